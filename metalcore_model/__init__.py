@@ -1,0 +1,1 @@
+"""Metal subgenre recognition from audio, without beets."""
