@@ -1,0 +1,1 @@
+"""Self-contained HTML pages, and the colours that they share with the terminal."""
