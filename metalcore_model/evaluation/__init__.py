@@ -1,0 +1,1 @@
+"""Measuring models and labels: splits, metrics, significance and agreement."""
