@@ -1,0 +1,121 @@
+"""The default classifier: a linear correction to what is already known."""
+
+from __future__ import annotations
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    _check_sample_weight,
+    check_is_fitted,
+    validate_data,
+)
+
+from metalcore_model.arrays import Arrays, Floats, Ints, Strings
+from metalcore_model.learn.shrunk_logistic import fit_correction
+from metalcore_model.linear import LinearClassifier
+
+# Every class counts as seen this often, so that one without examples stays possible.
+_IMAGINED_EXAMPLES = 0.5
+_FLOATS = [np.float64, np.float32]
+
+
+class DefaultClassifier(ClassifierMixin, BaseEstimator):
+    """Logistic regression that shrinks towards `base` rather than towards nothing.
+
+    Sample weights are evidence: the greater their sum, the further the fit moves
+    from `base`. Give each artist a total of one.
+
+    Parameters
+    ----------
+    base : a classifier of the same columns to start from. A class that it lacks
+        starts as a blend of the classes that its examples resemble.
+    keep_base_classes : whether the classes of `base` that have no example remain.
+    spread : how far a correction is expected to move a logit.
+    popularity : how much common classes are favoured, from 0 (not at all) to 1
+        (as often as in the examples).
+    """
+
+    def __init__(
+        self,
+        base: LinearClassifier | None = None,
+        keep_base_classes: bool = True,
+        spread: float = 1.5,
+        popularity: float = 0.5,
+    ) -> None:
+        self.base = base
+        self.keep_base_classes = keep_base_classes
+        self.spread = spread
+        self.popularity = popularity
+
+    def fit(
+        self, X: Floats, y: Strings, sample_weight: Floats | None = None
+    ) -> DefaultClassifier:
+        X, y = validate_data(self, X, y, dtype=_FLOATS)
+        check_classification_targets(y)
+        weights = _check_sample_weight(
+            sample_weight, X, dtype=X.dtype, ensure_non_negative=True
+        )
+        self.classes_ = np.unique(y)
+        if self.base is not None and self.keep_base_classes:
+            self.classes_ = np.union1d(self.classes_, self.base.classes_)
+        truth = np.searchsorted(self.classes_, y)
+        start = self._starting_point(X, truth, weights)
+        # The fit is told how common each class is, so that it need not learn that
+        # by pushing thin classes down everywhere.
+        seen = np.bincount(truth, weights, len(self.classes_))
+        commonness = np.log(seen + _IMAGINED_EXAMPLES)
+        scaler = StandardScaler().fit(X, sample_weight=weights)
+        correction = fit_correction(
+            scaler.transform(X),
+            start.logits(X),
+            commonness,
+            truth,
+            weights,
+            self.spread,
+        )
+        slopes = correction.weights / scaler.scale_[:, None]
+        bias = correction.bias - scaler.mean_ @ slopes + self.popularity * commonness
+        self.linear_ = LinearClassifier(
+            self.classes_,
+            correction.scale * start.weights + slopes,
+            correction.scale * start.bias + bias,
+        )
+        return self
+
+    def _starting_point(
+        self, X: Floats, truth: Ints, weights: Floats
+    ) -> LinearClassifier:
+        count = len(self.classes_)
+        if self.base is None:
+            slopes = np.zeros((X.shape[1], count))
+            return LinearClassifier(self.classes_, slopes, np.zeros(count))
+        blend = (self.base.classes_[:, None] == self.classes_).astype(float)
+        for new in np.flatnonzero(~blend.any(axis=0)):
+            rows = truth == new
+            resemblance = weights[rows] @ self.base.predict_proba(X[rows]) + 1e-12
+            blend[:, new] = resemblance / resemblance.sum()
+        return LinearClassifier(
+            self.classes_, self.base.weights @ blend, self.base.bias @ blend
+        )
+
+    def predict_proba(self, X: Floats) -> Floats:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=_FLOATS, reset=False)
+        return self.linear_.predict_proba(X)
+
+    def predict(self, X: Floats) -> Strings:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def to_arrays(self) -> Arrays:
+        return self.linear_.to_arrays()
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> DefaultClassifier:
+        restored = cls()
+        restored.linear_ = LinearClassifier.from_arrays(arrays)
+        restored.classes_ = restored.linear_.classes_
+        restored.n_features_in_ = len(restored.linear_.weights)
+        return restored
