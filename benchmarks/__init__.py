@@ -1,0 +1,1 @@
+"""Speed measurements, each a ratio against a reference timed in the same run."""
