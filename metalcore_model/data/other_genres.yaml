@@ -1,0 +1,48 @@
+# Genres that are not subgenres of metal, by what they say about a track.
+# Case, accents, spaces and hyphens never matter. The taxonomy outranks this file.
+
+# Metal, and nothing more precise. Any unknown "X metal" is read this way too.
+metal: [metal, metals, metall, metallo, метал, металл, メタル, 金属, 메탈]
+
+# Shops and rippers put these on metal and on everything else, so they teach nothing.
+vague: [
+  rock, hard rock, heavy rock, alternative, alternative rock, alt rock, alternatif,
+  alternativo, alternative and punk, alternative/punk, alternative/indie,
+  alternative and indie, alternpunk, pop/rock, rock/pop, pop and rock, rock and pop,
+  classic rock, modern rock, album rock, arena rock, christian rock, instrumental rock,
+  j-rock, japanese rock, german rock, russian rock, рок, ロック, visual kei, crossover,
+  soundtrack, soundtracks, ost, game, anime, instrumental, experimental, christian,
+  religious, acoustic, ballad, power ballad, live, cover, covers, vocal, world, noise,
+  other, others, misc, miscellaneous, various, general, genre, default, unknown,
+  unknown genre, unclassifiable, none, n/a, na, tbd, todo, music,
+]
+
+# Clearly something else. Words before these do not matter: "power pop" is pop.
+not_metal: [
+  not metal, non-metal, no metal,
+  pop, synthpop, britpop, europop, electropop, dreampop, hyperpop, j-pop, k-pop, schlager,
+  chanson, disco, new wave, new romantic, neue deutsche welle, oldies, top 40,
+  easy listening, lounge, adult contemporary, singer-songwriter, singer/songwriter,
+  cabaret, musical, musicals, showtunes, a cappella, christmas, holiday, children's,
+  punk, punk rock, pop rock, ska, oi, emo, indie, indie rock, shoegaze, deathrock,
+  gothic rock, goth rock, darkwave, coldwave, progressive rock, prog rock, art rock,
+  post-rock, math rock, krautrock, space rock, psychedelic rock, soft rock, slow rock,
+  folk rock, blues rock, country rock, southern rock, jazz rock, garage rock, surf,
+  surf rock, rock and roll, rock 'n' roll, rockabilly, psychobilly, doo-wop, jam band,
+  blues, rhythm and blues, r&b, rnb, r/b, soul, funk, motown, gospel,
+  jazz, bebop, bop, swing, big band, dixieland, ragtime, fusion,
+  hip hop, rap, trap, grime, drill, horrorcore, trip hop,
+  reggae, dub, dancehall, rocksteady, reggaeton, afrobeat, afrobeats, highlife,
+  latin, salsa, samba, bossa nova, mpb, tango, merengue, cumbia, bachata, flamenco, fado,
+  bhangra, bollywood, klezmer, polka, world music,
+  folk, neofolk, folklore, celtic, country, bluegrass, americana, volksmusik,
+  classical, classique, klassik, clasica, baroque, renaissance, opera, operetta,
+  symphony, sonata, concerto, chamber music, choral, early music, piano, minimalism,
+  electronic, electronica, electro, electroclash, dance, edm, eurodance, club, rave,
+  house, techno, trance, psytrance, goa, garage, jungle, drum and bass, drum 'n' bass,
+  dnb, dubstep, deathstep, breakbeat, breakcore, big beat, idm, ebm, gabber, hardstyle,
+  happy hardcore, speedcore, doomcore, black midi, chiptune, synthwave, vaporwave,
+  downtempo, chillout, ambient, dungeon synth, new age, meditative, death industrial,
+  power electronics, power noise,
+  speech, spoken word, audiobook, audio theatre, hörbuch, hörspiel, podcast, comedy,
+]

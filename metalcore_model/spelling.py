@@ -1,0 +1,35 @@
+"""Forms of a text in which differences of spelling disappear."""
+
+import re
+import unicodedata
+
+# Letters that Unicode does not decompose into a plain letter and an accent.
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "æ": "ae", "œ": "oe", "ð": "d", "đ": "d", "þ": "th", "ł": "l", "ı": "i"}  # noqa: RUF001
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_WORD = re.compile(r"[^\W_]+|/")
+_NOT_IN_A_NAME = re.compile(r"[\s/;\x00-\x1f\x7f-\x9f]+")
+
+
+def fold(text: str) -> str:
+    """Remove case and accents: "Motörhead" becomes "motorhead"."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return _ACCENTS.sub("", decomposed).translate(_PLAIN_LETTERS)
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a text. A slash is one too: it makes one genre into two."""
+    return _WORD.findall(fold(text).replace("&", " and "))
+
+
+def compact(text: str) -> str:
+    """The words run together, so that "Death-Metal" equals "DeathMetal"."""
+    return "".join(words(text))
+
+
+def clean_name(text: str) -> str:
+    """Lower-case a name, without the characters that split a list in a file's tags."""
+    return _NOT_IN_A_NAME.sub(" ", unicodedata.normalize("NFC", text)).strip().lower()
