@@ -1,0 +1,58 @@
+"""Tracks as the pages list them and save them in playlists."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from metalcore_model.report.colours import codes, colour, ink
+
+
+@dataclass(frozen=True)
+class Track:
+    artist: str
+    album: str
+    title: str
+    path: str
+
+
+def playlist_entry(path: str) -> str:
+    """The path as one line of a UTF-8 M3U playlist.
+
+    M3U has no escapes, so a path that a player would misread (a line break, bytes that
+    are not UTF-8, a space at its end) becomes a percent-encoded file URL.
+    """
+    if path.isprintable() and path == path.strip() and not path.startswith("#"):
+        return path
+    return Path(path).absolute().as_uri()
+
+
+def track_table(tracks: Sequence[Track]) -> dict[str, Any]:
+    """The tracks as tracks.js reads them: by column, albums and folders stored once."""
+    albums: dict[tuple[str, str], int] = {}
+    folders: dict[str, int] = {}
+    album_of, folder_of, files = [], [], []
+    for track in tracks:
+        entry = playlist_entry(track.path)
+        cut = max(entry.rfind("/"), entry.rfind(os.sep)) + 1
+        album_of.append(albums.setdefault((track.artist, track.album), len(albums)))
+        folder_of.append(folders.setdefault(entry[:cut], len(folders)))
+        files.append(entry[cut:])
+    return {
+        "albums": list(albums),
+        "folders": list(folders),
+        "albumOf": album_of,
+        "folderOf": folder_of,
+        "titles": [track.title for track in tracks],
+        "files": files,
+    }
+
+
+def label_table(names: Sequence[str]) -> list[dict[str, str]]:
+    """What tracks.js needs to draw each subgenre's chip."""
+    code = codes(names)
+    return [
+        {"name": name, "code": code[name], "colour": colour(name), "ink": ink(name)}
+        for name in names
+    ]
