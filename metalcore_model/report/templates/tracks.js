@@ -1,0 +1,129 @@
+// Lists of tracks, and playlists of them. Users' text only ever becomes text nodes.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const tracks = data.tracks;
+const TRACKS_PER_STEP = 300;
+
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+function control(label, onclick) {
+  return element("button", { type: "button", className: "control", onclick }, label);
+}
+
+function note(...children) {
+  return element("p", { className: "note" }, ...children);
+}
+
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function chip(label) {
+  const { name, code, colour, ink } = data.labels[label];
+  const node = element("span", { className: "chip", title: name }, code);
+  node.style.setProperty("--colour", colour);
+  node.style.setProperty("--ink", ink);
+  return node;
+}
+
+function subgenre(label) {
+  const name = element("bdi", {}, data.labels[label].name);
+  return element("span", { className: "subgenre" }, chip(label), name);
+}
+
+function groupBy(values, keyOf) {
+  const groups = new Map();
+  for (const value of values) {
+    const key = keyOf(value);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(value);
+  }
+  return groups;
+}
+
+const artistOf = (row) => tracks.albums[tracks.albumOf[row]][0];
+const titleOf = (row) => tracks.titles[row] || tracks.files[row];
+
+function albumEntry(album, rows, decorate) {
+  const [artist, title] = tracks.albums[album];
+  const heading = element("h3", {}, element("bdi", {}, artist || "Unknown artist"));
+  if (title) heading.append(element("span", {}, " · ", element("bdi", {}, title)));
+  const lines = rows.map((row) =>
+    element("li", {}, element("bdi", {}, titleOf(row)), ...decorate(row)),
+  );
+  return element("li", {}, heading, element("ul", {}, ...lines));
+}
+
+// Built a step at a time, so that even a huge list opens at once.
+// `decorate(row)` gives the nodes that follow a track's title.
+function albumList(rows, decorate) {
+  const byAlbum = (someRows) => groupBy(someRows, (row) => tracks.albumOf[row]);
+  const waiting = [...byAlbum(rows).values()].flat();
+  const list = element("ul", { className: "albums" });
+  const more = control("", showMore);
+
+  function showMore() {
+    for (const [album, members] of byAlbum(waiting.splice(0, TRACKS_PER_STEP))) {
+      list.append(albumEntry(album, members, decorate));
+    }
+    more.textContent = `Show more (${waiting.length.toLocaleString("en")} left)`;
+    more.hidden = waiting.length === 0;
+  }
+
+  showMore();
+  return element("div", {}, list, more);
+}
+
+function playlist(rows) {
+  const entries = rows.map((row) => {
+    const name = [artistOf(row), titleOf(row)].filter(Boolean).join(" - ");
+    const oneLine = name.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ");
+    const path = tracks.folders[tracks.folderOf[row]] + tracks.files[row];
+    return `#EXTINF:-1,${oneLine}\n${path}\n`;
+  });
+  return `#EXTM3U\n${entries.join("")}`;
+}
+
+function playlistButton(rows, name) {
+  return control("Save as M3U", () => {
+    const file = new Blob([playlist(rows)], { type: "audio/x-mpegurl" });
+    element("a", { href: URL.createObjectURL(file), download: `${name}.m3u` }).click();
+  });
+}
+
+// On a narrow screen the panel lies below what was clicked, perhaps out of sight.
+function reveal(panel) {
+  const hiddenBy = panel.getBoundingClientRect().top - innerHeight * 0.6;
+  if (hiddenBy > 0 && getComputedStyle(panel).position !== "sticky") scrollBy(0, hiddenBy);
+}
+
+// A grid is one tab stop: arrow keys move in it, and Enter or Space clicks.
+function navigateByKeys(cells, columns) {
+  const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+  let stop = cells[0];
+  cells.forEach((cell, index) => {
+    cell.tabIndex = cell === stop ? 0 : -1;
+    cell.addEventListener("focus", () => {
+      stop.tabIndex = -1;
+      stop = cell;
+      stop.tabIndex = 0;
+    });
+    cell.addEventListener("keydown", (event) => {
+      if (event.altKey || event.ctrlKey || event.metaKey) return;
+      if (event.key in STEPS) {
+        const [across, down] = STEPS[event.key];
+        const column = (index % columns) + across;
+        if (column >= 0 && column < columns) cells[index + across + down * columns]?.focus();
+      } else if (event.key === "Enter" || event.key === " ") {
+        cell.dispatchEvent(new MouseEvent("click"));
+      } else {
+        return;
+      }
+      event.preventDefault();
+    });
+  });
+}
