@@ -1,0 +1,110 @@
+"""Line a model's classes up with the user's labels, and mark each guess."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metalcore_model.errors import LabelError
+from metalcore_model.evaluation.splits import artist_weights
+
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Mapping
+
+    from metalcore_model.arrays import Bools, Floats, Ints, Strings
+    from metalcore_model.examples import Examples
+    from metalcore_model.model import Scores
+    from metalcore_model.taxonomy import Taxonomy
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """A model's answers for the tracks that have a subgenre, and the right ones."""
+
+    rows: Ints  # positions among the examples
+    artists: Strings
+    classes: tuple[str, ...]  # the model's and the user's, family by family
+    known: Bools  # [classes], those that the model can give
+    truth: Ints  # indices into `classes`
+    accepted: Bools  # [tracks, classes], the label and the further names
+    probabilities: Floats  # [tracks, classes]
+
+    @cached_property
+    def weights(self) -> Floats:
+        return artist_weights(self.artists)
+
+    @cached_property
+    def guess(self) -> Ints:
+        return np.asarray(self.probabilities.argmax(axis=1))
+
+    @cached_property
+    def confidence(self) -> Floats:
+        return np.asarray(self.probabilities.max(axis=1))
+
+    @cached_property
+    def right(self) -> Bools:
+        return self.accepted[np.arange(len(self.rows)), self.guess]
+
+
+def ancestors_to_count(
+    examples: Examples, vocabularies: Iterable[Collection[str]], taxonomy: Taxonomy
+) -> dict[str, str]:
+    """Map each label that some model lacks to its nearest ancestor that all know.
+
+    Models that are set side by side then answer the same question: none is asked
+    for "technical death metal" while another gets by with "death metal".
+    """
+    shared = set.intersection(*map(set, vocabularies))
+    labels = set(examples.subgenres.tolist()).union(*set(examples.also))
+    nearest = {
+        label: next((name for name in taxonomy.lineage(label) if name in shared), label)
+        for label in sorted(labels - {""})
+    }
+    return {label: name for label, name in nearest.items() if name != label}
+
+
+def line_up(
+    scores: Scores,
+    examples: Examples,
+    taxonomy: Taxonomy,
+    counted_as: Mapping[str, str],
+) -> Answers:
+    """Put scores and labels over one list of classes, renamed by `counted_as`."""
+    rows = np.flatnonzero(examples.subgenres != "")
+    if not len(rows):
+        raise LabelError("no track has a subgenre to be scored against")
+    labels, label_of = np.unique(examples.subgenres[rows], return_inverse=True)
+    names = {*scores.labels, *labels.tolist()}
+    classes = _by_family({counted_as.get(name, name) for name in names}, taxonomy)
+    column = {name: index for index, name in enumerate(classes)}
+    column |= {old: column[new] for old, new in counted_as.items() if new in column}
+
+    truth = np.array([column[label] for label in labels.tolist()])[label_of]
+    accepted = np.zeros((len(rows), len(classes)), bool)
+    accepted[np.arange(len(rows)), truth] = True
+    for track, row in enumerate(rows.tolist()):
+        for name in examples.also[row]:
+            if name in column:
+                accepted[track, column[name]] = True
+
+    probabilities = np.zeros(accepted.shape)
+    known = np.zeros(len(classes), bool)
+    for name, scored in zip(scores.labels, scores.subgenres.T, strict=True):
+        probabilities[:, column[name]] += scored[rows]
+        known[column[name]] = True
+    return Answers(
+        rows, examples.artists[rows], classes, known, truth, accepted, probabilities
+    )
+
+
+def _by_family(names: Iterable[str], taxonomy: Taxonomy) -> tuple[str, ...]:
+    """Relatives side by side, so that near misses lie near a matrix's diagonal."""
+
+    def place(name: str) -> tuple[str, bool, tuple[str, ...]]:
+        family = taxonomy.family(name)
+        return family, name != family, taxonomy.lineage(name)[::-1]
+
+    return tuple(sorted(names, key=place))
