@@ -1,0 +1,1 @@
+"""Reading sound from files: decoding, choosing excerpts, fingerprints."""

@@ -1,0 +1,112 @@
+"""Choosing the parts of a track to listen to."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metalcore_model.arrays import Floats
+from metalcore_model.errors import TooLittleSoundError
+
+if TYPE_CHECKING:
+    from metalcore_model.audio.file import AudioFile
+
+MIN_SOUND_SECONDS = 6.0
+
+_BLOCK_SECONDS = 0.25
+# A block is silent below -70 dBFS, or 45 dB below the loudest one: tape hiss
+# between two songs would otherwise be turned up and heard as music.
+_SILENT_POWER = 1e-7
+_SILENT_RATIO = 10**-4.5
+
+_ENOUGH_SOUND = 2 / 3
+_PROBE_STEP_SECONDS = 3.0
+_MAX_PROBES = 1000
+
+
+def sounding_excerpts(
+    audio: AudioFile, *, count: int, seconds: float, rate: int
+) -> list[Floats]:
+    """Up to `count` excerpts of `seconds` from across a track, without silence.
+
+    They never overlap. A track too short to hold them all comes back whole, as one
+    excerpt. Raises `TooLittleSoundError` for under six seconds of sound.
+    """
+    wanted = count * seconds
+    if audio.duration <= wanted:
+        excerpts = without_silence([audio.read(0, wanted, rate)], rate)
+    else:
+        centres = (np.arange(count) + 0.5) * audio.duration / count
+        excerpts = _read(audio, centres - seconds / 2, seconds, rate)
+        if (
+            sum(map(len, excerpts))
+            < max(_ENOUGH_SOUND * wanted, MIN_SOUND_SECONDS) * rate
+        ):
+            starts = _spread(_sounding_starts(audio, seconds, rate), count)
+            excerpts = _read(audio, starts, seconds, rate)
+    require_sound(sum(map(len, excerpts)) / rate)
+    return _join_scraps(excerpts, MIN_SOUND_SECONDS * rate)
+
+
+def without_silence(pieces: Sequence[Floats], rate: int) -> list[Floats]:
+    """Each piece of one track, with its silent quarter-seconds cut out."""
+    block = round(_BLOCK_SECONDS * rate)
+    powers = [_block_powers(piece, block) for piece in pieces]
+    loudest = max((power.max(initial=0) for power in powers), default=0)
+    floor = max(_SILENT_POWER, min(loudest, 1) * _SILENT_RATIO)
+    return [
+        piece
+        if (power > floor).all()
+        else piece[np.repeat(power > floor, block)[: len(piece)]]
+        for piece, power in zip(pieces, powers, strict=True)
+    ]
+
+
+def require_sound(seconds: float) -> None:
+    """Raise `TooLittleSoundError` unless this much sound is enough to judge."""
+    if not seconds:
+        raise TooLittleSoundError("silent")
+    if seconds < MIN_SOUND_SECONDS:
+        raise TooLittleSoundError(
+            f"too short: under {MIN_SOUND_SECONDS:g} seconds of sound"
+        )
+
+
+def _read(audio: AudioFile, starts: Floats, seconds: float, rate: int) -> list[Floats]:
+    pieces = [audio.read(float(start), seconds, rate) for start in starts]
+    return without_silence(pieces, rate)
+
+
+def _block_powers(samples: Floats, block: int) -> Floats:
+    """Variance, because a constant offset makes no sound."""
+    padding = -len(samples) % block
+    return np.pad(samples, (0, padding), mode="edge").reshape(-1, block).var(axis=1)
+
+
+def _sounding_starts(audio: AudioFile, seconds: float, rate: int) -> Floats:
+    """Cut the track into slots of `seconds`, and find those at or next to sound."""
+    step = max(_PROBE_STEP_SECONDS, audio.duration / _MAX_PROBES)
+    times = np.arange(0, audio.duration, step)
+    probes = _read(audio, times, _BLOCK_SECONDS, rate)
+    heard = times[[len(probe) > 0 for probe in probes]]
+    near = heard[:, None] + [-_PROBE_STEP_SECONDS, 0, _PROBE_STEP_SECONDS]
+    return np.unique(near.clip(0, audio.duration) // seconds) * seconds
+
+
+def _spread(values: Floats, count: int) -> Floats:
+    if len(values) <= count:
+        return values
+    return values[((np.arange(count) + 0.5) * len(values) / count).astype(int)]
+
+
+def _join_scraps(excerpts: list[Floats], shortest: float) -> list[Floats]:
+    """Append what is too short to stand alone to its neighbour."""
+    joined = excerpts[:1]
+    for excerpt in excerpts[1:]:
+        if min(len(joined[-1]), len(excerpt)) < shortest:
+            joined[-1] = np.concatenate([joined[-1], excerpt])
+        else:
+            joined.append(excerpt)
+    return joined

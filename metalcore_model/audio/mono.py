@@ -1,0 +1,83 @@
+"""Decoded frames of any format, rate and layout to mono samples at one rate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import av
+import numpy as np
+import soxr
+
+from metalcore_model.arrays import Floats
+
+# Converting frame by frame costs as much as decoding, and converting a whole read
+# at once takes hundreds of megabytes at high rates.
+_BATCH_SAMPLES = 1 << 16
+# Some float files are scaled like 24-bit integers; anything larger is damage.
+_LARGEST_SAMPLE = 2.0**24
+_OUT_OF_PHASE = -0.5
+
+
+def to_mono(frames: Iterable[av.AudioFrame], rate: int) -> Floats:
+    """Mix down, resample and join frames, which may change format on the way."""
+    pieces = [np.empty(0, np.float32)]
+    nothing = pieces[0]
+    resampler, source_rate = None, 0
+    for batch in _batches(frames):
+        if resampler is None or batch.sample_rate != source_rate:
+            if resampler is not None:
+                pieces.append(resampler.resample_chunk(nothing, last=True))
+            source_rate = batch.sample_rate
+            resampler = soxr.ResampleStream(source_rate, rate, 1)
+        pieces.append(resampler.resample_chunk(_mix_down(batch)))
+    if resampler is not None:
+        pieces.append(resampler.resample_chunk(nothing, last=True))
+    return np.concatenate(pieces)
+
+
+def _batches(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Join runs of like frames into long ones."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # or the queue would refuse the gap left by a bad packet
+        try:
+            queue.write(frame)
+        except ValueError:  # the format changed
+            yield from _drain(queue)
+            queue = av.AudioFifo()
+            queue.write(frame)
+        if queue.samples >= _BATCH_SAMPLES:
+            yield from _drain(queue)
+    yield from _drain(queue)
+
+
+def _drain(queue: av.AudioFifo) -> list[av.AudioFrame]:
+    batch = queue.read()
+    return [] if batch is None else [batch]
+
+
+def _mix_down(frame: av.AudioFrame) -> Floats:
+    """The mean of the channels, with any that would cancel the first inverted."""
+    channels = _channels(frame)
+    names = [channel.name for channel in frame.layout.channels]
+    weights = np.array([name != "LFE" or len(names) == 1 for name in names], np.float32)
+    weights /= weights.sum()
+    sparse = channels[:, ::16].astype(np.float64)
+    products = sparse @ sparse.T
+    scale = np.sqrt(products[0, 0] * products.diagonal())
+    weights[products[0] < _OUT_OF_PHASE * scale] *= -1
+    return weights @ channels
+
+
+def _channels(frame: av.AudioFrame) -> Floats:
+    """Finite float32 samples, [channels, samples], with full scale at 1."""
+    samples = frame.to_ndarray()
+    if not frame.format.is_planar:
+        samples = samples.reshape(frame.samples, -1).T
+    if samples.dtype.kind == "f":
+        sane = np.abs(samples) <= _LARGEST_SAMPLE
+        samples = samples if sane.all() else np.where(sane, samples, 0)
+        return samples.astype(np.float32, copy=False)
+    scaled = samples.astype(np.float32)
+    scaled /= 2 ** (frame.format.bits - 1)
+    return scaled - 1 if samples.dtype.kind == "u" else scaled

@@ -1,0 +1,166 @@
+"""Features from a neural network that listens to mel spectrograms."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metalcore_model.arrays import Floats, Ints
+from metalcore_model.audio.excerpts import sounding_excerpts
+from metalcore_model.errors import ModelError, TooLittleSoundError
+from metalcore_model.features.base import FeatureSet
+from metalcore_model.features.mel import HOP, RATE, mel_power
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+    from metalcore_model.audio.file import AudioFile
+
+EXCERPT_SECONDS = 576 * HOP / RATE  # 9.216: three of the shipped encoder's patches
+
+_BATCH_FRAMES = 2048  # bounds the network's working memory
+_NEGLIGIBLE_FRAMES = 16
+_SMALLEST_PROBABILITY = 1e-7
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """All that differs between one ONNX encoder and another.
+
+    The network takes rows of mel frames, [rows, frames, 96], and gives an embedding
+    and style scores for each patch of each row. With one patch to a row, its outputs
+    need no patch axis.
+    """
+
+    name: str
+    version: str
+    """Must change with the file, and with anything below except `seconds`."""
+    file: Path
+    mel_input: str
+    embedding_output: str
+    styles_output: str
+    width: int
+    styles: tuple[str, ...]
+    patch_frames: int
+    patch_hop: int
+    """Frames from a row's last patch to the next row's first."""
+    patches_per_row: int = 1
+    log_gain: float | None = None
+    """If set, the network takes log10(1 + log_gain * power) instead of power."""
+    sigmoid_styles: bool = False
+    """Whether the style scores are probabilities, to be turned back into logits."""
+    seconds: float = 60
+    """The most to analyse of one track, in whole excerpts of 9.216 s."""
+
+
+class Encoder(FeatureSet):
+    """A track's mean embedding, followed by its mean style logits."""
+
+    def __init__(self, description: Description) -> None:
+        self.description = description
+        self.excerpts = max(1, int(description.seconds / EXCERPT_SECONDS))
+        self.name = description.name
+        self.key = f"{self.name}-{description.version}-{self.excerpts}x9s"
+        self.styles = description.styles
+        self.columns = (
+            *(f"{self.name}_{index}" for index in range(description.width)),
+            *(f"{self.name}_{style.replace(' ', '_')}" for style in self.styles),
+        )
+
+    def extract(self, audio: AudioFile) -> Floats:
+        return self.describe(
+            sounding_excerpts(
+                audio, count=self.excerpts, seconds=EXCERPT_SECONDS, rate=RATE
+            )
+        )
+
+    def describe(self, excerpts: Sequence[Floats]) -> Floats:
+        """The vector of some 16 kHz mono excerpts, every instant weighing the same."""
+        heard = [self.patches(excerpt) for excerpt in excerpts]
+        if not any(len(weights) for _, weights in heard):
+            raise TooLittleSoundError("too short for the encoder")
+        vectors, weights = map(np.concatenate, zip(*heard, strict=True))
+        return np.average(vectors, axis=0, weights=weights).astype(np.float32)
+
+    def patches(self, excerpt: Floats) -> tuple[Floats, Floats]:
+        """Each patch's vector, [patches, columns], and the frames it stands for.
+
+        Rows have one length whatever the excerpt's, because the network hears a
+        row's edges. The last row reaches back for context, and patches that cover
+        the same frames share their weight.
+        """
+        mel = mel_power(excerpt)
+        if len(mel) < self.description.patch_frames:
+            return np.empty((0, len(self.columns)), np.float32), np.empty(0)
+        if self.description.log_gain is not None:
+            mel = np.log10(1 + self.description.log_gain * mel)
+        rows = self._rows(len(mel))
+        batches = np.array_split(rows, -(-rows.size // _BATCH_FRAMES))
+        vectors = np.concatenate([self._run(mel[batch]) for batch in batches])
+        patches = rows.reshape(-1, self.description.patch_frames)
+        return vectors, (1 / np.bincount(rows.ravel())[patches]).sum(axis=1)
+
+    def _rows(self, frames: int) -> Ints:
+        """The frame numbers in each row, [rows, frames of a row]."""
+        patch = self.description.patch_frames
+        length = patch * min(self.description.patches_per_row, frames // patch)
+        last = frames - length
+        starts = list(range(0, last + 1, length - patch + self.description.patch_hop))
+        if last - starts[-1] > _NEGLIGIBLE_FRAMES:
+            starts.append(last)
+        return np.add.outer(starts, np.arange(length))
+
+    def _run(self, rows: Floats) -> Floats:
+        about = self.description
+        embedding, styles = _session(about.file).run(
+            [about.embedding_output, about.styles_output], {about.mel_input: rows}
+        )
+        if about.sigmoid_styles:
+            styles = styles.clip(_SMALLEST_PROBABILITY, 1 - _SMALLEST_PROBABILITY)
+            styles = np.log(styles / (1 - styles))
+        vectors = np.concatenate([embedding, styles], axis=-1)
+        return vectors.reshape(-1, len(self.columns))
+
+
+@cache
+def _session(file: Path) -> InferenceSession:
+    """Load a network once per process, on one thread: tracks run in parallel."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    try:
+        return onnxruntime.InferenceSession(
+            file.read_bytes(), options, providers=["CPUExecutionProvider"]
+        )
+    except Exception as error:  # onnxruntime's errors have no common base
+        raise ModelError(f"cannot load the encoder {file}: {error}") from error
+
+
+SHIPPED = Encoder(
+    Description(
+        name="embedding",
+        version="1",
+        file=Path(__file__).parents[1] / "data" / "encoder.onnx",
+        mel_input="mel",
+        embedding_output="embedding",
+        styles_output="styles",
+        width=256,
+        styles=(
+            "black metal", "death metal", "deathcore", "doom metal", "folk metal",
+            "glam metal", "grindcore", "hard rock", "hardcore", "industrial metal",
+            "melodic death metal", "metalcore", "nu metal", "power metal",
+            "progressive metal", "punk", "screamo", "stoner rock", "symphonic metal",
+            "thrash metal",
+        ),
+        patch_frames=192,
+        patch_hop=192,
+        patches_per_row=3,
+    )
+)  # fmt: skip
