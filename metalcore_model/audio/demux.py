@@ -14,7 +14,7 @@ from metalcore_model.errors import AudioError
 # FFmpeg picks a demuxer by content, and some (hls, concat, dash) open whatever the
 # file names. None of these does.
 _DEMUXERS = (
-    "aac,aiff,ape,asf,caf,dsf,flac,iff,matroska,mov,mp3,mpc,mpc8,ogg,tak,tta,w64,wav,wv"  # noqa: E501
+    "aac,aiff,ape,asf,caf,dsf,flac,iff,matroska,mov,mp3,mpc,mpc8,ogg,tak,tta,w64,wav,wv"
 )
 _OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "file"}
 

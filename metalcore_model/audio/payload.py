@@ -1,0 +1,137 @@
+"""Where a file keeps its audio, as opposed to its tags and cover art.
+
+Whatever is not understood counts as audio, so a mistake here can cost a needless
+analysis but cannot hide new sound.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+Read = Callable[[int, int], bytes]
+"""Up to so many bytes (the second argument) from an offset (the first)."""
+
+OGG_PAGE_HEADER = 27
+
+_MAX_PARTS = 20_000  # chunks or pages to step over before giving up
+_ASF_HEADER = bytes.fromhex("3026b2758e66cf11")
+_APE_FOOTER = 32
+_ID3V1 = 128
+
+
+def audio_spans(read: Read, size: int) -> list[range]:
+    """The byte ranges that decide what a file sounds like."""
+    start = _after_id3v2(read)
+    head = read(start, 32)
+    body = range(start, _before_trailing_tags(read, start, size))
+    if head.startswith(b"fLaC"):
+        spans = _flac(read, body)
+    elif head.startswith(b"OggS"):
+        spans = _ogg(read, body)
+    elif head.startswith(b"RIFF"):
+        spans = _chunks(read, body, "little", (b"fmt ", b"data"))
+    elif head.startswith(b"FORM"):
+        spans = _chunks(read, body, "big", (b"COMM", b"SSND"))
+    elif head[4:8] == b"ftyp":
+        spans = _mp4(read, body)
+    elif head.startswith(_ASF_HEADER):
+        spans = [body[int.from_bytes(head[16:24], "little") :]]
+    elif head.startswith(b"DSD "):
+        spans = [body[28 : int.from_bytes(head[20:28], "little") or None]]
+    else:  # MP3, APE, WavPack, Musepack: tags only at the ends
+        spans = [body]
+    return spans if spans and all(spans) else [range(size)]
+
+
+def _after_id3v2(read: Read) -> int:
+    position = 0
+    for _ in range(_MAX_PARTS):
+        header = read(position, 10)
+        if len(header) < 10 or not header.startswith(b"ID3"):
+            break
+        length = sum(byte << 7 * i for i, byte in enumerate(reversed(header[6:])))
+        has_footer = header[5] & 0x10
+        position += length + (20 if has_footer else 10)
+    return position
+
+
+def _before_trailing_tags(read: Read, start: int, end: int) -> int:
+    """Step back over ID3v1 and APEv2 tags, in either order."""
+    for _ in range(_MAX_PARTS):
+        if end - start < _ID3V1:
+            break
+        tail = read(end - _ID3V1, _ID3V1)
+        footer = tail[-_APE_FOOTER:]
+        if footer.startswith(b"APETAGEX"):
+            has_header = footer[-9] & 0x80
+            end -= int.from_bytes(footer[12:16], "little")
+            end -= _APE_FOOTER if has_header else 0
+        elif tail.startswith(b"TAG"):
+            end -= _ID3V1
+        else:
+            break
+    return end
+
+
+def _flac(read: Read, body: range) -> list[range]:
+    stream_info = body[8:42]  # with the MD5 of the samples
+    position = body.start + 4
+    for _ in range(_MAX_PARTS):
+        header = read(position, 4)
+        if len(header) < 4:
+            break
+        position += 4 + int.from_bytes(header[1:], "big")
+        if header[0] & 0x80:  # the last block
+            return [stream_info, range(position, body.stop)]
+    return []
+
+
+def _ogg(read: Read, body: range) -> list[range]:
+    """From the first page with a granule position; header pages have 0 or -1."""
+    position = body.start
+    for _ in range(_MAX_PARTS):
+        page = read(position, OGG_PAGE_HEADER + 255)
+        if len(page) < OGG_PAGE_HEADER or not page.startswith(b"OggS"):
+            break
+        if int.from_bytes(page[6:14], "little", signed=True) > 0:
+            return [range(position, body.stop)]
+        segments = page[OGG_PAGE_HEADER - 1]
+        position += OGG_PAGE_HEADER + segments + sum(page[OGG_PAGE_HEADER:][:segments])
+    return []
+
+
+def _chunks(
+    read: Read, body: range, order: Literal["little", "big"], names: tuple[bytes, ...]
+) -> list[range]:
+    """The named chunks of a WAV or AIFF file."""
+    found = {}
+    position = body.start + 12
+    for _ in range(_MAX_PARTS):
+        header = read(position, 8)
+        length = int.from_bytes(header[4:], order)
+        position += 8
+        if header[:4] in names:
+            found[header[:4]] = range(position, min(position + length, body.stop))
+        if len(found) == len(names):
+            return [found[name] for name in names]
+        if len(header) < 8:
+            break
+        position += length + length % 2
+    return []
+
+
+def _mp4(read: Read, body: range) -> list[range]:
+    return [span for name, span in _atoms(read, body) if name == b"mdat" and span]
+
+
+def _atoms(read: Read, body: range) -> Iterator[tuple[bytes, range]]:
+    for _ in range(_MAX_PARTS):
+        header = read(body.start, 16)
+        length, header_length = int.from_bytes(header[:4], "big") or len(body), 8
+        if length == 1:
+            length, header_length = int.from_bytes(header[8:], "big"), 16
+        if length < header_length or not body:
+            return
+        yield header[4:8], body[header_length:length]
+        body = body[length:]

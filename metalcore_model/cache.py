@@ -1,0 +1,212 @@
+"""Feature vectors on disk, so that audio is analysed once.
+
+Vectors are filed under a fingerprint of the audio. A second table remembers which
+fingerprint each path had, so that an untouched file need not even be opened.
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+import sqlite3
+import threading
+import time
+import zlib
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from metalcore_model.arrays import Floats
+from metalcore_model.errors import TooLittleSoundError
+
+Outcome = Floats | TooLittleSoundError
+"""What one feature set makes of some audio, this time and every time."""
+
+_Rows = list[tuple[Any, ...]]
+
+FORMAT_VERSION = 1
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS files (
+    path BLOB PRIMARY KEY, stamp BLOB, fingerprint BLOB
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS features (
+    fingerprint BLOB, key TEXT, outcome BLOB, PRIMARY KEY (fingerprint, key)
+);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_VECTOR, _REASON = b"vec:", b"why:"
+
+_COMMIT_SECONDS = 1.0  # a commit waits for the disk, so results share one
+_MAX_UNSAVED = 2000
+_BUSY_SECONDS = 1.0  # SQLite cannot be interrupted while it waits for a lock
+_PAUSE_SECONDS = 5.0
+
+log = logging.getLogger(__name__)
+
+
+def stamp(status: os.stat_result) -> bytes:
+    """Changes with any write, even by a program that then restores the mtime."""
+    return b"%x %x %x" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+class FeatureCache:
+    """Safe across threads and processes. It never raises: at worst it forgets.
+
+    With no path, it lasts until it is closed.
+    """
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._connection: sqlite3.Connection | None = None
+        self._lock = threading.RLock()
+        self._unsaved: deque[tuple[str, tuple[Any, ...]]] = deque(maxlen=_MAX_UNSAVED)
+        self._next_commit = self._paused_until = 0.0
+        self._warned = False
+
+    def by_path(
+        self, stamps: Mapping[bytes, bytes], key: str
+    ) -> dict[bytes, tuple[bytes, Outcome]]:
+        """The fingerprint and outcome of each path (up to 900) whose stamp holds."""
+        rows = self._select(
+            "SELECT path, stamp, fingerprint, outcome FROM files"
+            " JOIN features USING (fingerprint)"
+            f" WHERE key = ? AND path IN ({','.join('?' * len(stamps))})",
+            (key, *stamps),
+        )
+        return {
+            path: (fingerprint, outcome)
+            for path, stored_stamp, fingerprint, packed in rows
+            if stamps.get(path) == stored_stamp
+            and (outcome := _unpack(packed, fingerprint, key)) is not None
+        }
+
+    def by_fingerprint(self, fingerprint: bytes, key: str) -> Outcome | None:
+        rows = self._select(
+            "SELECT outcome FROM features WHERE fingerprint = ? AND key = ?",
+            (fingerprint, key),
+        )
+        return _unpack(rows[0][0], fingerprint, key) if rows else None
+
+    def add_path(self, path: bytes, stamp: bytes, fingerprint: bytes) -> None:
+        self._add("files", (path, stamp, fingerprint))
+
+    def add_outcome(self, fingerprint: bytes, key: str, outcome: Outcome) -> None:
+        self._add("features", (fingerprint, key, _pack(outcome, fingerprint, key)))
+
+    def commit(self) -> None:
+        """Save what was added. That also happens by itself, once a second."""
+        with self._lock:
+            if self._unsaved:
+                self._attempt(self._save)
+                self._next_commit = time.monotonic() + _COMMIT_SECONDS
+
+    def close(self) -> None:
+        with self._lock:
+            self.commit()
+            self._disconnect()
+
+    def _add(self, table: str, row: tuple[Any, ...]) -> None:
+        with self._lock:
+            self._unsaved.append((table, row))
+            if time.monotonic() >= self._next_commit:
+                self.commit()
+
+    def _save(self, connection: sqlite3.Connection) -> _Rows:
+        with connection:
+            for table, row in self._unsaved:
+                connection.execute(f"REPLACE INTO {table} VALUES (?, ?, ?)", row)
+        self._unsaved.clear()
+        return []
+
+    def _select(self, query: str, values: Sequence[object]) -> _Rows:
+        return self._attempt(lambda db: db.execute(query, values).fetchall())
+
+    def _attempt(self, action: Callable[[sqlite3.Connection], _Rows]) -> _Rows:
+        """Act on the database; if it proves damaged, on a new one."""
+        with self._lock:
+            if time.monotonic() < self._paused_until:
+                return []
+            for _ in range(2):
+                try:
+                    return action(self._connect())
+                except (sqlite3.DatabaseError, OSError, UnicodeError) as error:
+                    self._disconnect()
+                    if not _is_damage(error):
+                        self._do_without(error)
+                        break
+                    self._discard()
+            return []
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._connection is None:
+            if self._path:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+            # The default journal, because WAL does not work on network drives.
+            self._connection = sqlite3.connect(
+                self._path or ":memory:",
+                timeout=_BUSY_SECONDS,
+                isolation_level="IMMEDIATE",
+                check_same_thread=False,
+            )
+            (version,) = self._connection.execute("PRAGMA user_version").fetchone()
+            if version == 0:
+                self._connection.executescript(_SCHEMA)
+            elif version != FORMAT_VERSION:
+                raise sqlite3.DatabaseError(f"unknown format version {version}")
+        return self._connection
+
+    def _disconnect(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def _discard(self) -> None:
+        log.warning("rebuilding the damaged feature cache %s", self._path)
+        for suffix in ("", "-journal") if self._path else ():
+            with suppress(OSError):
+                Path(f"{self._path}{suffix}").unlink()
+
+    def _do_without(self, error: Exception) -> None:
+        if "locked" in str(error):
+            self._paused_until = time.monotonic() + _PAUSE_SECONDS
+        if not self._warned:
+            self._warned = True
+            log.warning("cannot update the feature cache %s: %s", self._path, error)
+
+
+def _is_damage(error: Exception) -> bool:
+    """As opposed to a disk that is busy, full, read-only or away."""
+    if isinstance(error, sqlite3.OperationalError):
+        signs = ("no such", "column", "unsupported file format", "Could not decode")
+        return any(sign in str(error) for sign in signs)
+    return not isinstance(error, OSError)
+
+
+def _pack(outcome: Outcome, fingerprint: bytes, key: str) -> bytes:
+    if isinstance(outcome, TooLittleSoundError):
+        body = _REASON + str(outcome).encode()
+    else:
+        body = _VECTOR + outcome.astype("<f4").tobytes()
+    return _checksum(body, fingerprint, key) + body
+
+
+def _unpack(packed: object, fingerprint: object, key: str) -> Outcome | None:
+    """None for a damaged entry: SQLite checks its own structure, not our bytes."""
+    if not isinstance(packed, bytes) or not isinstance(fingerprint, bytes):
+        return None
+    checksum, body = packed[:4], packed[4:]
+    if checksum != _checksum(body, fingerprint, key):
+        return None
+    if body.startswith(_REASON):
+        return TooLittleSoundError(body[len(_REASON) :].decode())
+    return np.frombuffer(body, "<f4", offset=len(_VECTOR))
+
+
+def _checksum(body: bytes, fingerprint: bytes, key: str) -> bytes:
+    return zlib.crc32(fingerprint + key.encode() + body).to_bytes(4, "little")
