@@ -41,6 +41,8 @@ class _Kind(Enum):
 class _Term(NamedTuple):
     kind: _Kind
     name: str = ""
+    # Stands in for the ancestors that the taxonomy cannot give a user's own class.
+    variety_of: str = ""
 
 
 def read_genres(values: Iterable[str], taxonomy: Taxonomy) -> Reading:
@@ -89,9 +91,12 @@ def _rank(terms: list[_Term], taxonomy: Taxonomy) -> tuple[str, ...]:
     names = of_kind(_Kind.SUBGENRE) + of_kind(_Kind.SHORT_FORM)
     names = sorted(names or of_kind(_Kind.UMBRELLA), key=HEAVY_METAL.__eq__)
     first_seen = {name: place for place, name in enumerate(dict.fromkeys(names))}
+    varieties = {term.name: term.variety_of for term in terms if term.variety_of}
 
     def order(name: str) -> tuple[int, int]:
         line = taxonomy.lineage(name)
+        if name in varieties:
+            line += taxonomy.lineage(varieties[name])
         place = min(first_seen[each] for each in line if each in first_seen)
         return place, -len(line)
 
@@ -159,7 +164,7 @@ def _read_name(text: str, taxonomy: Taxonomy, own: bool) -> list[_Term]:
         return [_Term(_Kind.SUBGENRE, terms[-1].name)]
     if terms[0].kind is _Kind.NOT_METAL or (exact and exact[0].kind != _Kind.BORDER):
         return terms
-    return [_Term(_Kind.SUBGENRE, clean_name(text)), *terms]
+    return [_Term(_Kind.SUBGENRE, clean_name(text), terms[0].name), *terms]
 
 
 def _look_up(parts: list[str], taxonomy: Taxonomy) -> list[_Term]:

@@ -64,7 +64,8 @@ class Taxonomy:
 
     def normalise(self, text: str) -> str:
         """The subgenre that a text names, or else the text as a storable name."""
-        return self.resolve(text) or clean_name(text)
+        cleaned = clean_name(text)
+        return self.resolve(text) or self.resolve(cleaned) or cleaned
 
     def is_spelled_out(self, text: str) -> bool:
         """Whether a text is listed as it stands: true of "doom", but not of "folk"."""

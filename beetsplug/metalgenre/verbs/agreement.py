@@ -1,0 +1,88 @@
+"""Measure how far label fields agree: two people's tags, lastgenre's, the plugin's.
+
+No model can be expected to agree with you much more often than another careful
+listener does, so this shows what accuracy is even possible. Words with a colon are
+a query, as in: beet metalgenre agreement genres subgenre year:1990..
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from beetsplug.metalgenre import options
+from beetsplug.metalgenre.label_fields import (
+    GENRES,
+    Values,
+    find_field,
+    read_field,
+    stored_values,
+    users_values,
+)
+from beetsplug.metalgenre.terminal import print_json
+from beetsplug.metalgenre.views.agreement import show_agreement
+from metalcore_model.errors import LabelError
+from metalcore_model.evaluation.agreement import Agreement, measure_agreement, pair_up
+from metalcore_model.labels import is_generic_metal
+from metalcore_model.spelling import words
+
+if TYPE_CHECKING:
+    from beets.library import Item
+
+    from beetsplug.metalgenre.context import Context
+    from metalcore_model.taxonomy import Taxonomy
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "fields", nargs="+", metavar="FIELD", help="two or more fields of labels"
+    )
+    options.add_json(parser)
+
+
+def run(context: Context, args: Namespace) -> None:
+    query = [word for word in args.fields if ":" in word]
+    typed = [word for word in args.fields if ":" not in word]
+    fields = list(dict.fromkeys(find_field(context.lib, name) for name in typed))
+    if len(fields) < 2:
+        raise LabelError("name at least two different fields, such as: genres subgenre")
+    items = context.items(query)
+    labels = {field: _labels(context, items, field) for field in fields}
+    results = {
+        (first, second): measure_agreement(pairs, context.taxonomy)
+        if (pairs := pair_up(labels[first], labels[second]))
+        else None
+        for first, second in combinations(fields, 2)
+    }
+    if not any(results.values()):
+        counts = (f"{field} on {sum(map(bool, labels[field])):,}" for field in fields)
+        raise LabelError(
+            "no track has a label in two of these fields"
+            f' (labelled: {", ".join(counts)}; "Metal" alone is no label)'
+        )
+    if args.json:
+        print_json([_as_json(pair, result) for pair, result in results.items()])
+    else:
+        show_agreement(results)
+
+
+def _labels(context: Context, items: list[Item], field: str) -> list[Values]:
+    # The genres that the plugin added would only agree with the plugin.
+    get = users_values if field == GENRES else stored_values
+    values = get(context.lib, items, field)
+    names = {each: _names(field, each, context.taxonomy) for each in set(values)}
+    return [names[each] for each in values]
+
+
+def _names(field: str, values: Values, taxonomy: Taxonomy) -> Values:
+    """Subgenres where there are any. Other genres are categories as they stand."""
+    if subgenres := read_field(field, values, taxonomy).subgenres:
+        return subgenres
+    specific = (value for value in values if not is_generic_metal(value))
+    return tuple(filter(None, (" ".join(words(value)) for value in specific)))
+
+
+def _as_json(fields: tuple[str, str], result: Agreement | None) -> dict[str, Any]:
+    return {"fields": fields, **(asdict(result) if result else {"tracks": 0})}
