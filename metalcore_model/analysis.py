@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -61,7 +61,6 @@ class Analyser:
         self._pool: Pool | None = None
         self._closed = False
         self._prefetched: dict[tuple[object, ...], Future[Analysis]] = {}
-        self._fingerprints: dict[str, bytes] = {}
 
     def __enter__(self) -> Analyser:
         return self
@@ -91,7 +90,10 @@ class Analyser:
         ahead: deque[Analysis | Future[Analysis]] = deque()
         try:
             for batch in _batches(paths):
-                ahead.extend(self._begin(batch, sets, refresh=refresh))
+                if refresh:
+                    ahead.extend(self._submit(p, sets, refresh=True) for p in batch)
+                else:
+                    ahead.extend(self._begin(batch, sets))
                 while len(ahead) > _BATCH:
                     yield _finished(ahead.popleft())
             while ahead:
@@ -102,16 +104,31 @@ class Analyser:
                     unwanted.cancel()
             self._cache.commit()
 
+    def recall(
+        self, paths: Iterable[str], sets: Sequence[FeatureSet]
+    ) -> Iterator[Analysis | None]:
+        """Like `analyse`, but None for any file that would have to be opened."""
+        for batch in _batches(paths):
+            yield from self._look_up(batch, sets)
+
     def prefetch(self, paths: Iterable[str], sets: Sequence[FeatureSet]) -> None:
         """Start on tracks that `analyse` will be asked for, without waiting."""
         for batch in _batches(paths):
-            self._begin(batch, sets, prefetch=True)
+            for path, known in zip(batch, self._look_up(batch, sets), strict=True):
+                job = _job(path, sets)
+                with self._lock:
+                    if known is None and job not in self._prefetched:
+                        self._prefetched[job] = self._submit(path, sets)
+                    if len(self._prefetched) > _MAX_PREFETCHED:
+                        del self._prefetched[next(iter(self._prefetched))]
 
-    def retagged(self, path: str) -> None:
-        """Note that only the tags changed in a file that this analyser has seen."""
-        if audio := self._fingerprints.get(path):
-            with suppress(AudioError):
-                self._cache.add_path(_absolute(path), stamp(stat_track(path)), audio)
+    @contextmanager
+    def retagging(self, path: str) -> Iterator[None]:
+        """Wrap a write that changes only tags, so the file need not be read again."""
+        audio = self._cache.fingerprint_of(_absolute(path), _stamp(path))
+        yield
+        if audio:
+            self._cache.add_path(_absolute(path), _stamp(path), audio)
 
     def call(self, function: Callable[..., T], *args: object) -> T:
         """Run an importable function in a worker; a crash or hang is an AudioError."""
@@ -119,55 +136,52 @@ class Analyser:
         return self._workers().call(function, *args, timeout=timeout)
 
     def _begin(
-        self,
-        paths: list[str],
-        sets: Sequence[FeatureSet],
-        *,
-        refresh: bool = False,
-        prefetch: bool = False,
-    ) -> list[Analysis | Future[Analysis]]:
+        self, paths: list[str], sets: Sequence[FeatureSet]
+    ) -> Iterator[Analysis | Future[Analysis]]:
         """Answer for untouched files at once, and start work on the others."""
-        self._cache.commit()
-        files = [(path, _absolute(path), _stamp_or_empty(path)) for path in paths]
-        stamps = {absolute: stamp for _, absolute, stamp in files}
-        known = [{} if refresh else self._cache.by_path(stamps, s.key) for s in sets]
-        results: list[Analysis | Future[Analysis]] = []
-        for path, absolute, file_stamp in files:
-            entries = [found[absolute] for found in known if absolute in found]
-            if len(entries) == len(sets):
-                self._fingerprints[path] = entries[0][0]
-                results.append(_join(path, [outcome for _, outcome in entries], True))
-                continue
-            job = (path, file_stamp, refresh, *(s.key for s in sets))
-            with self._lock:
-                future = self._prefetched.pop(job, None)
-                future = future or self._threads.submit(self._work, path, sets, refresh)
-                if prefetch:
-                    self._prefetched[job] = future
-                    if len(self._prefetched) > _MAX_PREFETCHED:
-                        del self._prefetched[next(iter(self._prefetched))]
-            results.append(future)
-        return results
+        for path, known in zip(paths, self._look_up(paths, sets), strict=True):
+            yield self._claim(path, sets) or known or self._submit(path, sets)
+
+    def _claim(self, path: str, sets: Sequence[FeatureSet]) -> Future[Analysis] | None:
+        if not self._prefetched:
+            return None
+        job = _job(path, sets)
+        with self._lock:
+            return self._prefetched.pop(job, None)
+
+    def _look_up(
+        self, paths: list[str], sets: Sequence[FeatureSet]
+    ) -> Iterator[Analysis | None]:
+        names = [_absolute(path) for path in paths]
+        stamps = dict(zip(names, map(_stamp, paths), strict=True))
+        known = [self._cache.by_path(stamps, s.key) for s in sets]
+        for path, name in zip(paths, names, strict=True):
+            outcomes = [found[name] for found in known if name in found]
+            complete = len(outcomes) == len(sets)
+            yield _join(path, outcomes, cached=True) if complete else None
+
+    def _submit(
+        self, path: str, sets: Sequence[FeatureSet], *, refresh: bool = False
+    ) -> Future[Analysis]:
+        return self._threads.submit(self._work, path, sets, refresh)
 
     def _work(self, path: str, sets: Sequence[FeatureSet], refresh: bool) -> Analysis:
-        self._fingerprints.pop(path, None)
+        before = _stamp(path)
         try:
-            before = stamp(stat_track(path))
             audio = fingerprint(path)
-            outcomes = {} if refresh else self._recall(audio, sets)
+            outcomes = {} if refresh else self._stored(audio, sets)
             fresh = self._decode(path, [s for s in sets if s.key not in outcomes])
         except AudioError as error:
             return Analysis(path, None, error, cached=False)
         # A file that changed meanwhile may hold other audio than was fingerprinted.
-        if _stamp_or_empty(path) == before:
+        if before and _stamp(path) == before:
             for key, outcome in fresh.items():
                 self._cache.add_outcome(audio, key, outcome)
             self._cache.add_path(_absolute(path), before, audio)
-            self._fingerprints[path] = audio
         outcomes |= fresh
         return _join(path, [outcomes[s.key] for s in sets], cached=not fresh)
 
-    def _recall(self, audio: bytes, sets: Sequence[FeatureSet]) -> dict[str, Outcome]:
+    def _stored(self, audio: bytes, sets: Sequence[FeatureSet]) -> dict[str, Outcome]:
         found = {s.key: self._cache.by_fingerprint(audio, s.key) for s in sets}
         return {key: outcome for key, outcome in found.items() if outcome is not None}
 
@@ -204,7 +218,12 @@ def _absolute(path: str) -> bytes:
     return os.fsencode(path if is_absolute else Path(path).absolute())
 
 
-def _stamp_or_empty(path: str) -> bytes:
+def _job(path: str, sets: Sequence[FeatureSet]) -> tuple[object, ...]:
+    return path, _stamp(path), *(s.key for s in sets)
+
+
+def _stamp(path: str) -> bytes:
+    """Empty for a file that cannot be analysed; `_work` will find the reason."""
     try:
         return stamp(stat_track(path))
     except AudioError:

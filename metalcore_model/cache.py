@@ -12,7 +12,6 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -65,14 +64,14 @@ class FeatureCache:
         self._path = path
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.RLock()
-        self._unsaved: deque[tuple[str, tuple[Any, ...]]] = deque(maxlen=_MAX_UNSAVED)
+        self._new_paths: dict[bytes, tuple[bytes, bytes]] = {}
+        self._new_outcomes: dict[tuple[bytes, str], bytes] = {}
         self._next_commit = self._paused_until = 0.0
         self._warned = False
 
-    def by_path(
-        self, stamps: Mapping[bytes, bytes], key: str
-    ) -> dict[bytes, tuple[bytes, Outcome]]:
-        """The fingerprint and outcome of each path (up to 900) whose stamp holds."""
+    def by_path(self, stamps: Mapping[bytes, bytes], key: str) -> dict[bytes, Outcome]:
+        """The outcome for each path (900 at most) that still has its stored stamp."""
+        self.commit()
         rows = self._select(
             "SELECT path, stamp, fingerprint, outcome FROM files"
             " JOIN features USING (fingerprint)"
@@ -80,49 +79,74 @@ class FeatureCache:
             (key, *stamps),
         )
         return {
-            path: (fingerprint, outcome)
+            path: outcome
             for path, stored_stamp, fingerprint, packed in rows
             if stamps.get(path) == stored_stamp
             and (outcome := _unpack(packed, fingerprint, key)) is not None
         }
 
+    def fingerprint_of(self, path: bytes, stamp: bytes) -> bytes | None:
+        with self._lock:
+            rows = (
+                [self._new_paths[path]]
+                if path in self._new_paths
+                else self._select(
+                    "SELECT stamp, fingerprint FROM files WHERE path = ?", (path,)
+                )
+            )
+        return rows[0][1] if rows and rows[0][0] == stamp else None
+
     def by_fingerprint(self, fingerprint: bytes, key: str) -> Outcome | None:
-        rows = self._select(
-            "SELECT outcome FROM features WHERE fingerprint = ? AND key = ?",
-            (fingerprint, key),
-        )
+        with self._lock:
+            if packed := self._new_outcomes.get((fingerprint, key)):
+                return _unpack(packed, fingerprint, key)
+            rows = self._select(
+                "SELECT outcome FROM features WHERE fingerprint = ? AND key = ?",
+                (fingerprint, key),
+            )
         return _unpack(rows[0][0], fingerprint, key) if rows else None
 
     def add_path(self, path: bytes, stamp: bytes, fingerprint: bytes) -> None:
-        self._add("files", (path, stamp, fingerprint))
-
-    def add_outcome(self, fingerprint: bytes, key: str, outcome: Outcome) -> None:
-        self._add("features", (fingerprint, key, _pack(outcome, fingerprint, key)))
-
-    def commit(self) -> None:
-        """Save what was added. That also happens by itself, once a second."""
         with self._lock:
-            if self._unsaved:
-                self._attempt(self._save)
-                self._next_commit = time.monotonic() + _COMMIT_SECONDS
-
-    def close(self) -> None:
-        with self._lock:
-            self.commit()
-            self._disconnect()
-
-    def _add(self, table: str, row: tuple[Any, ...]) -> None:
-        with self._lock:
-            self._unsaved.append((table, row))
+            self._new_paths[path] = stamp, fingerprint
             if time.monotonic() >= self._next_commit:
                 self.commit()
 
+    def add_outcome(self, fingerprint: bytes, key: str, outcome: Outcome) -> None:
+        with self._lock:
+            self._new_outcomes[fingerprint, key] = _pack(outcome, fingerprint, key)
+
+    def commit(self) -> None:
+        """Save what was added. `add_path` does so too, at most once a second."""
+        with self._lock:
+            if self._new_paths or self._new_outcomes:
+                self._attempt(self._save)
+                self._next_commit = time.monotonic() + _COMMIT_SECONDS
+            if len(self._new_paths) > _MAX_UNSAVED:
+                self._forget_new()
+
+    def close(self) -> None:
+        with self._lock:
+            self._paused_until = 0.0
+            self.commit()
+            self._disconnect()
+
     def _save(self, connection: sqlite3.Connection) -> _Rows:
         with connection:
-            for table, row in self._unsaved:
-                connection.execute(f"REPLACE INTO {table} VALUES (?, ?, ?)", row)
-        self._unsaved.clear()
+            connection.executemany(
+                "REPLACE INTO features VALUES (?, ?, ?)",
+                [(*names, packed) for names, packed in self._new_outcomes.items()],
+            )
+            connection.executemany(
+                "REPLACE INTO files VALUES (?, ?, ?)",
+                [(path, *entry) for path, entry in self._new_paths.items()],
+            )
+        self._forget_new()
         return []
+
+    def _forget_new(self) -> None:
+        self._new_paths.clear()
+        self._new_outcomes.clear()
 
     def _select(self, query: str, values: Sequence[object]) -> _Rows:
         return self._attempt(lambda db: db.execute(query, values).fetchall())

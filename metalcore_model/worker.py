@@ -57,6 +57,8 @@ def _extract_one(path: str, feature_set: FeatureSet) -> Outcome:
         try:
             vector = np.asarray(feature_set.extract(audio), np.float32)
         except TooLittleSoundError as error:
+            if audio.damaged:
+                raise AudioError("too damaged to decode") from error
             return error
     if not np.isfinite(vector).all():
         raise AudioError(f"its {feature_set.name} features are not finite")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -11,12 +12,19 @@ import av
 from metalcore_model.audio.paths import StrPath, stat_track, unreadable
 from metalcore_model.errors import AudioError
 
-# FFmpeg picks a demuxer by content, and some (hls, concat, dash) open whatever the
-# file names. None of these does.
-_DEMUXERS = (
-    "aac,aiff,ape,asf,caf,dsf,flac,iff,matroska,mov,mp3,mpc,mpc8,ogg,tak,tta,w64,wav,wv"
-)
-_OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "file"}
+_OPTIONS = {
+    # FFmpeg picks a demuxer by content, and some (hls, concat, dash) open whatever
+    # the file names. None of these does.
+    "format_whitelist": "aac,aiff,ape,asf,caf,dsf,flac,iff,matroska,mov,mp3,mpc,mpc8,"
+    "ogg,tak,tta,w64,wav,wv",
+    "protocol_whitelist": "file",
+    # The decoders that opening may try out. Others still work for reading, but cover
+    # art and video are never decoded.
+    "codec_whitelist": "aac,ac3,alac,ape,dca,eac3,flac,mp1float,mp2float,mp3float,mpc7,"
+    "mpc8,opus,speex,tak,tta,vorbis,wavpack,wmalossless,wmapro,wmav1,wmav2",
+    # Or a WAV file is searched at length for DTS posing as PCM.
+    "max_probe_packets": "4",
+}
 
 _MAX_READ_ERRORS = 100
 _END_CHECK_SECONDS = 2.0
@@ -30,14 +38,11 @@ class Demuxer:
         # With its protocol spelt out, a name such as "concat:a|b" is only a name.
         self._url = f"file:{Path(os.fsdecode(path)).absolute()}"
         self._trust_header = True
+        self.damaged = False
         self._open()
 
     def close(self) -> None:
         self._container.close()
-
-    @property
-    def decoder(self) -> av.AudioCodecContext:
-        return self._stream.codec_context
 
     def packets(self, start: float) -> Iterator[tuple[float, av.Packet]]:
         """Each packet with its time, from the one that holds `start`."""
@@ -50,7 +55,7 @@ class Demuxer:
     def duration(self) -> float:
         """The header's duration if the stream ends there, else a count of packets."""
         claimed = self._claimed_duration()
-        if claimed and self._ends_near(claimed):
+        if claimed and not self._is_a_guess(claimed) and self._ends_near(claimed):
             return claimed
         self._trust_header = False
         self._rewind()
@@ -74,7 +79,7 @@ class Demuxer:
             self.close()
             raise AudioError("the file holds no audio that can be decoded")
         self._stream = streams[0]
-        self.decoder.thread_count = 1
+        self._stream.codec_context.thread_count = 1
         self._tick = float(self._stream.time_base or 0)
         self._first_tick = self._stream.start_time or 0
         self._at_start = True
@@ -106,6 +111,7 @@ class Demuxer:
                     end = start + (packet.duration or 0) * tick
                     yield start, end, packet
             except av.FFmpegError:
+                self.damaged = True
                 continue
             return
 
@@ -113,6 +119,20 @@ class Demuxer:
         if self._stream.duration:
             return self._stream.duration * self._tick
         return (self._container.duration or 0) / av.time_base
+
+    def _is_a_guess(self, claimed: float) -> bool:
+        """Whether this is an MP3 of varying bit rate with no header to sum it up."""
+        # FFmpeg takes a start time only from such a header.
+        if self._container.format.name != "mp3" or self._first_tick:
+            return False
+        bit_rate = self._stream.bit_rate or 0
+        return any(
+            abs(8 * packet.size / (end - start) - bit_rate) > bit_rate / 50
+            for share in (0.2, 0.4, 0.6, 0.8)
+            if self._seek(share * claimed)
+            for start, end, packet in islice(self._read_on(), 1, 9)
+            if end > start
+        )
 
     def _ends_near(self, claimed: float) -> bool:
         tolerance = max(1.0, claimed / 100)

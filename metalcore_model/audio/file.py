@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
 
 import av
 import numpy as np
@@ -19,6 +18,7 @@ from metalcore_model.errors import AudioError
 _WARM_UP_SECONDS = 0.15
 # Lets the resampler's filter see real sound beyond the last sample wanted.
 _RUN_OUT_SECONDS = 0.02
+_LONGEST_PACKET_SECONDS = 30  # Monkey's Audio at its slowest setting
 _RATES = range(1_000, 6_200_000)  # DSD1024 decodes to 5.6 MHz
 
 
@@ -27,6 +27,8 @@ class AudioFile:
 
     def __init__(self, path: StrPath) -> None:
         self._demuxer = Demuxer(path)
+        self._bad_packets = False
+        self._decoded_from = 0.0  # the time of the latest read's first sample
 
     def __enter__(self) -> AudioFile:
         return self
@@ -36,6 +38,11 @@ class AudioFile:
 
     def close(self) -> None:
         self._demuxer.close()
+
+    @property
+    def damaged(self) -> bool:
+        """Whether any read so far had to leave something out."""
+        return self._bad_packets or self._demuxer.damaged
 
     @cached_property
     def duration(self) -> float:
@@ -53,23 +60,30 @@ class AudioFile:
         if start >= self.duration:
             return np.empty(0, np.float32)
         start = max(start, 0.0)
-        frames = self._frames(start - _WARM_UP_SECONDS, start + seconds)
-        if (first := next(frames, None)) is None:
-            return np.empty(0, np.float32)
-        samples = to_mono(chain([first[1]], (frame for _, frame in frames)), rate)
-        early = max(0, round((start - max(first[0], 0.0)) * rate))
+        packets = self._demuxer.packets(start - _WARM_UP_SECONDS)
+        samples = to_mono(self._decode(packets, start, start + seconds), rate)
+        early = max(0, round((start - self._decoded_from) * rate))
         return samples[early : early + round(seconds * rate)]
 
-    def _frames(
-        self, start: float, end: float
-    ) -> Iterator[tuple[float, av.AudioFrame]]:
-        """Decoded frames, each with the time of its packet."""
-        for time, packet in self._demuxer.packets(start):
-            if time > end + _RUN_OUT_SECONDS:
+    def _decode(
+        self, packets: Iterator[tuple[float, av.Packet]], start: float, end: float
+    ) -> Iterator[av.AudioFrame]:
+        end += _RUN_OUT_SECONDS
+        decoded = 0.0
+        for time, packet in packets:
+            # The second test holds even if the timestamps are nonsense.
+            if time > end or decoded > end - start + _LONGEST_PACKET_SECONDS:
                 return
             try:
                 frames = packet.decode()
             except av.FFmpegError:
+                self._bad_packets |= time >= start
                 continue
             for frame in frames:
-                yield time, frame
+                if frame.sample_rate not in _RATES:
+                    self._bad_packets = True
+                    continue
+                if not decoded:
+                    self._decoded_from = max(time, 0.0)
+                decoded += frame.samples / frame.sample_rate
+                yield frame

@@ -26,12 +26,13 @@ FEATURE_SETS = {
 
 
 def resolve(spec: str, encoders: Path | None = None) -> tuple[FeatureSet, ...]:
-    """The sets that "embedding+mitri" or "embedding, mitri" names, each once.
+    """The sets that `spec` names. `encoders` is the folder of added encoders."""
+    return tuple(_load(name, encoders) for name in names_in(spec))
 
-    `encoders` is the folder of the encoders that the user has added.
-    """
-    names = re.findall(r"[^+,\s]+", spec.lower()) or [spec]
-    return tuple(_load(name, encoders) for name in dict.fromkeys(names))
+
+def names_in(spec: str) -> tuple[str, ...]:
+    """The names in "embedding+mitri" or "Embedding, mitri", each once."""
+    return tuple(dict.fromkeys(re.findall(r"[^+,\s]+", spec.lower()) or [spec]))
 
 
 def _load(name: str, encoders: Path | None) -> FeatureSet:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -54,6 +55,8 @@ class Description:
     """If set, the network takes log10(1 + log_gain * power) instead of power."""
     sigmoid_styles: bool = False
     """Whether the style scores are probabilities, to be turned back into logits."""
+    style_groups: tuple[tuple[int, ...], ...] | None = None
+    """If set, each of `styles` is the highest of these scores of the network."""
     seconds: float = 60
     """The most to analyse of one track, in whole excerpts of 9.216 s."""
 
@@ -117,21 +120,27 @@ class Encoder(FeatureSet):
 
     def _run(self, rows: Floats) -> Floats:
         about = self.description
-        embedding, styles = _session(about.file).run(
+        embedding, styles = session(about.file).run(
             [about.embedding_output, about.styles_output], {about.mel_input: rows}
         )
         if about.sigmoid_styles:
             styles = styles.clip(_SMALLEST_PROBABILITY, 1 - _SMALLEST_PROBABILITY)
             styles = np.log(styles / (1 - styles))
+        if about.style_groups:
+            best = [styles[..., list(group)].max(-1) for group in about.style_groups]
+            styles = np.stack(best, axis=-1)
         vectors = np.concatenate([embedding, styles], axis=-1)
         return vectors.reshape(-1, len(self.columns))
 
 
 @cache
-def _session(file: Path) -> InferenceSession:
+def session(file: Path) -> InferenceSession:
     """Load a network once per process, on one thread: tracks run in parallel."""
+    # onnxruntime would otherwise report usage to Microsoft; we promise to be offline.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
