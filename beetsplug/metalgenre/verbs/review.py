@@ -1,0 +1,170 @@
+"""Label the albums that would teach the model most, one key each.
+
+Unsure albums come first, then close calls, then those that did not sound like metal.
+Each answer is stored at once as your own label, which no run overwrites and `train`
+learns from. Quit whenever you like: the next review carries on from there.
+"""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from beetsplug.metalgenre import options
+from beetsplug.metalgenre.labelling import group_by_artist
+from beetsplug.metalgenre.ownership import Owner, owner, user_genres
+from beetsplug.metalgenre.player import play
+from beetsplug.metalgenre.tagging import judge, set_user_label
+from beetsplug.metalgenre.terminal import plain, progress, say, track_name
+from beetsplug.metalgenre.views.labels import tracks
+from beetsplug.metalgenre.views.prompts import (
+    BACK,
+    NOT_METAL,
+    PLAY,
+    QUIT,
+    SKIP,
+    TYPE,
+    ask_key,
+    ask_name,
+)
+from metalcore_model.labels import read_genres
+from metalcore_model.questions import Doubt, Question, ask_about, asking_order
+from metalcore_model.verdicts import Status
+
+if TYPE_CHECKING:
+    from beets.library import Item
+
+    from beetsplug.metalgenre.context import Context
+    from metalcore_model.model import Model
+    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.verdicts import Verdict
+
+MAX_CHOICES = 5
+_DOUBTS = {
+    Doubt.UNSURE: "unsure",
+    Doubt.TAGGED: "fairly sure",
+    Doubt.NOT_METAL: "does not sound like metal",
+}
+
+
+class _Album(NamedTuple):
+    """One artist's tracks on an album, or a single track."""
+
+    items: list[Item]
+    question: Question
+
+
+def add_options(parser: ArgumentParser) -> None:
+    options.add_model(parser)
+    options.add_jobs(parser)
+
+
+def run(context: Context, args: Namespace) -> None:
+    model = context.load_model(args.model)
+    items = context.items(args.query)
+    albums = _albums_in_order(context, model, items)
+    if not albums:
+        cause = "no track is left without your label" if items else "no tracks match"
+        say(f"Nothing to review: {cause}.")
+        return
+    answered: set[int] = set()
+    position = 0
+    with suppress(EOFError):
+        while position < len(albums):
+            say(f"\n[{position + 1}/{len(albums)}] {_heading(albums[position].items)}")
+            key = _review(context, albums[position], can_go_back=position > 0)
+            if key == QUIT:
+                break
+            if key not in (SKIP, BACK):
+                answered.add(position)
+            position += -1 if key == BACK else 1
+    labelled = sum(len(albums[position].items) for position in answered)
+    advice = " `beet metalgenre train` learns from your labels." if labelled else ""
+    say(f"\nLabelled {tracks(labelled)}.{advice}")
+
+
+def _albums_in_order(context: Context, model: Model, items: list[Item]) -> list[_Album]:
+    artists = dict(zip((t.id for t in items), group_by_artist(items), strict=True))
+    unlabelled = [item for item in items if owner(item) is not Owner.USER]
+    albums = []
+    # Verdicts arrive album by album, so only one album's are held at a time.
+    for _, judged in groupby(_judge(context, model, unlabelled), key=_album_of):
+        by_artist = defaultdict(list)
+        for item, verdict in judged:
+            by_artist[artists[item.id]].append((item, verdict))
+        for artist, pairs in by_artist.items():
+            if question := ask_about(artist, [verdict for _, verdict in pairs]):
+                albums.append(_Album([item for item, _ in pairs], question))
+    labelled = artists.keys() - {item.id for item in unlabelled}
+    questions = [album.question for album in albums]
+    return [
+        albums[i] for i in asking_order(questions, map(artists.__getitem__, labelled))
+    ]
+
+
+def _judge(
+    context: Context, model: Model, items: list[Item]
+) -> Iterator[tuple[Item, Verdict]]:
+    with progress(len(items), "Analysing") as advance:
+        for item, verdict in judge(context, model, items):
+            advance()
+            if verdict.status is Status.FAILED:
+                context.fail(item, verdict.reason)
+            else:
+                yield item, verdict
+
+
+def _album_of(judged: tuple[Item, Verdict]) -> object:
+    item = judged[0]
+    # A folder of loose tracks is one untitled album to beets.
+    return item.album_id if item.album_id and item.album else ("track", item.id)
+
+
+def _heading(items: list[Item]) -> str:
+    first = items[0]
+    if len(items) == 1:
+        return track_name(first)
+    title = " - ".join(filter(None, (first.artist, first.album)))
+    return f"{plain(title)} ({tracks(len(items))})"
+
+
+def _review(context: Context, album: _Album, *, can_go_back: bool) -> str | int:
+    """Ask until the user answers or moves on, and return the key that did it."""
+    names = _show_choices(album, context.taxonomy)
+    while True:
+        key = ask_key(len(names), can_go_back=can_go_back)
+        if key == PLAY:
+            play([os.fsdecode(item.path) for item in album.items], context.folder)
+            continue
+        if key == TYPE:
+            if not (name := ask_name(context.taxonomy)):
+                continue
+            _store(context, album, name)
+        elif key == NOT_METAL:
+            _store(context, album, None)
+        elif isinstance(key, int):
+            _store(context, album, names[key - 1])
+        return key
+
+
+def _show_choices(album: _Album, taxonomy: Taxonomy) -> list[str]:
+    genres = dict.fromkeys(name for item in album.items for name in user_genres(item))
+    tagged = f"; genre tag: {plain(', '.join(genres))}" if genres else ""
+    say(f"  The model: {_DOUBTS[album.question.doubt]}{tagged}")
+    notes = {name: f"{share:.0%}" for name, share in album.question.guesses}
+    for name in read_genres(genres, taxonomy).subgenres:
+        notes.setdefault(name, "from the genre tag")
+    names = list(notes)[:MAX_CHOICES]
+    for key, name in enumerate(names, start=1):
+        say(f"  {key}. {plain(name)} ({notes[name]})")
+    return names
+
+
+def _store(context: Context, album: _Album, name: str | None) -> None:
+    set_user_label(context, album.items, name)
+    say(f"  {tracks(len(album.items))}: {plain(name or 'not metal, never tag')}")

@@ -1,0 +1,144 @@
+import io
+import json
+from argparse import ArgumentParser
+
+import pytest
+from beets import config
+from beets.library import Item
+from rich.console import Console
+
+from beetsplug.metalgenre.context import Context
+from beetsplug.metalgenre.labelling import add_label_options, collect_labels
+from beetsplug.metalgenre.settings import DEFAULTS, read_settings
+from metalcore_model.errors import LabelError
+
+PREDICTED = {"subgenre": "doom metal", "subgenre_source": "shipped:doom metal"}
+FILLED = {
+    "genres": ["Doom Metal"],
+    "subgenre_genre_edit": json.dumps({"added": ["Doom Metal"], "replaced": []}),
+}
+
+
+@pytest.fixture
+def lib(beet):
+    config["metalgenre"].add(DEFAULTS)
+    with beet.library() as library:
+        yield library
+
+
+def collect(lib, rows, *words):
+    for number, fields in enumerate(rows):
+        lib.add(Item(path=f"/music/{number}.flac", title=str(number), **fields))
+    parser = ArgumentParser()
+    add_label_options(parser)
+    args = parser.parse_args(list(map(str, words)))
+    args.query = ["id+"]
+    with Context(lib, read_settings()) as context:
+        return collect_labels(context, args)
+
+
+def taught(labelled):
+    rows = zip(labelled.items, labelled.subgenres, labelled.metal, strict=True)
+    return {int(item.title): name or metal for item, name, metal in rows}
+
+
+def report(labelled):
+    console = Console(file=io.StringIO(), width=200, markup=False)
+    labelled.print_report(console)
+    return " ".join(console.file.getvalue().split())
+
+
+def test_own_subgenre_then_genres(lib):
+    labelled = collect(
+        lib,
+        [
+            {"subgenre": "Cavernous", "genres": ["Death Metal"]},
+            {"subgenre": "Metal", "genres": ["Black/Death Metal"]},
+            {"genres": ["Metal"]},
+            {"genres": ["Power Pop"]},
+            {"genres": ["Hard Rock", "seen live"]},
+            {},
+            {"subgenre": "deth metal"},
+        ],
+    )
+    assert taught(labelled) == {
+        0: "cavernous",
+        1: "black metal",
+        2: True,
+        3: False,
+        6: "deth metal",
+    }
+    assert labelled.also[1] == {"death metal"}
+    for line in [
+        "black metal (also death metal) Black/Death Metal (1)",
+        "deth metal: your own class, or death metal misspelt",
+        "not metal (teaches the gate) Power Pop (1)",
+        "too vague (teaches nothing) Hard Rock (1)",
+        "unknown (teaches nothing) seen live (1)",
+        "1 track without a label",
+        "1 track with only vague or unknown labels",
+    ]:
+        assert line in report(labelled)
+
+
+@pytest.mark.parametrize("words", [[], ["--field", "subgenre"], ["--field", "Genre"]])
+def test_the_plugins_output_is_never_a_label(lib, words):
+    labelled = collect(lib, [PREDICTED | FILLED], *words)
+    assert taught(labelled) == {}
+    assert "1 track with only the plugin's own output" in report(labelled)
+
+
+def test_edited_and_confirmed_predictions_are_labels(lib):
+    rows = [PREDICTED | {"subgenre": "sludge"}, PREDICTED | {"subgenre_source": "user"}]
+    assert taught(collect(lib, rows)) == {0: "sludge metal", 1: "doom metal"}
+
+
+def test_never_tag_is_not_metal_unless_the_genres_say_so(lib):
+    rows = [{"subgenre_source": "user", "genres": [g]} for g in ("Rock", "Metal")]
+    assert taught(collect(lib, rows)) == {0: False, 1: True}
+
+
+@pytest.mark.parametrize(
+    ("other", "heavy"),
+    [({"genres": ["Doom Metal"]}, "heavy metal"), ({"subgenre": "doom"}, True)],
+)
+def test_heavy_metal_is_a_class_only_beside_specific_genres(lib, other, heavy):
+    labelled = collect(lib, [{"genres": ["Heavy Metal"]}, other])
+    assert taught(labelled) == {0: heavy, 1: "doom metal"}
+    assert ("counts as just metal" in report(labelled)) is (heavy is True)
+
+
+def test_a_custom_field_on_a_track_or_its_album(lib):
+    album = lib.add_album([Item(path="/music/a.flac", title="9")])
+    album["shelf"] = "Murk"
+    album.store(inherit=False)
+    rows = [{"shelf": "grind"}, {"genres": ["Doom Metal"]}]
+    assert taught(collect(lib, rows, "--field", "shelf")) == {9: "murk", 0: "grindcore"}
+
+
+@pytest.mark.parametrize(
+    ("field", "message"),
+    [
+        ("shelv", "did you mean 'shelf'"),
+        ("subgenre_alternatives", "the plugin's own output"),
+    ],
+)
+def test_unusable_fields(lib, field, message):
+    rows = [{"shelf": "grind", "subgenre_alternatives": "doom metal"}]
+    with pytest.raises(LabelError, match=message):
+        collect(lib, rows, "--field", field)
+
+
+def test_a_file_outranks_the_fields(lib, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text("Haunted;;thrash\nOpeth;Damnation;not metal\nNobody;;doom\nX;;\n")
+    rows = [
+        {"artist": "The Haunted", "genres": ["Death Metal"]},
+        {"artist": "Opeth", "album": "Damnation", "genres": ["Metal"]},
+        {"artist": "Opeth", "album": "Orchid", "genres": ["Death Metal"]},
+    ]
+    labelled = collect(lib, rows, "--labels", path)
+    assert taught(labelled) == {0: "thrash metal", 1: False, 2: "death metal"}
+    assert labelled.artists == ["haunted", "opeth", "opeth"]
+    assert "mine.csv: line 3 labels no track: Nobody" in report(labelled)
+    assert "mine.csv: line 4 has no subgenre" in report(labelled)

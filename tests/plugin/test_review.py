@@ -1,0 +1,124 @@
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import mutagen
+import pytest
+
+from tests import sounds
+
+RECORDER = "import sys, json; open('played', 'w').write(json.dumps(sys.argv[1:]))"
+PLAYER = shlex.join([sys.executable, "-c", RECORDER])
+
+
+def add_track(beet, **fields):
+    return beet.add(sounds.metal(0, 8), **{"artist": "Band", **fields})
+
+
+@pytest.fixture
+def album(beet):
+    return [add_track(beet, album="Demo") for _ in range(2)]
+
+
+def review(beet, *answers, **options):
+    typed = "".join(f"{answer}\n" for answer in answers)
+    return beet("metalgenre", "review", input=typed, **options)
+
+
+def labels(beet):
+    return [
+        (item.get("subgenre", ""), item.get("subgenre_source", ""))
+        for item in beet.items()
+    ]
+
+
+def test_a_number_labels_the_album_in_the_database_and_the_files(beet, album):
+    printed = review(beet, 2).stdout
+    name = re.search(r"2\. (.+) \(\d+%\)", printed)[1]
+    assert "[1/1] Band - Demo (2 tracks)" in printed
+    assert labels(beet) == [(name, "user")] * 2
+    assert [mutagen.File(item.filepath)["SUBGENRE"] for item in album] == [[name]] * 2
+    assert "Nothing to review" in review(beet).stdout
+
+
+@pytest.mark.parametrize(
+    ("answers", "name"),
+    [
+        (["t", "", "t", "Metal", "t", "Melo-Death"], "melodic death metal"),
+        (["t", "deth metal", "y"], "death metal"),
+        (["t", "Cavernous"], "cavernous"),
+        (["x", "9", "n"], ""),
+    ],
+)
+def test_typed_names_and_not_metal(beet, answers, name):
+    add_track(beet)
+    review(beet, *answers)
+    assert labels(beet) == [(name, "user")]
+
+
+@pytest.mark.parametrize("answers", [[""], ["q", "1"], ["t"]])
+def test_skip_quit_and_end_of_input_store_nothing(beet, answers):
+    add_track(beet)
+    assert "Labelled 0 tracks" in review(beet, *answers).stdout
+    assert labels(beet) == [("", "")]
+
+
+def test_each_artist_of_a_split_is_asked_about_and_an_answer_can_be_changed(beet):
+    for artist in ("One", "Two"):
+        add_track(beet, artist=artist, albumartist="One / Two", album="Split")
+    printed = review(beet, "n", "b", "t", "doom").stdout
+    assert "[2/2] Two - Split" in printed
+    assert labels(beet) == [("doom metal", "user"), ("", "")]
+
+
+def test_own_labels_stay_and_a_missing_file_stops_nothing(beet, album):
+    add_track(beet, album="Demo", subgenre="sludge metal")
+    album[0].filepath.unlink()
+    result = review(beet, "t", "doom", check=False)
+    assert result.returncode == 1
+    assert album[0].filepath.name in result.stderr
+    assert [name for name, _ in labels(beet)] == ["", "doom metal", "sludge metal"]
+
+
+def test_an_answer_is_stored_before_the_next_question(beet):
+    for artist in ("One", "Two"):
+        add_track(beet, artist=artist)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    command = beet.command("metalgenre", "review")
+    with subprocess.Popen(command, env=beet.env, **pipes) as process:
+        print("t\ndoom", file=process.stdin, flush=True)
+        assert any("[2/2]" in line for line in process.stdout)
+        assert ("doom metal", "user") in labels(beet)
+        process.communicate()
+
+
+@pytest.mark.parametrize("raw", [True, False])
+def test_play_uses_the_play_plugins_command(beet, raw):
+    path = add_track(beet, name="$(touch oops) it's.flac").filepath
+    command = f"{PLAYER} $args $playlist --last"
+    beet.configure(beets={"play": {"command": command, "raw": raw}})
+    review(beet, "p", "n")
+    target, last = json.loads((beet.folder / "played").read_text())
+    assert (target if raw else (beet.folder / target).read_text().strip()) == str(path)
+    assert last == "--last"
+    assert labels(beet) == [("", "user")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="replaces xdg-open")
+def test_play_falls_back_on_the_system_opener(beet, tmp_path):
+    path = add_track(beet).filepath
+    opener = tmp_path / "xdg-open"
+    opener.write_text(f'#!/bin/sh\n{PLAYER} "$@"\n')
+    opener.chmod(0o755)
+    review(beet, "p", env={"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"})
+    assert json.loads((beet.folder / "played").read_text()) == [str(path)]
+
+
+def test_a_missing_player_does_not_end_the_review(beet):
+    add_track(beet)
+    beet.configure(beets={"play": {"command": "no-such-player"}})
+    assert "cannot play" in review(beet, "p", "n").stderr
+    assert labels(beet) == [("", "user")]
