@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+READY = $(VENV)/.ready
+
+.PHONY: test test-browser demo accuracy model benchmark clean
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q -n auto
+
+# Needs chromium on PATH.
+test-browser: $(READY)
+	$(BIN)/pip install -q --group browser
+	$(BIN)/pytest -q tests/browser
+
+# Through the environment, so that a folder's name is never read as shell code.
+export MUSIC CORPUS
+
+demo: $(READY)
+	@$(BIN)/python demo.py "$${MUSIC:-samples}"
+
+accuracy: $(READY)
+	$(BIN)/python -m training.accuracy "$${CORPUS:?say where the corpus is, as CORPUS=folder}"
+
+model: $(READY)
+	$(BIN)/python -m training.shipped "$${CORPUS:?say where the corpus is, as CORPUS=folder}"
+
+benchmark: $(READY)
+	$(BIN)/python -m benchmarks $(ONLY)
+
+clean:
+	rm -rf $(VENV) build dist
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q --upgrade "pip>=25.1"
+	$(BIN)/pip install -q --editable . --group dev
+	touch $@

@@ -1,0 +1,107 @@
+"""What every verb works with: the library, the settings, models and the analyser."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from beets import config
+
+from beetsplug.metalgenre.queries import load_taxonomy
+from beetsplug.metalgenre.terminal import progress, warn
+from metalcore_model.analysis import Analyser
+from metalcore_model.errors import MetalgenreError, TooLittleSoundError
+from metalcore_model.model_store import ModelStore
+
+if TYPE_CHECKING:
+    from beets.library import Item, Library
+
+    from beetsplug.metalgenre.settings import Settings
+    from metalcore_model.arrays import Floats
+    from metalcore_model.features.base import FeatureSet
+    from metalcore_model.model import Model
+
+
+class Context(ExitStack):
+    """Closing it stops the analyser's workers."""
+
+    def __init__(self, lib: Library, settings: Settings) -> None:
+        super().__init__()
+        self.lib = lib
+        self.settings = settings
+        self.taxonomy = load_taxonomy()
+        self.failures = 0
+
+    @cached_property
+    def folder(self) -> Path:
+        """Holds the cache and the models, beside the library's database."""
+        database = Path(os.fsdecode(self.lib.path))
+        home = database.parent if database.exists() else Path(config.config_dir())
+        folder = home / "metalgenre"
+        try:
+            folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise MetalgenreError(f"cannot make {folder}: {error.strerror}") from error
+        return folder
+
+    @cached_property
+    def library_id(self) -> str:
+        """Tells this library from others, without giving its path away."""
+        path = Path(os.fsdecode(self.lib.path)).resolve()
+        return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+
+    @cached_property
+    def models(self) -> ModelStore:
+        return ModelStore(self.folder / "models")
+
+    @cached_property
+    def analyser(self) -> Analyser:
+        cache = self.folder / "cache.db"
+        return self.enter_context(Analyser(cache, self.settings.jobs))
+
+    def load_model(self, name: str | None = None) -> Model:
+        return self.models.load(name or self.settings.model)
+
+    def items(self, query: Sequence[str], *, albums: bool = False) -> list[Item]:
+        if albums:
+            return [item for album in self.lib.albums(query) for item in album.items()]
+        return list(self.lib.items(query))
+
+    def fail(self, item: Item, cause: object) -> None:
+        """Report a track that failed, and remember it for the exit status."""
+        self.failures += 1
+        warn(f"{os.fsdecode(item.path)}: {cause}")
+
+    def stream(
+        self, items: Sequence[Item], sets: Sequence[FeatureSet]
+    ) -> Iterator[tuple[Item, Floats]]:
+        """Each track that gives features, with them. The others are reported."""
+        paths = [os.fsdecode(item.path) for item in items]
+        with progress(len(items), "Analysing") as advance:
+            analyses = self.analyser.analyse(paths, sets)
+            for item, analysis in zip(items, analyses, strict=True):
+                advance()
+                if analysis.features is not None:
+                    yield item, analysis.features
+                elif isinstance(analysis.error, TooLittleSoundError):
+                    warn(f"{analysis.path}: left out: {analysis.error}")
+                else:
+                    self.fail(item, analysis.error)
+
+    def analyse(
+        self, items: Sequence[Item], sets: Sequence[FeatureSet]
+    ) -> tuple[list[Item], Floats]:
+        """The tracks that gave features, and those features [tracks, columns]."""
+        width = sum(len(feature_set.columns) for feature_set in sets)
+        features = np.empty((len(items), width), np.float32)
+        analysed: list[Item] = []
+        for row, (item, vector) in enumerate(self.stream(items, sets)):
+            features[row] = vector
+            analysed.append(item)
+        return analysed, features[: len(analysed)]

@@ -1,0 +1,117 @@
+"""Verdicts on a library's tracks. Nothing here stores or writes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from beetsplug.metalgenre import albums
+from beetsplug.metalgenre.ownership import user_genres
+from beetsplug.metalgenre.tags import Tags
+from metalcore_model.labels import read_genres
+from metalcore_model.verdicts import (
+    Policy,
+    Status,
+    Verdict,
+    judge_album,
+    judge_error,
+    judge_tracks,
+)
+
+if TYPE_CHECKING:
+    from beets.library import Item
+
+    from beetsplug.metalgenre.context import Context
+    from metalcore_model.analysis import Analysis
+    from metalcore_model.model import Model
+
+
+class Judgement(NamedTuple):
+    """The model's verdict, whoever's the subgenre is. `is_new`: not from the cache."""
+
+    item: Item
+    verdict: Verdict
+    is_new: bool
+
+
+class Judge:
+    def __init__(self, context: Context, model: Model) -> None:
+        settings = context.settings
+        self.context = context
+        self.model = model
+        self.sets = context.models.feature_sets(model)
+        floor = settings.min_confidence
+        self.policy = Policy(
+            context.taxonomy,
+            min_confidence=model.min_confidence if floor is None else floor,
+            min_metal=model.min_metal if settings.metal_only else 0,
+        )
+
+    def selection(
+        self, items: Sequence[Item], *, refresh: bool = False
+    ) -> Iterator[list[Judgement]]:
+        """Judge the tracks album by album, hearing album mates outside `items` too."""
+        selected = {item.id for item in items}
+        groups: list[Sequence[Item]] = []
+        for album in albums.with_album_mates(self.context.lib, items):
+            if self._blends(album):
+                groups.append(album)
+            else:
+                groups += [[track] for track in album if track.id in selected]
+        for judgements in self.groups(groups, refresh=refresh):
+            yield [each for each in judgements if each.item.id in selected]
+
+    def groups(
+        self, groups: Sequence[Sequence[Item]], *, refresh: bool = False
+    ) -> Iterator[list[Judgement]]:
+        """Judge each group of tracks as one album."""
+        paths = [os.fsdecode(item.path) for group in groups for item in group]
+        analyses = self.context.analyser.analyse(paths, self.sets, refresh=refresh)
+        for group in groups:
+            yield self._judge(group, list(islice(analyses, len(group))))
+
+    def _blends(self, group: Sequence[Item]) -> bool:
+        return self.context.settings.album_context and albums.is_one_work(group)
+
+    def _judge(
+        self, group: Sequence[Item], analyses: list[Analysis]
+    ) -> list[Judgement]:
+        rows = [row for row, analysis in enumerate(analyses) if not analysis.error]
+        heard = [group[row] for row in rows]
+        features = np.array([analyses[row].features for row in rows])
+        scores = self.model.predict(features)
+        genres = None
+        if self.context.settings.use_genres:
+            genres = [read_genres(user_genres(t), self.policy.taxonomy) for t in heard]
+        if self._blends(group):
+            seconds = [track.length for track in heard]
+            verdicts = iter(judge_album(scores, self.policy, seconds, genres))
+        else:
+            verdicts = iter(judge_tracks(scores, self.policy, genres))
+        return [
+            Judgement(
+                item,
+                judge_error(analysis.error) if analysis.error else next(verdicts),
+                is_new=not analysis.cached,
+            )
+            for item, analysis in zip(group, analyses, strict=True)
+        ]
+
+
+def respecting_user(verdict: Verdict, tags: Tags) -> Verdict:
+    """The verdict on a track with these tags: `kept` if they are the user's."""
+    if not tags.is_users:
+        return verdict
+    return replace(
+        verdict,
+        status=Status.KEPT,
+        subgenre=tags.subgenre or None,
+        alternatives=tags.alternatives,
+        confidence=None,
+        reason="your own label" if tags.subgenre else "you said never to tag it",
+    )

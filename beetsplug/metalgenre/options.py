@@ -1,0 +1,73 @@
+"""Options that several verbs share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+
+from beetsplug.metalgenre.settings import MAX_JOBS
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", help="a model's name or file (default: the active one)"
+    )
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=whole_number(1, MAX_JOBS),
+        metavar="N",
+        help="processes to work with (default: all cores)",
+    )
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_html(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--html", type=Path, metavar="FILE", help="save a page that opens offline"
+    )
+
+
+def add_changes(parser: ArgumentParser) -> None:
+    """The options of a verb that changes tracks."""
+    parser.add_argument(
+        "-p", "--pretend", action="store_true", help="show changes, but make none"
+    )
+    parser.add_argument(
+        "-w",
+        "--write",
+        action="store_true",
+        default=None,
+        help="change the files' tags too",
+    )
+    parser.add_argument(
+        "-W",
+        "--nowrite",
+        action="store_false",
+        dest="write",
+        default=None,
+        help="change only the database",
+    )
+    parser.add_argument(
+        "-a", "--album", action="store_true", help="match albums instead of tracks"
+    )
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    """An option type whose error says what is allowed."""
+
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            raise ArgumentTypeError(
+                f"must be a whole number from {least} to {most}, not {text!r}"
+            )
+        return int(text)
+
+    return parse

@@ -1,0 +1,176 @@
+"""Queries that match whole subgenre names, however they are spelled."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from beets import logging, ui
+from beets.dbcore.query import FieldQuery, NumericQuery
+from beets.library import Album
+
+from beetsplug.metalgenre import settings
+from beetsplug.metalgenre.tags import ITEM_TYPES
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from beets.library import Library
+
+    from metalcore_model.taxonomy import Taxonomy
+
+# Past this many spellings a query runs in Python: SQLite limits its parameters.
+MAX_SQL_VALUES = 30_000
+
+log = logging.getLogger("beets")
+
+
+def use_library(lib: Library) -> None:
+    """Let the queries look up which values exist, so that SQLite can do the rest."""
+    TrackQuery.library = lib
+
+
+def load_taxonomy() -> Taxonomy:
+    return _taxonomy(settings.taxonomy_file())
+
+
+@lru_cache(maxsize=1)
+def _taxonomy(user_file: Path | None) -> Taxonomy:
+    from metalcore_model.errors import TaxonomyError
+    from metalcore_model.taxonomy import Taxonomy
+
+    try:
+        return Taxonomy.load(user_file)
+    except TaxonomyError as error:
+        raise ui.UserError(str(error)) from error
+
+
+class TrackQuery(FieldQuery[str]):
+    """Matches a track by its own fields, and an album by any of its tracks."""
+
+    library: ClassVar[Library | None] = None
+    keys: ClassVar[tuple[str, ...]]
+    selection: ClassVar[str] = "items.id IN ({})"
+
+    def accepts(self, value: Any) -> bool:
+        raise NotImplementedError
+
+    def match(self, obj: Any) -> bool:
+        tracks = obj.items() if isinstance(obj, Album) else [obj]
+        values = (
+            track.get(key, with_album=False) for track in tracks for key in self.keys
+        )
+        return any(value and self.accepts(value) for value in values)
+
+    def clause(self) -> tuple[str | None, Sequence[Any]]:
+        if self.library is None:
+            return None, ()
+        ours = f"FROM item_attributes WHERE key IN ({_slots(self.keys)})"
+        with self.library.transaction() as tx:
+            rows = tx.query(f"SELECT DISTINCT key, value {ours}", self.keys)
+        values = [value for key, value in rows if self._accepts_stored(key, value)]
+        if not values:
+            self.explain_no_match()
+        if len(values) > MAX_SQL_VALUES:
+            return None, ()
+        tracks = f"SELECT entity_id {ours} AND value IN ({_slots(values)})"
+        return self.selection.format(tracks), [*self.keys, *values]
+
+    def explain_no_match(self) -> None:
+        pass
+
+    def _accepts_stored(self, key: str, stored: Any) -> bool:
+        value = ITEM_TYPES[key].from_sql(stored) if key in ITEM_TYPES else stored
+        return bool(value) and self.accepts(value)
+
+
+class NameQuery(FieldQuery[str]):
+    """Compares whole names through their aliases. An empty pattern matches any."""
+
+    def __init__(self, field_name: str, pattern: str, fast: bool = True) -> None:
+        super().__init__(field_name, pattern, fast=False)
+        self._answers: dict[str, bool] = {}
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return load_taxonomy()
+
+    @cached_property
+    def wanted(self) -> str:
+        return self.taxonomy.normalise(self.pattern)
+
+    def is_wanted(self, name: str) -> bool:
+        return name == self.wanted
+
+    def accepts(self, value: str | list[str]) -> bool:
+        text = value if isinstance(value, str) else ";".join(value)
+        if text not in self._answers:
+            names = map(self.taxonomy.normalise, text.split(";"))
+            self._answers[text] = not self.pattern or any(map(self.is_wanted, names))
+        return self._answers[text]
+
+    def match(self, obj: Any) -> bool:
+        value = obj.get(self.field_name)
+        return bool(value) and self.accepts(value)
+
+    def explain_no_match(self) -> None:
+        if self.pattern and not self.taxonomy.resolve(self.pattern):
+            nearest = self.taxonomy.suggest(self.pattern)
+            hint = f"; did you mean {nearest!r}?" if nearest else ""
+            log.warning("metalgenre: unknown subgenre {!r}{}", self.pattern, hint)
+
+
+class SubgenreQuery(NameQuery, TrackQuery):
+    keys: ClassVar[tuple[str, ...]] = ("subgenre",)
+    match = TrackQuery.match
+
+
+class AlternativesQuery(SubgenreQuery):
+    keys = ("subgenre_alternatives",)
+
+
+class SoundsLikeQuery(SubgenreQuery):
+    keys = ("subgenre", "subgenre_alternatives")
+
+
+class FamilyQuery(SubgenreQuery):
+    def is_wanted(self, name: str) -> bool:
+        return self.taxonomy.in_family(name, self.wanted)
+
+
+class ConfidenceQuery(TrackQuery):
+    keys = ("subgenre_confidence",)
+
+    def __init__(self, field_name: str, pattern: str, fast: bool = True) -> None:
+        super().__init__(field_name, pattern, fast)
+        self._range = NumericQuery(field_name, pattern)
+
+    def accepts(self, value: float) -> bool:
+        return self._range.match({self.field_name: value})  # type: ignore[arg-type]
+
+
+def _slots(values: Sequence[Any]) -> str:
+    return ",".join("?" * len(values))
+
+
+def _for_albums(query: type[TrackQuery]) -> type[TrackQuery]:
+    selection = (
+        "albums.id IN "
+        "(SELECT album_id FROM items WHERE album_id IS NOT NULL AND id IN ({}))"
+    )
+    return type(f"Album{query.__name__}", (query,), {"selection": selection})
+
+
+_TRACK_QUERIES: dict[str, type[TrackQuery]] = {
+    "subgenre": SubgenreQuery,
+    "subgenre_alternatives": AlternativesQuery,
+    "subgenre_confidence": ConfidenceQuery,
+    "subgenre_family": FamilyQuery,
+    "sounds_like": SoundsLikeQuery,
+}
+ITEM_QUERIES = {**_TRACK_QUERIES, "album_subgenre": NameQuery}
+ALBUM_QUERIES = {
+    **{name: _for_albums(query) for name, query in _TRACK_QUERIES.items()},
+    "album_subgenre": NameQuery,
+}

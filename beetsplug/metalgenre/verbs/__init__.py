@@ -1,0 +1,1 @@
+"""One module per verb. Its docstring is its --help."""

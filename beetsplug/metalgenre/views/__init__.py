@@ -1,0 +1,1 @@
+"""What the verbs show in the terminal."""
