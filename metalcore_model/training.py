@@ -1,0 +1,157 @@
+"""Making a model from labelled examples: cross-validated, calibrated and described."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metalcore_model.artists import artist_hash
+from metalcore_model.card import Card
+from metalcore_model.confidence import beats_chance, choose_min_confidence
+from metalcore_model.cross_validation import Tick, cross_validate_and_calibrate, no_tick
+from metalcore_model.errors import LabelError
+from metalcore_model.evaluation.scoring import evaluate
+from metalcore_model.evaluation.splits import Fold, artist_folds
+from metalcore_model.fitting import fit_gate, fit_subgenres
+from metalcore_model.model import Model, Scores
+from metalcore_model.starting_point import starting_point
+from metalcore_model.thin_classes import MIN_ARTISTS, ThinClass, fold_thin_classes
+
+if TYPE_CHECKING:
+    from metalcore_model.evaluation.results import Evaluation
+    from metalcore_model.examples import Examples
+    from metalcore_model.recipe import Recipe
+    from metalcore_model.starting_point import StartingPoint
+    from metalcore_model.taxonomy import Taxonomy
+
+FOLDS = 5
+MAX_CLASSES = 250
+_MOST_LISTED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """A new model, and how it was tested."""
+
+    model: Model
+    examples: Examples  # as they were learnt: thin classes folded or left out
+    thin_classes: tuple[ThinClass, ...]
+    folds: list[Fold]
+    scores: Scores  # out of fold
+    evaluation: Evaluation  # of those scores
+    beats_chance: bool  # if not, the model calls every track unsure
+    start: StartingPoint
+
+
+def train(
+    examples: Examples,
+    recipe: Recipe,
+    taxonomy: Taxonomy,
+    *,
+    name: str = "mine",
+    library: str | None = None,
+    tick: Tick = no_tick,
+) -> Training:
+    """Fit `recipe` to examples that hold at least the feature sets that it `needs`.
+
+    `tick` is called after each fold and after the final fit.
+    """
+    start = starting_point(examples, recipe)
+    examples, thin = fold_thin_classes(examples, start.labels, taxonomy)
+    _require_enough(examples, thin)
+    folds = artist_folds(examples.subgenres, examples.artists, FOLDS)
+    scores, calibration = cross_validate_and_calibrate(
+        examples, recipe, folds, taxonomy, tick
+    )
+    evaluation = evaluate(name, scores, examples, taxonomy)
+
+    own = examples.only(recipe.needs)
+    start, rows = starting_point(own, recipe), np.arange(len(own))
+    model = Model(
+        name=name,
+        features=recipe.needs,
+        feature_keys=tuple(each.key for each in own.sets),
+        width=own.features.shape[1],
+        subgenres=fit_subgenres(own, rows, recipe, taxonomy, start.subgenres),
+        calibration=calibration,
+        gate=fit_gate(own, rows, start.gate),
+        min_confidence=choose_min_confidence(evaluation.outcomes),
+        min_metal=start.min_metal,
+        card=_card(examples, recipe, evaluation, start, library),
+    )
+    tick()
+    skilled = beats_chance(evaluation.outcomes)
+    return Training(model, examples, thin, folds, scores, evaluation, skilled, start)
+
+
+def _require_enough(examples: Examples, thin: Collection[ThinClass]) -> None:
+    counts = {name: len(who) for name, who in examples.artists_by_subgenre().items()}
+    if len(counts) > MAX_CLASSES:
+        raise LabelError(
+            f"the labels name {len(counts):,} subgenres, and a model learns at most "
+            f"{MAX_CLASSES}; is this the right field?"
+        )
+    enough = [name for name, count in counts.items() if count >= MIN_ARTISTS]
+    if len(enough) >= 2:
+        return
+    short = sorted(counts.keys() - enough | {c.name for c in thin if not c.counted_as})
+    advice = f"label {MIN_ARTISTS} artists of another subgenre"
+    if short:
+        more = ", ..." if len(short) > _MOST_LISTED else ""
+        advice = f"label a second artist of: {', '.join(short[:_MOST_LISTED])}{more}"
+        if len(enough) + len(short) < 2:
+            advice += f"; and {MIN_ARTISTS} artists of another subgenre"
+    elif not enough:
+        advice = "give some albums a subgenre"
+    raise LabelError(
+        f"too little to learn from: it takes 2 subgenres with {MIN_ARTISTS} artists "
+        f"each (5 is much better), and {_those_with_enough(enough)}. Please {advice}"
+    )
+
+
+def _those_with_enough(names: list[str]) -> str:
+    return f"only {names[0]} has them" if names else "none has them"
+
+
+def _card(
+    examples: Examples,
+    recipe: Recipe,
+    evaluation: Evaluation,
+    start: StartingPoint,
+    library: str | None,
+) -> Card:
+    artists = examples.artists_by_subgenre()
+    tracks = Counter(examples.subgenres.tolist())
+    scores = {
+        "accuracy": evaluation.accuracy,
+        "balanced accuracy": evaluation.balanced_accuracy,
+        "top three": evaluation.top3_accuracy,
+        "classification quality": evaluation.classification_quality,
+        "commonest class": evaluation.majority,
+    }
+    others = len(set(examples.artists[~examples.metal].tolist()))
+    origin = f"the {start.name} model" if start.subgenres else "nothing"
+    return Card(
+        description=f"Trained on a user's own labels, starting from {origin}",
+        created=date.today().isoformat(),
+        recipe=recipe.to_card(),
+        tracks={label: tracks[label] for label in sorted(artists)},
+        artists={label: len(artists[label]) for label in sorted(artists)},
+        scores={k: round(v, 4) for k, v in scores.items() if np.isfinite(v)},
+        notes=(
+            "Scores are cross-validated by artist, every artist weighing the same.",
+            f"The gate was adapted with non-metal music by {others:,} artists."
+            if others
+            else f"The gate is the {start.name} model's, unchanged.",
+        ),
+        # The gate, at least, still holds what the base learnt from its artists.
+        artist_hashes=start.artist_hashes
+        | set(map(artist_hash, set(examples.artists.tolist()))),
+        calibrated=True,
+        library=library,
+    )
