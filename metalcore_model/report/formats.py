@@ -18,3 +18,11 @@ def clock(seconds: float) -> str:
     minutes, second = divmod(round(seconds), 60)
     hours, minute = divmod(minutes, 60)
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def time_marks(duration: float, most: int) -> range:
+    """Up to `most` round times, in seconds, for an axis from 0 to `duration`."""
+    steps = (5, 10, 15, 30, 60, 120, 300, 600, 900, 1800)
+    hours = 3600 * math.ceil(duration / most / 3600)
+    step = next((step for step in steps if duration <= step * most), hours)
+    return range(0, math.ceil(duration - step / 2), step)

@@ -1,0 +1,37 @@
+"""Library tracks as the pages and the views know them."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from beetsplug.metalgenre.ownership import user_genres, user_subgenre
+from metalcore_model.labels import Reading, read_genres, read_labels
+from metalcore_model.report.colours import NO_SUBGENRE, NOT_METAL
+from metalcore_model.report.tracks import Track
+
+if TYPE_CHECKING:
+    from beets.library import Item
+
+    from metalcore_model.taxonomy import Taxonomy
+
+
+def as_track(item: Item) -> Track:
+    path = os.fsdecode(item.path)
+    return Track(item.artist, item.album, item.title or item.filepath.name, path)
+
+
+def users_label(item: Item, taxonomy: Taxonomy) -> str:
+    """The user's own subgenre, or else the one in their genre tag."""
+    own = user_subgenre(item)
+    return label_of(
+        read_labels([own], taxonomy)
+        if own
+        else read_genres(user_genres(item), taxonomy)
+    )
+
+
+def label_of(reading: Reading) -> str:
+    if reading.subgenres:
+        return reading.subgenres[0]
+    return NOT_METAL if reading.metal is False else NO_SUBGENRE
