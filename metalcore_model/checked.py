@@ -10,7 +10,8 @@ def value(found: Any, kind: type[T], what: str) -> T:
     """Return `found` if it is a `kind`; a float may be whole, and must be finite."""
     if kind is float and type(found) is int:
         found = float(found)
-    if type(found) is not kind or (type(found) is float and not math.isfinite(found)):
+    finite = not isinstance(found, float) or math.isfinite(found)
+    if type(found) is not kind or not finite:
         raise ValueError(f"its {what} is not valid")
     return found
 

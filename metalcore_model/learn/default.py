@@ -32,7 +32,8 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
     base : a classifier of the same columns to start from. A class that it lacks
         starts as a blend of the classes that its examples resemble.
     keep_base_classes : whether the classes of `base` that have no example remain.
-    spread : how far a correction is expected to move a logit.
+    spread : how far a correction is expected to move a logit of `base`.
+    new_spread : the same for a class that `base` lacks, or when there is no base.
     popularity : how much common classes are favoured, from 0 (not at all) to 1
         (as often as in the examples).
     """
@@ -41,12 +42,14 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         self,
         base: LinearClassifier | None = None,
         keep_base_classes: bool = True,
-        spread: float = 1.5,
+        spread: float = 1.0,
+        new_spread: float = 3.0,
         popularity: float = 0.5,
     ) -> None:
         self.base = base
         self.keep_base_classes = keep_base_classes
         self.spread = spread
+        self.new_spread = new_spread
         self.popularity = popularity
 
     def fit(
@@ -67,13 +70,10 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         seen = np.bincount(truth, weights, len(self.classes_))
         commonness = np.log(seen + _IMAGINED_EXAMPLES)
         scaler = StandardScaler().fit(X, sample_weight=weights)
+        known = np.isin(self.classes_, self.base.classes_ if self.base else [])
+        spreads = np.where(known, self.spread, self.new_spread)
         correction = fit_correction(
-            scaler.transform(X),
-            start.logits(X),
-            commonness,
-            truth,
-            weights,
-            self.spread,
+            scaler.transform(X), start.logits(X), commonness, truth, weights, spreads
         )
         slopes = correction.weights / scaler.scale_[:, None]
         bias = correction.bias - scaler.mean_ @ slopes + self.popularity * commonness

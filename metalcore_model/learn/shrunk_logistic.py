@@ -13,6 +13,8 @@ _BIAS_SPREAD = 0.5
 _MAX_ITERATIONS = 200
 # The loss bends by p(1 - p) for each example; this is a typical value.
 _CURVATURE = 0.05
+# Anything lower would make denormal numbers, which are slow.
+_NEGLIGIBLE_LOGIT = -40
 
 
 @dataclass(frozen=True)
@@ -30,55 +32,52 @@ def fit_correction(
     offset: Floats,
     truth: Ints,
     weights: Floats,
-    spread: float,
+    spreads: Floats,
 ) -> Correction:
     """The most probable correction to the logits `start` [n, k].
 
     `Z` [n, d] is standardised. `offset` [k] is added to the logits, but is not
-    fitted. `spread` is the prior standard deviation of a logit's correction.
+    fitted. `spreads` [k] are the prior standard deviations of the corrections.
     """
     (count, width), classes = Z.shape, len(offset)
-    precision = width / spread**2
     # Along the principal axes, with a step to suit each, the search takes a few
     # dozen iterations however many the examples.
     variances, axes = np.linalg.eigh(((Z.T * weights) @ Z).astype(np.float64))
-    step = (precision + _CURVATURE * variances.clip(0)) ** -0.5
-    bias_step = (_BIAS_SPREAD**-2 + _CURVATURE * weights.sum()) ** -0.5
-    scale_step = (_SCALE_SPREAD**-2 + weights @ start.var(axis=1) * _CURVATURE) ** -0.5
     # Classes run down the rows, which makes the sums over them several times faster.
-    design = np.vstack([(axes * step).T.astype(Z.dtype) @ Z.T, np.ones(count, Z.dtype)])
-    design[-1] *= bias_step
+    design = np.vstack([axes.T.astype(Z.dtype) @ Z.T, np.ones(count, Z.dtype)])
     start = np.ascontiguousarray(start.T, Z.dtype)
-    penalties = np.append(precision * step**2, (bias_step / _BIAS_SPREAD) ** 2)
-    penalties = np.append(
-        np.tile(penalties, classes), (scale_step / _SCALE_SPREAD) ** 2
-    )
+    # The parameters are each class's weights and bias, then the change of scale.
+    precisions = np.full((classes, width + 1), _BIAS_SPREAD**-2)
+    precisions[:, :-1] = width / spreads[:, None] ** 2
+    precisions = np.append(precisions, _SCALE_SPREAD**-2)
+    leverage = np.tile([*variances.clip(0), weights.sum()], classes)
+    leverage = np.append(leverage, weights @ start.var(axis=0))
+    steps = (precisions + _CURVATURE * leverage) ** -0.5
     examples = np.arange(count)
 
-    def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
+    def loss_and_gradient(position: Floats) -> tuple[float, Floats]:
+        parameters = position * steps
         logits = parameters[:-1].reshape(classes, -1).astype(Z.dtype) @ design
-        logits += float(1 + scale_step * parameters[-1]) * start
-        logits += offset[:, None]
+        logits += float(1 + parameters[-1]) * start
+        logits += offset[:, None].astype(Z.dtype)
         logits -= logits.max(axis=0)
-        right = logits[truth, examples]
-        residual = np.exp(logits.clip(-60))  # denormal numbers are slow
+        residual = np.exp(logits.clip(_NEGLIGIBLE_LOGIT))
         total = residual.sum(axis=0)
+        surprise = np.log(total) - logits[truth, examples]
         residual *= weights / total
         residual[truth, examples] -= weights
-        loss = np.sum(weights * (np.log(total) - right), dtype=np.float64)
-        gradient = np.append(residual @ design.T, scale_step * np.vdot(residual, start))
-        return loss + penalties @ parameters**2 / 2, gradient + penalties * parameters
+        gradient = np.append(residual @ design.T, np.vdot(residual, start))
+        pull = precisions * parameters
+        loss = np.sum(weights * surprise, dtype=np.float64) + pull @ parameters / 2
+        return loss, (gradient + pull) * steps
 
-    best = minimize(
+    search = minimize(
         loss_and_gradient,
-        np.zeros(len(penalties)),
+        np.zeros(len(steps)),
         jac=True,
         method="L-BFGS-B",
         options={"maxiter": _MAX_ITERATIONS, "ftol": np.finfo(Z.dtype).eps * 10},
-    ).x
-    table = best[:-1].reshape(classes, -1).T
-    return Correction(
-        scale=1 + scale_step * best[-1],
-        weights=(axes * step) @ table[:-1],
-        bias=bias_step * table[-1],
     )
+    best = search.x * steps
+    table = best[:-1].reshape(classes, -1).T
+    return Correction(scale=1 + best[-1], weights=axes @ table[:-1], bias=table[-1])
