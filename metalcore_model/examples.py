@@ -68,11 +68,3 @@ class Examples:
         artists, artist_of = np.unique(self.artists, return_inverse=True)
         listed = [artist_hash(artist) in hashes for artist in artists.tolist()]
         return np.array(listed, bool)[artist_of]
-
-    def artists_by_subgenre(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = {}
-        pairs = zip(self.subgenres.tolist(), self.artists.tolist(), strict=True)
-        for subgenre, artist in pairs:
-            if subgenre:
-                found.setdefault(subgenre, set()).add(artist)
-        return found

@@ -99,14 +99,18 @@ class ModelStore:
             return model_file.SHIPPED_PATH
         return self.folder / f"{name}{SUFFIX}"
 
+    def locate(self, name_or_path: str) -> Path:
+        if _is_path(name_or_path):
+            return Path(name_or_path)
+        return self.path(self.known_name(name_or_path))
+
     def load(self, name_or_path: str | None = None) -> Model:
         """A stored model, a model file, or by default the active model."""
         if name_or_path is None:
             return self._load_active()
-        if _folded(name_or_path) not in self.names and _is_path(name_or_path):
-            return model_file.load(Path(name_or_path))
-        name = self.known_name(name_or_path)
-        return replace(model_file.load(self.path(name)), name=name)
+        file = self.locate(name_or_path)
+        model = model_file.load(file)
+        return model if _is_path(name_or_path) else replace(model, name=file.stem)
 
     def feature_sets(self, model: Model) -> tuple[FeatureSet, ...]:
         return feature_sets(model, self.encoders)

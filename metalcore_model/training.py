@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
@@ -14,24 +13,27 @@ from metalcore_model.artists import artist_hash
 from metalcore_model.card import Card
 from metalcore_model.confidence import beats_chance, choose_min_confidence
 from metalcore_model.cross_validation import Tick, cross_validate_and_calibrate, no_tick
-from metalcore_model.errors import LabelError
-from metalcore_model.evaluation.scoring import evaluate
+from metalcore_model.evaluation.scoring import evaluate, gate_result
 from metalcore_model.evaluation.splits import Fold, artist_folds
 from metalcore_model.fitting import fit_gate, fit_subgenres
 from metalcore_model.model import Model, Scores
 from metalcore_model.starting_point import starting_point
-from metalcore_model.thin_classes import MIN_ARTISTS, ThinClass, fold_thin_classes
+from metalcore_model.thin_classes import (
+    ThinClass,
+    artists_by_subgenre,
+    fold_thin_classes,
+    require_enough,
+)
 
 if TYPE_CHECKING:
-    from metalcore_model.evaluation.results import Evaluation
+    from metalcore_model.arrays import Bools
+    from metalcore_model.evaluation.results import Evaluation, GateResult
     from metalcore_model.examples import Examples
     from metalcore_model.recipe import Recipe
     from metalcore_model.starting_point import StartingPoint
     from metalcore_model.taxonomy import Taxonomy
 
 FOLDS = 5
-MAX_CLASSES = 250
-_MOST_LISTED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +46,18 @@ class Training:
     folds: list[Fold]
     scores: Scores  # out of fold
     evaluation: Evaluation  # of those scores
-    beats_chance: bool  # if not, the model calls every track unsure
-    start: StartingPoint
+    columns: tuple[str, ...]  # the names in the model's feature vector
+    gate_fair: Bools  # the rows whose artists the gate's base has not learnt
+
+    @property
+    def beats_chance(self) -> bool:
+        return beats_chance(self.evaluation.outcomes)
+
+    @property
+    def gate(self) -> GateResult:
+        rows = self.gate_fair
+        scores, examples = self.scores.take(rows), self.examples.take(rows)
+        return gate_result(scores, examples, self.model.min_metal)
 
 
 def train(
@@ -62,13 +74,17 @@ def train(
     `tick` is called after each fold and after the final fit.
     """
     start = starting_point(examples, recipe)
+    artists = artists_by_subgenre(examples.subgenres, examples.artists)
+    require_enough(artists, start.labels, taxonomy)
     examples, thin = fold_thin_classes(examples, start.labels, taxonomy)
-    _require_enough(examples, thin)
     folds = artist_folds(examples.subgenres, examples.artists, FOLDS)
     scores, calibration = cross_validate_and_calibrate(
         examples, recipe, folds, taxonomy, tick
     )
-    evaluation = evaluate(name, scores, examples, taxonomy)
+    threshold = choose_min_confidence(
+        evaluate(name, scores, examples, taxonomy).outcomes
+    )
+    evaluation = evaluate(name, scores, examples, taxonomy, min_confidence=threshold)
 
     own = examples.only(recipe.needs)
     start, rows = starting_point(own, recipe), np.arange(len(own))
@@ -80,42 +96,15 @@ def train(
         subgenres=fit_subgenres(own, rows, recipe, taxonomy, start.subgenres),
         calibration=calibration,
         gate=fit_gate(own, rows, start.gate),
-        min_confidence=choose_min_confidence(evaluation.outcomes),
+        min_confidence=threshold,
         min_metal=start.min_metal,
         card=_card(examples, recipe, evaluation, start, library),
     )
     tick()
-    skilled = beats_chance(evaluation.outcomes)
-    return Training(model, examples, thin, folds, scores, evaluation, skilled, start)
-
-
-def _require_enough(examples: Examples, thin: Collection[ThinClass]) -> None:
-    counts = {name: len(who) for name, who in examples.artists_by_subgenre().items()}
-    if len(counts) > MAX_CLASSES:
-        raise LabelError(
-            f"the labels name {len(counts):,} subgenres, and a model learns at most "
-            f"{MAX_CLASSES}; is this the right field?"
-        )
-    enough = [name for name, count in counts.items() if count >= MIN_ARTISTS]
-    if len(enough) >= 2:
-        return
-    short = sorted(counts.keys() - enough | {c.name for c in thin if not c.counted_as})
-    advice = f"label {MIN_ARTISTS} artists of another subgenre"
-    if short:
-        more = ", ..." if len(short) > _MOST_LISTED else ""
-        advice = f"label a second artist of: {', '.join(short[:_MOST_LISTED])}{more}"
-        if len(enough) + len(short) < 2:
-            advice += f"; and {MIN_ARTISTS} artists of another subgenre"
-    elif not enough:
-        advice = "give some albums a subgenre"
-    raise LabelError(
-        f"too little to learn from: it takes 2 subgenres with {MIN_ARTISTS} artists "
-        f"each (5 is much better), and {_those_with_enough(enough)}. Please {advice}"
+    gate_fair = ~examples.by_artists(start.artist_hashes)
+    return Training(
+        model, examples, thin, folds, scores, evaluation, own.columns, gate_fair
     )
-
-
-def _those_with_enough(names: list[str]) -> str:
-    return f"only {names[0]} has them" if names else "none has them"
 
 
 def _card(
@@ -125,7 +114,7 @@ def _card(
     start: StartingPoint,
     library: str | None,
 ) -> Card:
-    artists = examples.artists_by_subgenre()
+    artists = artists_by_subgenre(examples.subgenres, examples.artists)
     tracks = Counter(examples.subgenres.tolist())
     scores = {
         "accuracy": evaluation.accuracy,
