@@ -32,7 +32,7 @@ class _Kind(Enum):
     UMBRELLA = auto()  # "Heavy Metal", which many use for all metal
     SHORT_FORM = auto()  # "Gothic": a subgenre only if something else says metal
     METAL = auto()
-    BORDER = auto()
+    BORDER = auto()  # "Hardcore": may be metal, so the track is no negative
     NOT_METAL = auto()
     VAGUE = auto()
     UNKNOWN = auto()
@@ -186,11 +186,12 @@ def _look_up(parts: list[str], taxonomy: Taxonomy) -> list[_Term]:
         terms.append(_Term(_Kind.BORDER))
     if terms:
         return terms
-    terms = [_Term(_Kind.NOT_METAL)] if key in other["not_metal"] else []
+    if key not in other["not_metal"]:
+        return [_Term(_Kind.BORDER), _Term(_Kind.SHORT_FORM, name)] if name else []
     # "Metal; Folk" is folk metal, but "Metal; Pop" is only a shop's two shelves.
-    if name and (not terms or taxonomy.neighbours(name)):
-        terms.append(_Term(_Kind.SHORT_FORM, name))
-    return terms
+    if name and taxonomy.neighbours(name):
+        return [_Term(_Kind.NOT_METAL), _Term(_Kind.SHORT_FORM, name)]
+    return [_Term(_Kind.NOT_METAL)]
 
 
 def _look_up_ending(parts: list[str], taxonomy: Taxonomy) -> list[_Term]:

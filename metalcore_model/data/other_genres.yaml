@@ -14,7 +14,7 @@ vague: [
   soundtrack, soundtracks, ost, game, anime, instrumental, experimental, christian,
   religious, acoustic, ballad, power ballad, live, cover, covers, vocal, world, noise,
   other, others, misc, miscellaneous, various, general, genre, default, unknown,
-  unknown genre, unclassifiable, none, n/a, na, tbd, todo, music,
+  unknown genre, unclassifiable, none, n/a, na, tbd, todo, music, heavy music,
 ]
 
 # Clearly something else. Words before these do not matter: "power pop" is pop.
@@ -29,7 +29,7 @@ not_metal: [
   post-rock, math rock, krautrock, space rock, psychedelic rock, soft rock, slow rock,
   folk rock, blues rock, country rock, southern rock, jazz rock, garage rock, surf,
   surf rock, rock and roll, rock 'n' roll, rockabilly, psychobilly, doo-wop, jam band,
-  blues, rhythm and blues, r&b, rnb, r/b, soul, funk, motown, gospel,
+  blues, rhythm and blues, r&b, rnb, r/b, soul, funk, motown, gospel, black music,
   jazz, bebop, bop, swing, big band, dixieland, ragtime, fusion,
   hip hop, rap, trap, grime, drill, horrorcore, trip hop,
   reggae, dub, dancehall, rocksteady, reggaeton, afrobeat, afrobeats, highlife,

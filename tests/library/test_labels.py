@@ -79,7 +79,14 @@ def test_metal(value, subgenres):
     "value",
     [
         *["Deathrock", "Power Pop", "Progressive Rock", "Folk", "Doom Jazz", "(8)"],
-        *["Black MIDI", "Death Industrial", "Speedcore", "R&B", "Drum & Bass"],
+        *[
+            "Black MIDI",
+            "Black Music",
+            "Death Industrial",
+            "Speedcore",
+            "R&B",
+            "Drum & Bass",
+        ],
         *["Hip-Hop/Rap", "Rock; Pop", "Classical Music", "Rock 'n' Roll", "Not Metal"],
     ],
 )
@@ -92,7 +99,16 @@ def test_not_metal(value):
     [
         *["Rock", "Hard Rock", "Alternative", "Pop/Rock", "Alternative & Punk"],
         *["Industrial", "Gothic", "Progressive", "Hardcore; Punk", "Soundtrack"],
-        *["Thrashcore", "Metallica", "seen live", "(255)", "", " / ", "(17)"],
+        *[
+            "Thrashcore",
+            "Industrial; Electronic",
+            "Metallica",
+            "seen live",
+            "(255)",
+            "",
+            " / ",
+            "(17)",
+        ],
     ],
 )
 def test_teaches_nothing(value):

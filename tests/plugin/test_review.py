@@ -50,7 +50,8 @@ def test_a_number_labels_the_album_in_the_database_and_the_files(beet, album):
         (["t", "", "t", "Metal", "t", "Melo-Death"], "melodic death metal"),
         (["t", "deth metal", "y"], "death metal"),
         (["t", "Cavernous"], "cavernous"),
-        (["x", "9", "n"], ""),
+        (["x", "9", "²", "N"], ""),
+        (["nu metal"], "nu metal"),
     ],
 )
 def test_typed_names_and_not_metal(beet, answers, name):

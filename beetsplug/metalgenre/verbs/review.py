@@ -22,16 +22,7 @@ from beetsplug.metalgenre.player import play
 from beetsplug.metalgenre.tagging import judge, set_user_label
 from beetsplug.metalgenre.terminal import plain, progress, say, track_name
 from beetsplug.metalgenre.views.labels import tracks
-from beetsplug.metalgenre.views.prompts import (
-    BACK,
-    NOT_METAL,
-    PLAY,
-    QUIT,
-    SKIP,
-    TYPE,
-    ask_key,
-    ask_name,
-)
+from beetsplug.metalgenre.views.prompts import Action, ask
 from metalcore_model.labels import read_genres
 from metalcore_model.questions import Doubt, Question, ask_about, asking_order
 from metalcore_model.verdicts import Status
@@ -47,7 +38,7 @@ if TYPE_CHECKING:
 MAX_CHOICES = 5
 _DOUBTS = {
     Doubt.UNSURE: "unsure",
-    Doubt.TAGGED: "fairly sure",
+    Doubt.TAGGED: "sure enough to tag",
     Doubt.NOT_METAL: "does not sound like metal",
 }
 
@@ -76,13 +67,15 @@ def run(context: Context, args: Namespace) -> None:
     position = 0
     with suppress(EOFError):
         while position < len(albums):
-            say(f"\n[{position + 1}/{len(albums)}] {_heading(albums[position].items)}")
-            key = _review(context, albums[position], can_go_back=position > 0)
-            if key == QUIT:
+            album = albums[position]
+            say(f"\n[{position + 1}/{len(albums)}] {_heading(album.items)}")
+            answer = _ask(context, album, can_go_back=position > 0)
+            if answer is Action.QUIT:
                 break
-            if key not in (SKIP, BACK):
+            if answer not in (Action.SKIP, Action.BACK):
+                _store(context, album, answer if isinstance(answer, str) else None)
                 answered.add(position)
-            position += -1 if key == BACK else 1
+            position += -1 if answer is Action.BACK else 1
     labelled = sum(len(albums[position].items) for position in answered)
     advice = " `beet metalgenre train` learns from your labels." if labelled else ""
     say(f"\nLabelled {tracks(labelled)}.{advice}")
@@ -133,23 +126,13 @@ def _heading(items: list[Item]) -> str:
     return f"{plain(title)} ({tracks(len(items))})"
 
 
-def _review(context: Context, album: _Album, *, can_go_back: bool) -> str | int:
-    """Ask until the user answers or moves on, and return the key that did it."""
+def _ask(context: Context, album: _Album, *, can_go_back: bool) -> str | Action:
     names = _show_choices(album, context.taxonomy)
     while True:
-        key = ask_key(len(names), can_go_back=can_go_back)
-        if key == PLAY:
-            play([os.fsdecode(item.path) for item in album.items], context.folder)
-            continue
-        if key == TYPE:
-            if not (name := ask_name(context.taxonomy)):
-                continue
-            _store(context, album, name)
-        elif key == NOT_METAL:
-            _store(context, album, None)
-        elif isinstance(key, int):
-            _store(context, album, names[key - 1])
-        return key
+        answer = ask(names, context.taxonomy, can_go_back=can_go_back)
+        if answer is not Action.PLAY:
+            return answer
+        play([os.fsdecode(item.path) for item in album.items], context.folder)
 
 
 def _show_choices(album: _Album, taxonomy: Taxonomy) -> list[str]:

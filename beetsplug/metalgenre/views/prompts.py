@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from enum import Enum
 from typing import TYPE_CHECKING
 
 from beets import ui
@@ -14,30 +15,66 @@ from metalcore_model.labels import read_labels
 if TYPE_CHECKING:
     from metalcore_model.taxonomy import Taxonomy
 
-TYPE, NOT_METAL, PLAY, SKIP, BACK, QUIT = "tnpsbq"
+
+class Action(Enum):
+    TYPE = "type a name"
+    NOT_METAL = "not metal"
+    PLAY = "play"
+    SKIP = "skip"
+    BACK = "back"
+    QUIT = "quit"
+
+    @property
+    def key(self) -> str:
+        return self.value[0]
 
 
-def ask_key(choices: int, *, can_go_back: bool) -> str | int:
-    """A choice's number or an action's letter. Enter alone skips: it stores nothing."""
-    back = ["Back"] if can_go_back else []
-    actions = ["Type a name", "Not metal", "Play", "Skip", *back, "Quit"]
+def ask(names: Sequence[str], taxonomy: Taxonomy, *, can_go_back: bool) -> str | Action:
+    """A subgenre, by its number or its name, or an action. Enter alone skips.
+
+    beets' own `input_options` looks only at an answer's first letter, so it would
+    take "nu metal" for "not metal".
+    """
+    actions = [each for each in Action if can_go_back or each is not Action.BACK]
+    answers: dict[str, str | Action] = {"": Action.SKIP}
+    answers |= {str(number): name for number, name in enumerate(names, start=1)}
+    answers |= {word: each for each in actions for word in (each.key, each.value)}
+    prompt = _prompt(actions)
     with _end_of_input():
-        return ui.input_options(actions, numrange=(1, choices), default=SKIP)
+        while True:
+            typed = ui.input_(prompt).strip().lower()
+            answer = answers.get(typed) or taxonomy.resolve(typed)
+            if answer is Action.TYPE:
+                answer, prompt = _ask_name(taxonomy), _prompt(actions)
+            else:
+                keys = ", ".join(each.key.upper() for each in actions)
+                prompt = f"Enter one of 1-{len(names)}, {keys}:"
+            if answer:
+                return answer
 
 
-def ask_name(taxonomy: Taxonomy) -> str | None:
+def _prompt(actions: list[Action]) -> str:
+    choices = [
+        ui.colorize("action_default", f"[{each.key.upper()}]{each.value[1:]}")
+        if each is Action.SKIP
+        else ui.colorize("action", each.key.upper()) + each.value[1:]
+        for each in actions
+    ]
+    return f"{ui.colorize('action', '➜')} # selection, {', '.join(choices)}?"
+
+
+def _ask_name(taxonomy: Taxonomy) -> str | None:
     """The subgenre that the user types, in any spelling or a word of their own."""
-    with _end_of_input():
-        typed = ui.input_("Subgenre (Enter to go back):").strip()
-        names = read_labels([typed], taxonomy).subgenres
-        if not names:
-            if typed:
-                say(f"  '{plain(typed)}' is not a subgenre of metal")
-            return None
-        close = None if taxonomy.resolve(names[0]) else taxonomy.suggest(names[0])
-        if close and ui.input_yn(f"Did you mean {plain(close)} (Y/n)?"):
-            return close
-        return names[0]
+    typed = ui.input_("Subgenre (Enter to cancel):").strip()
+    names = read_labels([typed], taxonomy).subgenres
+    if not names:
+        if typed:
+            say(f"  '{plain(typed)}' is not a subgenre of metal")
+        return None
+    close = None if taxonomy.resolve(names[0]) else taxonomy.suggest(names[0])
+    if close and ui.input_yn(f"Did you mean {plain(close)} (Y/n)?"):
+        return close
+    return names[0]
 
 
 @contextmanager
