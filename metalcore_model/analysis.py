@@ -231,7 +231,9 @@ def _stamp(path: str) -> bytes:
 
 
 def _join(path: str, outcomes: list[Outcome], cached: bool) -> Analysis:
+    vectors = []
     for outcome in outcomes:
         if isinstance(outcome, AudioError):
             return Analysis(path, None, outcome, cached)
-    return Analysis(path, np.concatenate(outcomes), None, cached)
+        vectors.append(outcome)
+    return Analysis(path, np.concatenate(vectors), None, cached)

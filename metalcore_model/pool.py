@@ -5,19 +5,23 @@ from __future__ import annotations
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from concurrent.futures import TimeoutError as CallTimeoutError
+from contextlib import contextmanager, suppress
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import Any, TypeVar
 
-from pebble import ProcessExpired, ProcessPool
+from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from metalcore_model import worker
 from metalcore_model.errors import AudioError, MetalgenreError
 
 T = TypeVar("T")
+
+# Closing waits for pebble's next poll, and a tenth of a second shows in a short run.
+CONSTS.sleep_unit = 0.025
 
 
 class Pool:
@@ -36,15 +40,11 @@ class Pool:
 
     def call(self, function: Callable[..., T], *args: object, timeout: float) -> T:
         """Wait for `function(*args)`, from any thread. Faults become `AudioError`."""
-        with self._vacancies:
-            process, future = self._schedule(function, args, timeout)
-            try:
-                return _result(future, timeout)
-            finally:
-                future.cancel()  # in case the wait was interrupted
-                with self._lock:
-                    if self._busy.pop(process, None):
-                        self._idle.append(process)
+        with self._vacancies, _as_audio_errors(timeout):
+            # A worker that died before it took the call says nothing about the track.
+            with suppress(BrokenExecutor):
+                return self._run(function, args, timeout)
+            return self._run(function, args, timeout)
 
     def close(self) -> None:
         """Stop at once; calls in progress raise `CancelledError`."""
@@ -60,15 +60,21 @@ class Pool:
         for process in processes:
             process.join()
 
-    def _schedule(
+    def _run(
         self, function: Callable[..., T], args: tuple[object, ...], timeout: float
-    ) -> tuple[ProcessPool, Future[T]]:
+    ) -> T:
         with self._lock:
             if self._closed:
                 raise CancelledError
             process = self._take_process()
             future = self._busy[process] = process.schedule(function, args, {}, timeout)
-            return process, future
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # in case the wait was interrupted
+            with self._lock:
+                if self._busy.pop(process, None):
+                    self._idle.append(process)
 
     def _take_process(self) -> ProcessPool:
         while self._idle:
@@ -79,9 +85,10 @@ class Pool:
         return ProcessPool(1, initializer=worker.prepare, context=_LeanContext())
 
 
-def _result(future: Future[T], timeout: float) -> T:
+@contextmanager
+def _as_audio_errors(timeout: float) -> Iterator[None]:
     try:
-        return future.result()
+        yield
     except (MetalgenreError, CancelledError):
         raise
     except CallTimeoutError as error:

@@ -3,6 +3,8 @@
 Sounds are mono float32 at `RATE`, unless a rate is given.
 """
 
+import shutil
+import struct
 from functools import cache
 from pathlib import Path
 
@@ -31,6 +33,8 @@ _ENCODINGS = {
     ".wav": ("wav", "pcm_s16le"),
 }
 FORMATS = tuple(_ENCODINGS)
+ALL_FORMATS = (*FORMATS, ".ape", ".mpc", ".dsf")  # for `example`
+FIXTURES = Path(__file__).parent / "fixtures"
 
 # The encoders' quickest settings.
 _OPTIONS = {
@@ -92,6 +96,37 @@ def write(path, samples, rate=RATE, *, codec=None, bit_rate=128_000, **options):
         for frame in _frames(channels, rate, layout):
             output.mux(stream.encode(frame))
         output.mux(stream.encode(None))
+    return path
+
+
+def example(path):
+    """Write the same 7 s of music in any of `ALL_FORMATS`; return the path."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix in (".ape", ".mpc"):
+        return shutil.copyfile(FIXTURES / f"sectoid{path.suffix}", path)
+    if path.suffix == ".dsf":
+        return _write_dsf(path, metal(3, 7))
+    return write(path, metal(3, 7))
+
+
+def _write_dsf(path, samples):
+    """Mono DSD64 from a first-order sigma-delta modulator."""
+    block, rate = 4096, 64 * RATE
+    density = 0.5 + samples.astype(np.float64) / (2.5 * np.abs(samples).max())
+    seconds = np.array_split(density, len(density) // RATE)
+    pulses = np.concatenate(
+        [np.diff(np.floor(s.repeat(64).cumsum()), prepend=0) > 0 for s in seconds]
+    )
+    data = np.packbits(pulses, bitorder="little").tobytes()
+    data += bytes(-len(data) % block)
+    layout = (1, 0, 1, 1, rate, 1, len(pulses), block, 0)
+    path.write_bytes(
+        struct.pack("<4sQQQ", b"DSD ", 28, 92 + len(data), 0)
+        + struct.pack("<4sQ6IQ2I", b"fmt ", 52, *layout)
+        + struct.pack("<4sQ", b"data", 12 + len(data))
+        + data
+    )
     return path
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterator
 from itertools import islice
@@ -25,6 +26,8 @@ _OPTIONS = {
     # Or a WAV file is searched at length for DTS posing as PCM.
     "max_probe_packets": "4",
 }
+
+LONGEST_PACKET_SECONDS = 40  # Monkey's Audio at its slowest setting comes near
 
 _MAX_READ_ERRORS = 100
 _END_CHECK_SECONDS = 2.0
@@ -55,7 +58,7 @@ class Demuxer:
     def duration(self) -> float:
         """The header's duration if the stream ends there, else a count of packets."""
         claimed = self._claimed_duration()
-        if claimed and not self._is_a_guess(claimed) and self._ends_near(claimed):
+        if claimed and not self._bit_rate_belies(claimed) and self._ends_near(claimed):
             return claimed
         self._trust_header = False
         self._rewind()
@@ -108,7 +111,8 @@ class Demuxer:
                 for packet in self._container.demux(self._stream):
                     pts = packet.pts
                     start = end if pts is None else (pts - first_tick) * tick
-                    end = start + (packet.duration or 0) * tick
+                    length = (packet.duration or 0) * tick
+                    end = start + length if length < LONGEST_PACKET_SECONDS else start
                     yield start, end, packet
             except av.FFmpegError:
                 self.damaged = True
@@ -120,19 +124,30 @@ class Demuxer:
             return self._stream.duration * self._tick
         return (self._container.duration or 0) / av.time_base
 
-    def _is_a_guess(self, claimed: float) -> bool:
-        """Whether this is an MP3 of varying bit rate with no header to sum it up."""
-        # FFmpeg takes a start time only from such a header.
-        if self._container.format.name != "mp3" or self._first_tick:
+    def _bit_rate_belies(self, claimed: float) -> bool:
+        """Whether an MP3's frames are too large or small for it to last that long.
+
+        MP3 has no timestamps: a seek scales the claimed duration to the file's size,
+        so the stream would end where any claim says.
+        """
+        if self._container.format.name != "mp3":
             return False
-        bit_rate = self._stream.bit_rate or 0
-        return any(
-            abs(8 * packet.size / (end - start) - bit_rate) > bit_rate / 50
-            for share in (0.2, 0.4, 0.6, 0.8)
+        sampled = [
+            (start, packet.pos or 0, packet.size / (end - start))
+            for share in (0.1, 0.3, 0.5, 0.7, 0.9)
             if self._seek(share * claimed)
             for start, end, packet in islice(self._read_on(), 1, 9)
             if end > start
-        )
+        ]
+        if not sampled:
+            return True
+        times, offsets, byte_rates = zip(*sampled, strict=True)
+        varies = max(byte_rates) > min(byte_rates) * 1.05
+        if varies and not self._first_tick:  # only an index header gives a start time
+            return True
+        found = offsets[-1] - offsets[0]
+        expected = (times[-1] - times[0]) * sum(byte_rates) / len(byte_rates)
+        return not math.isclose(found, expected, rel_tol=0.3 if varies else 0.02)
 
     def _ends_near(self, claimed: float) -> bool:
         tolerance = max(1.0, claimed / 100)

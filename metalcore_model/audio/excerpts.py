@@ -21,6 +21,7 @@ _BLOCK_SECONDS = 0.25
 _SILENT_POWER = 1e-7
 _SILENT_RATIO = 10**-4.5
 
+_FAINT_POWER = 1e-5
 _ENOUGH_SOUND = 2 / 3
 _PROBE_STEP_SECONDS = 3.0
 _MAX_PROBES = 1000
@@ -40,10 +41,7 @@ def sounding_excerpts(
     else:
         centres = (np.arange(count) + 0.5) * audio.duration / count
         excerpts = _read(audio, centres - seconds / 2, seconds, rate)
-        if (
-            sum(map(len, excerpts))
-            < max(_ENOUGH_SOUND * wanted, MIN_SOUND_SECONDS) * rate
-        ):
+        if not _are_enough(excerpts, wanted, rate):
             starts = _spread(_sounding_starts(audio, seconds, rate), count)
             excerpts = _read(audio, starts, seconds, rate)
     require_sound(sum(map(len, excerpts)) / rate)
@@ -77,6 +75,14 @@ def require_sound(seconds: float) -> None:
 def _read(audio: AudioFile, starts: Floats, seconds: float, rate: int) -> list[Floats]:
     pieces = [audio.read(float(start), seconds, rate) for start in starts]
     return without_silence(pieces, rate)
+
+
+def _are_enough(excerpts: list[Floats], wanted: float, rate: int) -> bool:
+    """False if much was silent, or all so faint that the music may lie elsewhere."""
+    seconds = sum(map(len, excerpts)) / rate
+    return seconds >= _ENOUGH_SOUND * wanted and any(
+        len(excerpt) and excerpt.var() > _FAINT_POWER for excerpt in excerpts
+    )
 
 
 def _block_powers(samples: Floats, block: int) -> Floats:

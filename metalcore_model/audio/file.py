@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from metalcore_model.arrays import Floats
-from metalcore_model.audio.demux import Demuxer
+from metalcore_model.audio.demux import LONGEST_PACKET_SECONDS, Demuxer
 from metalcore_model.audio.mono import to_mono
 from metalcore_model.audio.paths import StrPath
 from metalcore_model.errors import AudioError
@@ -18,7 +18,6 @@ from metalcore_model.errors import AudioError
 _WARM_UP_SECONDS = 0.15
 # Lets the resampler's filter see real sound beyond the last sample wanted.
 _RUN_OUT_SECONDS = 0.02
-_LONGEST_PACKET_SECONDS = 30  # Monkey's Audio at its slowest setting
 _RATES = range(1_000, 6_200_000)  # DSD1024 decodes to 5.6 MHz
 
 
@@ -72,7 +71,7 @@ class AudioFile:
         decoded = 0.0
         for time, packet in packets:
             # The second test holds even if the timestamps are nonsense.
-            if time > end or decoded > end - start + _LONGEST_PACKET_SECONDS:
+            if time > end or decoded > end - start + LONGEST_PACKET_SECONDS:
                 return
             try:
                 frames = packet.decode()

@@ -11,7 +11,7 @@ from metalcore_model.audio.paths import StrPath, stat_track, unreadable
 from metalcore_model.audio.payload import OGG_PAGE_HEADER, Read, audio_spans
 
 _PROBE_BYTES = 1024
-_MIN_PROBES = 128
+_MIN_PROBES = 256
 _MAX_STRIDE = 256 * 1024  # 1.5 s of CD audio
 
 # A tag that grows by a page renumbers all later pages, and so changes their
@@ -20,9 +20,10 @@ _OGG_PAGE_NUMBER = re.compile(rb"(?<=OggS.{14}).{1,8}", re.DOTALL)
 
 
 def fingerprint(path: StrPath) -> bytes:
-    """Hash the audio's length and a kilobyte from each of 128 or more places in it.
+    """Hash the audio's length and a kilobyte from each of 256 or more places in it.
 
-    Nothing is decoded, and under 2% of an ordinary track is read.
+    Nothing is decoded. An edit goes unseen only if it keeps the length to the byte
+    and falls between two of those places.
     """
     stat_track(path)
     try:

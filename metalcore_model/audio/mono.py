@@ -57,15 +57,16 @@ def _drain(queue: av.AudioFifo) -> list[av.AudioFrame]:
 
 
 def _mix_down(frame: av.AudioFrame) -> Floats:
-    """The mean of the channels, with any that would cancel the first inverted."""
+    """The mean of the channels, with any that is out of phase inverted."""
     channels = _channels(frame)
     names = [channel.name for channel in frame.layout.channels]
     weights = np.array([name != "LFE" or len(names) == 1 for name in names], np.float32)
     weights /= weights.sum()
     sparse = channels[:, ::16].astype(np.float64)
     products = sparse @ sparse.T
-    scale = np.sqrt(products[0, 0] * products.diagonal())
-    weights[products[0] < _OUT_OF_PHASE * scale] *= -1
+    powers = products.diagonal()
+    lead = np.argmax(powers >= powers.max() / 4)  # the first of the strong channels
+    weights[products[lead] < _OUT_OF_PHASE * np.sqrt(powers[lead] * powers)] *= -1
     return weights @ channels
 
 

@@ -1,0 +1,143 @@
+"""Workers crash, hang and are interrupted without harm to anything else."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from metalcore_model.analysis import Analyser
+from metalcore_model.errors import AudioError
+from metalcore_model.pool import Pool
+from tests import sounds
+from tests.stunts import Stunt
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+ROOT = Path(__file__).parents[2]
+
+
+def tracks(folder, *lengths):
+    return [str(sounds.write(folder / f"{n}.wav", sounds.tone(n))) for n in lengths]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def has_ended(pid):
+    try:
+        return "zombie" in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return True
+
+
+def test_a_crash_costs_one_track(tmp_path):
+    with Analyser(None, 1) as analyser:
+        results = analyser.analyse(tracks(tmp_path, 1, Stunt.CRASH, 2), [Stunt()])
+        errors = [result.error and str(result.error) for result in results]
+    assert errors == [None, "the decoder crashed", None]
+
+
+def test_a_hang_costs_one_call():
+    with closing(Pool(1)) as pool:
+        stuck = pool.call(os.getpid, timeout=60)
+        with pytest.raises(AudioError, match=r"gave up after 0\.1 seconds"):
+            pool.call(time.sleep, 600, timeout=0.1)
+        assert pool.call(os.getpid, timeout=60) != stuck
+        assert has_ended(stuck)
+
+
+def test_a_worker_killed_while_idle_costs_nothing():
+    with closing(Pool(1)) as pool:
+        idle = pool.call(os.getpid, timeout=60)
+        os.kill(idle, signal.SIGKILL)
+        wait_until(lambda: has_ended(idle))
+        assert pool.call(os.getpid, timeout=60) != idle
+
+
+def test_workers_start_only_as_needed_and_end_with_the_pool():
+    with closing(Pool(8)) as pool:
+        [pid] = {pool.call(os.getpid, timeout=60) for _ in range(5)}
+    assert has_ended(pid)
+
+
+def start(script, tmp_path, *arguments):
+    """Run a script as a user would write it, with no `if __name__` guard."""
+    (tmp_path / "script.py").write_text(script)
+    return subprocess.Popen(
+        [sys.executable, "script.py", *arguments],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+
+
+LEAN = """
+import multiprocessing, sys
+from pathlib import Path
+from metalcore_model.pool import Pool
+multiprocessing.set_start_method(sys.argv[1])
+ballast = b"x" * 100_000_000
+status = Pool(1).call(Path.read_text, Path("/proc/self/status"), timeout=60)
+print(status.split("VmRSS:")[1].split()[0])
+"""
+
+
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
+def test_workers_inherit_no_memory_whatever_the_start_method(method, tmp_path):
+    kilobytes, errors = start(LEAN, tmp_path, method).communicate(timeout=60)
+    assert errors == ""
+    assert int(kilobytes) < 80_000
+
+
+HANGING = """
+import sys
+from pathlib import Path
+from metalcore_model.analysis import Analyser
+from tests.stunts import Stunt
+try:
+    with Analyser(Path("features.db"), 1) as analyser:
+        list(analyser.analyse(sys.argv[1:3], [Stunt()]))
+        list(analyser.analyse(sys.argv[3:], [Stunt(hanging="pid")]))
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+
+
+@pytest.fixture
+def hanging(tmp_path):
+    """A run that has finished two tracks, and the pid of its stuck worker."""
+    run = start(HANGING, tmp_path, *tracks(tmp_path, 1, 2, Stunt.HANG))
+    pid = tmp_path / "pid"
+    wait_until(lambda: pid.exists() and pid.read_text())
+    yield run, int(pid.read_text())
+    run.kill()
+    run.communicate()
+
+
+def test_ctrl_c_stops_a_stuck_worker_quietly_and_keeps_work(hanging, tmp_path):
+    run, worker = hanging
+    os.killpg(run.pid, signal.SIGINT)
+    assert run.communicate(timeout=60) == ("interrupted\n", "")
+    assert has_ended(worker)
+    with Analyser(tmp_path / "features.db", 1) as analyser:
+        finished = [str(tmp_path / name) for name in ("1.wav", "2.wav")]
+        assert all(analyser.recall(finished, [Stunt()]))
+
+
+def test_a_worker_does_not_outlive_a_killed_parent(hanging):
+    run, worker = hanging
+    assert not has_ended(worker)
+    run.kill()
+    wait_until(lambda: has_ended(worker))

@@ -1,0 +1,30 @@
+"""Comparing what the shipped encoder hears."""
+
+from functools import cache
+
+import numpy as np
+
+from metalcore_model import worker
+from metalcore_model.features.encoder import SHIPPED
+from metalcore_model.features.mel import RATE
+from tests import sounds
+
+NEAR = 0.12
+
+
+def vector(path):
+    """A file's vector, computed in this process; its fault is raised."""
+    [outcome] = worker.extract(path, [SHIPPED])
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+@cache
+def vector_of(index, seconds):
+    """The vector of `sounds.metal(index, seconds)`, with no file in between."""
+    return SHIPPED.describe([sounds.metal(index, seconds, RATE)])
+
+
+def distance(found, expected):
+    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
