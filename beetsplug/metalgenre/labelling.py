@@ -60,6 +60,16 @@ class Labelled:
         """Show how each spelling was understood, and what was left out and why."""
         self.report.show(console)
 
+    def take(self, rows: Sequence[int]) -> Labelled:
+        return Labelled(
+            items=[self.items[row] for row in rows],
+            subgenres=[self.subgenres[row] for row in rows],
+            also=[self.also[row] for row in rows],
+            metal=[self.metal[row] for row in rows],
+            artists=[self.artists[row] for row in rows],
+            report=self.report,
+        )
+
     def examples(
         self, context: Context, sets: Sequence[FeatureSet]
     ) -> tuple[list[Item], Examples]:

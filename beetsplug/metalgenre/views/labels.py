@@ -73,6 +73,9 @@ class LabelReport:
     def show(self, console: Console) -> None:
         if self._spellings:
             console.print(self._table())
+        self.show_notes(console)
+
+    def show_notes(self, console: Console) -> None:
         for note in self._notes():
             console.print(plain(note), soft_wrap=True)
 
