@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from metalcore_model.errors import LabelError
+from metalcore_model.evaluation.metrics import weighted_mean
 from metalcore_model.evaluation.splits import artist_weights
 
 if TYPE_CHECKING:
@@ -47,6 +48,15 @@ class Answers:
     @cached_property
     def right(self) -> Bools:
         return self.accepted[np.arange(len(self.rows)), self.guess]
+
+    @property
+    def accuracy(self) -> float:
+        return weighted_mean(self.right, self.weights)
+
+
+def judged_only_on(examples: Examples, rows: Bools) -> Examples:
+    """Blank the other rows' subgenres, so that every row keeps its position."""
+    return replace(examples, subgenres=np.where(rows, examples.subgenres, ""))
 
 
 def ancestors_to_count(

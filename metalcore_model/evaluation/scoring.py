@@ -59,7 +59,7 @@ def evaluate(
     cells = np.ix_(shown, shown)
     counts = metrics.confusion_matrix(truth, column, len(names))[cells]
     confusion = metrics.confusion_matrix(truth, column, len(names), weights)[cells]
-    acceptable = acceptability(answers.classes, taxonomy)
+    acceptable = _acceptability(answers.classes, taxonomy)
 
     families = np.array([taxonomy.family(name) for name in answers.classes])
     in_family = right | (families[:, None] == families)[truth, guess]
@@ -93,7 +93,7 @@ def evaluate(
         calibration=_calibration(answers),
         min_confidence=min_confidence,
         coverage=_coverage(answers, min_confidence),
-        gate=_gate(scores, examples, min_metal),
+        gate=gate_result(scores, examples, min_metal),
         counted_as=dict(counted_as),
         outcomes=Outcomes(
             rows=answers.rows,
@@ -107,9 +107,21 @@ def evaluate(
     )
 
 
-def acceptability(names: tuple[str, ...], taxonomy: Taxonomy) -> Bools:
-    """Which guesses (columns) are right or acceptable for which truths (rows)."""
-    return np.array([[taxonomy.acceptable(t, guess) for guess in names] for t in names])
+def gate_result(
+    scores: Scores, examples: Examples, min_metal: float, rows: Bools | None = None
+) -> GateResult:
+    """How well the gate tells metal from the rest, on `rows` or on every example."""
+    chosen = slice(None) if rows is None else rows
+    metal, weights = examples.metal[chosen], artist_weights(examples.artists[chosen])
+    passed = ((scores.metal >= min_metal) & (scores.music >= MIN_MUSIC))[chosen]
+    return GateResult(
+        min_metal=min_metal,
+        metal_tracks=int(metal.sum()),
+        other_tracks=int((~metal).sum()),
+        metal_passed=metrics.weighted_mean(passed[metal], weights[metal]),
+        other_stopped=metrics.weighted_mean(~passed[~metal], weights[~metal]),
+        auc=metrics.roc_auc(scores.metal[chosen], metal, weights),
+    )
 
 
 def difference(first: Evaluation, second: Evaluation) -> McNemar:
@@ -117,6 +129,11 @@ def difference(first: Evaluation, second: Evaluation) -> McNemar:
     if not np.array_equal(first.outcomes.rows, second.outcomes.rows):
         raise ValueError("the two models were scored on different tracks")
     return mcnemar(first.outcomes.right, second.outcomes.right, first.outcomes.artists)
+
+
+def _acceptability(names: tuple[str, ...], taxonomy: Taxonomy) -> Bools:
+    """Which guesses (columns) are right or acceptable for which truths (rows)."""
+    return np.array([[taxonomy.acceptable(t, guess) for guess in names] for t in names])
 
 
 def _classes(
@@ -172,17 +189,4 @@ def _coverage(answers: Answers, min_confidence: float) -> tuple[CoveragePoint, .
     return tuple(
         CoveragePoint(threshold, *metrics.coverage(*marked, threshold))
         for threshold in sorted({*_CONFIDENCE_STEPS, min_confidence})
-    )
-
-
-def _gate(scores: Scores, examples: Examples, min_metal: float) -> GateResult:
-    metal, weights = examples.metal, artist_weights(examples.artists)
-    passed = (scores.metal >= min_metal) & (scores.music >= MIN_MUSIC)
-    return GateResult(
-        min_metal=min_metal,
-        metal_tracks=int(metal.sum()),
-        other_tracks=int((~metal).sum()),
-        metal_passed=metrics.weighted_mean(passed[metal], weights[metal]),
-        other_stopped=metrics.weighted_mean(~passed[~metal], weights[~metal]),
-        auc=metrics.roc_auc(scores.metal, metal, weights),
     )

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 Fold = tuple["Ints", "Ints"]
 
+FOLDS = 5
+
 
 def artist_weights(artists: ArrayLike) -> Floats:
     """Weigh each track so that every artist's tracks add up to one."""
@@ -29,7 +31,7 @@ def artist_means(values: ArrayLike, artists: ArrayLike) -> Floats:
 
 
 def artist_folds(
-    labels: ArrayLike, artists: ArrayLike, folds: int = 5, seed: int = 0
+    labels: ArrayLike, artists: ArrayLike, folds: int = FOLDS, seed: int = 0
 ) -> list[Fold]:
     """Split tracks into (training rows, test rows), never parting an artist's tracks.
 

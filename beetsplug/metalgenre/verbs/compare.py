@@ -1,0 +1,136 @@
+"""Cross-validate several methods on your labels, on the same folds by artist.
+
+A method is FEATURES/SELECTOR/CLASSIFIER. Leave out a part for its default, join
+feature sets with +, and give knn its k or adaboost its rounds after a colon:
+
+  beet metalgenre compare -m default -m mitri/cfs/c45 -m embedding+mitri/knn:5
+  beet metalgenre compare --preset thesis -m default
+  beet metalgenre compare --model shipped --model discogs
+"""
+
+from __future__ import annotations
+
+import textwrap
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from beetsplug.metalgenre import options
+from beetsplug.metalgenre.describing import as_track
+from beetsplug.metalgenre.labelling import add_label_options
+from beetsplug.metalgenre.measuring import (
+    analyse,
+    feature_sets,
+    load_models,
+    require_labels,
+)
+from beetsplug.metalgenre.terminal import print_json, progress, save_page
+from beetsplug.metalgenre.views.comparison import show_comparison
+from metalcore_model.errors import MetalgenreError
+from metalcore_model.evaluation.as_json import comparison_json
+from metalcore_model.evaluation.comparison import compare
+from metalcore_model.evaluation.methods import (
+    PRESETS,
+    method_name,
+    parse_method,
+    vocabulary,
+)
+from metalcore_model.evaluation.splits import FOLDS, artist_folds
+from metalcore_model.held_out import trained_in
+from metalcore_model.recipe import Recipe
+
+if TYPE_CHECKING:
+    from beetsplug.metalgenre.context import Context
+    from metalcore_model.evaluation.splits import Fold
+    from metalcore_model.examples import Examples
+    from metalcore_model.model import Model
+
+MAX_FOLDS = 100
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.epilog = "\n".join(
+        textwrap.fill(line, 78, subsequent_indent="  ", break_on_hyphens=False)
+        for line in vocabulary()
+    )
+    add_label_options(parser)
+    parser.add_argument(
+        "-m", "--method", action="append", default=[], help="a method to include"
+    )
+    parser.add_argument(
+        "--preset",
+        action="append",
+        default=[],
+        type=str.lower,
+        choices=PRESETS,
+        help="a set of methods to include (default: quick, if nothing else is given)",
+    )
+    parser.add_argument(
+        "--model", action="append", default=[], help="a saved model to include"
+    )
+    split = parser.add_mutually_exclusive_group()
+    split.add_argument(
+        "--folds",
+        type=options.whole_number(2, MAX_FOLDS),
+        metavar="N",
+        help=f"the number of folds (default: {FOLDS}, or the preset's)",
+    )
+    split.add_argument(
+        "--half",
+        action="store_true",
+        help="train on half the artists and test on the rest, as the thesis did",
+    )
+    options.add_json(parser)
+    options.add_html(parser)
+    options.add_jobs(parser)
+
+
+def run(context: Context, args: Namespace) -> None:
+    methods = _methods(context, args)
+    sets = feature_sets(context, methods.values())
+    labelled = require_labels(context, args)
+    rows = [row for row, subgenre in enumerate(labelled.subgenres) if subgenre]
+    items, examples = analyse(context, labelled.take(rows), sets)
+
+    folds = _folds(examples, args)
+    fits = len(folds) * sum(isinstance(each, Recipe) for each in methods.values())
+    with progress(fits, "Fitting") as advance:
+        jobs = context.settings.jobs
+        comparison = compare(
+            methods, examples, folds, context.taxonomy, jobs=jobs, tick=advance
+        )
+    context.failures += len(comparison.failures)
+
+    if args.json:
+        print_json(comparison_json(comparison))
+    else:
+        show_comparison(comparison)
+    if args.html:
+        from metalcore_model.report.pages import comparison_page
+
+        tracks = [as_track(item) for item in items]
+        save_page(args.html, comparison_page(comparison, tracks, context.taxonomy))
+
+
+def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:
+    """By name. A model that was trained in this library enters as its recipe."""
+    presets = args.preset or ([] if args.method or args.model else ["quick"])
+    if not args.preset and len(args.query) == 1 and args.query[0].lower() in PRESETS:
+        (word,) = args.query
+        raise MetalgenreError(
+            f"say --preset {word.lower()} for the preset, or title:{word} for a query"
+        )
+    texts = [text for name in presets for text in PRESETS[name].methods] + args.method
+    methods: dict[str, Recipe | Model] = {
+        method_name(recipe): recipe for recipe in map(parse_method, texts)
+    }
+    for model in load_models(context, args.model):
+        refit = trained_in(model, context.library_id)
+        methods[model.name] = Recipe.of(model) if refit else model
+    return methods
+
+
+def _folds(examples: Examples, args: Namespace) -> list[Fold]:
+    if args.half:
+        return artist_folds(examples.subgenres, examples.artists, 2)[1:]
+    usual = max((PRESETS[name].folds for name in args.preset), default=FOLDS)
+    return artist_folds(examples.subgenres, examples.artists, args.folds or usual)

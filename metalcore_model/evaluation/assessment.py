@@ -1,0 +1,139 @@
+"""Evaluate a saved model, or two side by side, on artists that they never learnt."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metalcore_model.album_context import blend_with_album
+from metalcore_model.cross_validation import Tick, no_tick
+from metalcore_model.errors import LabelError
+from metalcore_model.evaluation import caveats
+from metalcore_model.evaluation.answers import (
+    ancestors_to_count,
+    judged_only_on,
+    line_up,
+)
+from metalcore_model.evaluation.disagreements import find_disagreements
+from metalcore_model.evaluation.results import Evaluation, Versus
+from metalcore_model.evaluation.scoring import difference, evaluate, gate_result
+from metalcore_model.evaluation.splits import artist_folds
+from metalcore_model.held_out import HeldOut, held_out, trained_in
+from metalcore_model.report.formats import counted
+from metalcore_model.verdicts import MIN_MUSIC
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from metalcore_model.arrays import Bools
+    from metalcore_model.examples import Examples
+    from metalcore_model.model import Model, Scores
+    from metalcore_model.taxonomy import Taxonomy
+
+
+@dataclass(frozen=True)
+class Album:
+    rows: Sequence[int]  # positions among the examples
+    seconds: Sequence[float]
+    blends: bool  # whether tagging would let its tracks sway each other
+
+
+def assess(
+    models: Sequence[Model],
+    examples: Examples,
+    taxonomy: Taxonomy,
+    *,
+    library: str | None = None,
+    albums: Sequence[Album] = (),
+    selected: Bools | None = None,
+    tick: Tick = no_tick,
+) -> Evaluation:
+    """Evaluate the first model, with the second (if any) as its `versus`.
+
+    A model that was trained in this `library` is refitted fold by fold; the artists
+    that any other has learnt are left out for both. Only the `selected` examples
+    are scored, while refitting learns from all. `tick` is called after each refit.
+    """
+    if selected is None:
+        selected = np.ones(len(examples), bool)
+    refits = any(trained_in(model, library) for model in models)
+    folds = artist_folds(examples.subgenres, examples.artists) if refits else []
+    held = [held_out(m, examples, folds, taxonomy, library, tick) for m in models]
+
+    wanted = selected & examples.labelled
+    fair, notes = wanted.copy(), []
+    for model, each in zip(models, held, strict=True):
+        if fair.any() and not (fair & each.fair).any():
+            raise LabelError(caveats.nothing_left(model.name, examples, fair))
+        notes += caveats.left_out(model.name, examples, fair & ~each.fair)
+        fair &= each.fair
+    judged = judged_only_on(examples, fair)
+    gate_rows = np.all([selected, *(each.gate_fair for each in held)], axis=0)
+    counted_as = ancestors_to_count(judged, [h.scores.labels for h in held], taxonomy)
+
+    def evaluation(model: Model, each: HeldOut) -> Evaluation:
+        answers = line_up(each.scores, judged, taxonomy, counted_as)
+        album_accuracy = None
+        if any(album.blends for album in albums):
+            blended = _with_albums(each.scores, albums, model.min_metal)
+            album_accuracy = line_up(blended, judged, taxonomy, counted_as).accuracy
+        return replace(
+            evaluate(
+                model.name,
+                each.scores,
+                judged,
+                taxonomy,
+                min_confidence=model.min_confidence,
+                counted_as=counted_as,
+            ),
+            gate=gate_result(each.scores, examples, model.min_metal, gate_rows),
+            album_accuracy=album_accuracy,
+            refitted_folds=len(folds) if each.refitted else 0,
+            left_out_artists=caveats.count_artists(examples, wanted & ~fair),
+            left_out_tracks=int((wanted & ~fair).sum()),
+            disagreements=find_disagreements(
+                answers, [album.rows for album in albums], taxonomy
+            ),
+        )
+
+    first, *others = results = list(map(evaluation, models, held))
+    for model, result in zip(models, results, strict=True):
+        notes += _model_notes(model, result)
+    if unjudged := int((selected & ~gate_rows & (fair | ~wanted)).sum()):
+        notes.append(
+            f"The gate's figures leave out {counted(unjudged, 'more track')}"
+            " by artists that it was trained on."
+        )
+    return replace(
+        first,
+        versus=Versus(others[0], difference(first, others[0])) if others else None,
+        notes=(*caveats.too_little(first), *notes),
+    )
+
+
+def _with_albums(scores: Scores, albums: Sequence[Album], min_metal: float) -> Scores:
+    subgenres = scores.subgenres.copy()
+    for album in albums:
+        if album.blends:
+            own = scores.take(np.array(album.rows))
+            subgenres[album.rows, :] = blend_with_album(
+                own,
+                album.seconds,
+                is_music=own.music >= MIN_MUSIC,
+                known_metal=[False] * len(album.rows),
+                min_metal=min_metal,
+            ).subgenres
+    return replace(scores, subgenres=subgenres)
+
+
+def _model_notes(model: Model, result: Evaluation) -> Iterator[str]:
+    if result.refitted_folds:
+        yield (
+            f"{model.name} was trained in this library, so it was refitted"
+            f" {result.refitted_folds} times, each without the artists to be scored."
+        )
+    elif not model.card.calibrated:
+        yield f"The confidence of {model.name} has not been calibrated."
+    yield from caveats.unknown_labels(result)

@@ -1,0 +1,78 @@
+"""Sentences that say what a set of figures leaves out, or should not be trusted for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metalcore_model.evaluation.metrics import weighted_mean
+from metalcore_model.evaluation.splits import artist_weights
+from metalcore_model.report.formats import counted, percent
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from metalcore_model.arrays import Bools
+    from metalcore_model.evaluation.results import Evaluation
+    from metalcore_model.examples import Examples
+
+FEW_ARTISTS = 20
+_MOST_LISTED = 8
+
+
+def count_artists(examples: Examples, rows: Bools) -> int:
+    return len(np.unique(examples.artists[rows]))
+
+
+def left_out(model: str, examples: Examples, rows: Bools) -> Iterator[str]:
+    """`rows` are the tracks that go unscored because the model knows their artists."""
+    if rows.any():
+        yield (f"Left out: {_by_artists(examples, rows)} that {model} was trained on.")
+
+
+def nothing_left(model: str, examples: Examples, rows: Bools) -> str:
+    return (
+        f"{model} was trained on every artist selected ({_by_artists(examples, rows)}),"
+        " so its score would only show its memory. Select other artists, or"
+        " cross-validate with `beet metalgenre compare --method default`"
+    )
+
+
+def too_little(evaluation: Evaluation) -> Iterator[str]:
+    if evaluation.artists < FEW_ARTISTS:
+        yield (
+            f"Only {counted(evaluation.artists, 'artist')}: these figures are"
+            " mostly luck. Label more artists, or widen the query."
+        )
+    if sum(each.tracks > 0 for each in evaluation.classes) == 1:
+        yield (
+            f"Every label is {evaluation.majority_label}, so this does not show"
+            " how well subgenres are told apart."
+        )
+
+
+def unknown_labels(evaluation: Evaluation) -> Iterator[str]:
+    unknown = [each for each in evaluation.classes if not each.known]
+    if not unknown:
+        return
+    unknown.sort(key=lambda each: -each.tracks)
+    outcomes = evaluation.outcomes
+    rest = ~np.isin(outcomes.truth, [each.name for each in unknown])
+    names = [f"{each.name} ({counted(each.tracks, 'track')})" for each in unknown]
+    sentence = f"{evaluation.model} cannot give {listed(names)}. Those count as errors"
+    if rest.any():
+        weights = artist_weights(outcomes.artists[rest])
+        accuracy = weighted_mean(outcomes.right[rest], weights)
+        sentence += f"; without them its accuracy is {percent(accuracy, 1)}"
+    yield f"{sentence}."
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _by_artists(examples: Examples, rows: Bools) -> str:
+    artists = counted(count_artists(examples, rows), "artist")
+    return f"{counted(int(rows.sum()), 'track')} by {artists}"
