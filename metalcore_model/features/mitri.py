@@ -22,7 +22,7 @@ WINDOW_SAMPLES = 5_000
 FRAME = 512
 HOP = 256
 
-_SPREAD = {"mean": np.mean, "std": np.std, "max": np.max, "min": np.min}
+_SPREAD = ("mean", "std", "max", "min")
 _LEVELS = ("maxamp", "minamp", "peak", "peakabs")
 
 
@@ -63,7 +63,7 @@ FEATURES = Mitri()
 
 def describe(samples: Floats) -> Floats:
     """The 58 values for two seconds or more of 44.1 kHz mono samples."""
-    values = {}
+    values: dict[str, float] = {}
     spectrum = Spectrum.of(samples, RATE, np.hanning(RHYTHM_FRAME), RHYTHM_HOP)
     for band, edges in BANDS.items():
         values |= _rhythm(band, decibels(spectrum.band_power(*edges)))
@@ -86,8 +86,9 @@ def _rhythm(band: str, level: Floats) -> dict[str, float]:
     }
     for kind, distances in (("", np.diff(starts)), ("_b", starts[1:] - ends[:-1])):
         seconds = distances * RHYTHM_HOP / RATE if len(distances) else np.zeros(1)
-        for name, statistic in _SPREAD.items():
-            values[f"{name}{band}dist{kind}"] = statistic(seconds)
+        spread = seconds.mean(), seconds.std(), seconds.max(), seconds.min()
+        for name, value in zip(_SPREAD, spread, strict=True):
+            values[f"{name}{band}dist{kind}"] = value
     return values
 
 
@@ -100,7 +101,7 @@ def _runs(above: Bools) -> tuple[Ints, Ints]:
 def _texture(window: str, samples: Floats) -> dict[str, float]:
     """Table 9, for one window."""
     spectrum = Spectrum.of(samples, RATE, np.hanning(FRAME), HOP)
-    negative = frames(samples < 0, FRAME, HOP)
+    negative = frames(samples, FRAME, HOP) < 0
     series = {
         "cent": spectrum.centroid(),
         "roll": spectrum.rolloff(),

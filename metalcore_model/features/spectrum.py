@@ -15,8 +15,7 @@ from metalcore_model.arrays import Floats
 ROLLOFF_SHARE = 0.85
 FLOOR_DB = -100.0
 
-# Few enough frames for their windowed copy to stay in the processor's cache.
-_FRAMES_AT_ONCE = 128
+_ROLLOFF_STRIDE = 16
 
 
 def frames(samples: Floats, length: int, hop: int) -> Floats:
@@ -50,19 +49,15 @@ class Spectrum:
         """Transform windowed frames, each padded with zeros to a power of two."""
         framed = frames(samples, len(window), hop)
         size = 1 << (len(window) - 1).bit_length()
-        window = (2 * window / window.sum()).astype(np.float32)
-        magnitudes = np.empty((len(framed), size // 2 + 1), np.float32)
-        padded = np.zeros((_FRAMES_AT_ONCE, size), np.float32)
-        for start in range(0, len(framed), _FRAMES_AT_ONCE):
-            rows = slice(start, start + _FRAMES_AT_ONCE)
-            block = padded[: len(framed[rows])]
-            np.multiply(framed[rows], window, out=block[:, : len(window)])
-            np.abs(scipy.fft.rfft(block), out=magnitudes[rows])
+        padded = np.zeros((len(framed), size), np.float32)
+        scaled = (2 * window / window.sum()).astype(np.float32)
+        np.multiply(framed, scaled, out=padded[:, : len(window)])
+        magnitudes = np.abs(scipy.fft.rfft(padded))
         return cls(magnitudes, np.fft.rfftfreq(size, 1 / rate).astype(np.float32))
 
     @cached_property
     def _totals(self) -> Floats:
-        return self.magnitudes.sum(axis=1)
+        return self.magnitudes @ np.ones_like(self.frequencies)
 
     def _average(self, values: Floats) -> Floats:
         """The mean of one value per bin, weighted by each frame's magnitudes."""
@@ -83,9 +78,16 @@ class Spectrum:
 
     def rolloff(self) -> Floats:
         """The frequency up to which 85% of the magnitude lies, in Hz."""
-        below = np.cumsum(self.magnitudes, axis=1)
-        reached = below >= ROLLOFF_SHARE * below[:, -1:]
-        return self.frequencies[reached.argmax(axis=1)]
+        # A running sum is slow, so first find the stride of bins that holds it.
+        bins = np.arange(len(self.frequencies))
+        starts = bins[::_ROLLOFF_STRIDE]
+        below = self.magnitudes @ (bins[:, None] < starts).astype(np.float32)
+        missing = ROLLOFF_SHARE * self._totals[:, None] - below
+        stride = np.count_nonzero(missing[:, 1:] > 0, axis=1, keepdims=True)
+        near = np.minimum(starts[stride] + np.arange(_ROLLOFF_STRIDE), bins[-1])
+        added = np.take_along_axis(self.magnitudes, near, axis=1).cumsum(axis=1)
+        short = added[:, :-1] < np.take_along_axis(missing, stride, axis=1)
+        return self.frequencies[near[:, 0] + np.count_nonzero(short, axis=1)]
 
     def flux(self) -> Floats:
         """The Euclidean distance from each frame to the next: one value fewer."""

@@ -8,51 +8,55 @@ from metalcore_model.features.spectrum import ratio
 
 STATISTICS = ("mean", "sd", "slope", "period_freq", "period_amp", "period_entropy")
 
+# Below this, a correlation is the rounding error of single precision.
+_LEAST_CORRELATION = 1e-6
+
 
 def autocorrelation(series: Floats) -> Floats:
-    """Of a series about its mean, at lags from 0 frames on.
+    """Of each series [..., frames] about its mean, at lags from 0 frames on.
 
     It is 1 at lag 0, except that a constant series gives 0 throughout.
     """
-    size = scipy.fft.next_fast_len(2 * len(series), real=True)
-    centred = series - series.mean(dtype=np.float64)
-    power = np.abs(scipy.fft.rfft(centred, size)) ** 2
-    products = scipy.fft.irfft(power, size)[: len(series)]
-    return ratio(products, products[0])
+    length = series.shape[-1]
+    size = scipy.fft.next_fast_len(2 * length, real=True)
+    centred = series - series.mean(axis=-1, keepdims=True, dtype=np.float64)
+    unit = ratio(centred, np.sqrt(np.vecdot(centred, centred))[..., None])
+    power = np.abs(scipy.fft.rfft(unit.astype(np.float32), size)) ** 2
+    return scipy.fft.irfft(power, size)[..., :length]
 
 
-def summarise(series: Floats, frame_rate: float) -> tuple[float, ...]:
-    """The STATISTICS of one value per frame, at `frame_rate` frames a second."""
+def summarise(series: Floats, frame_rate: float) -> Floats:
+    """The STATISTICS [..., 6] of series [..., frames], at so many frames a second."""
     series = series.astype(np.float64)
     correlation = autocorrelation(series)
-    return (
-        series.mean(),
-        series.std(),
+    correlation *= correlation > _LEAST_CORRELATION
+    statistics = (
+        series.mean(axis=-1),
+        series.std(axis=-1),
         _slope(series) * frame_rate,
         *_strongest_period(correlation, frame_rate),
         _entropy(correlation),
     )
+    return np.stack(statistics, axis=-1)
 
 
-def _slope(series: Floats) -> float:
+def _slope(series: Floats) -> Floats:
     """The least-squares change per frame."""
-    time = np.arange(len(series)) - (len(series) - 1) / 2
+    time = np.arange(series.shape[-1]) - (series.shape[-1] - 1) / 2
     return series @ time / (time @ time)
 
 
-def _strongest_period(correlation: Floats, frame_rate: float) -> tuple[float, float]:
+def _strongest_period(correlation: Floats, frame_rate: float) -> tuple[Floats, Floats]:
     """The frequency (Hz) and height of the highest peak; both 0 without one."""
     # The plain maximum would nearly always be at lag 1, as frames overlap.
-    inner = correlation[1:-1]
-    peaks = inner * ((inner > correlation[:-2]) & (inner >= correlation[2:]))
-    best = int(peaks.argmax())
-    return (frame_rate / (best + 1), peaks[best]) if peaks[best] > 0 else (0, 0)
+    rises = np.diff(correlation) > 0
+    peaks = correlation[..., 1:-1] * (rises[..., :-1] & ~rises[..., 1:])
+    height = peaks.max(axis=-1)
+    return np.where(height > 0, frame_rate / (peaks.argmax(axis=-1) + 1), 0), height
 
 
-def _entropy(correlation: Floats) -> float:
+def _entropy(correlation: Floats) -> Floats:
     """From 0, for one lone peak, to 1, for a flat curve."""
-    positive = correlation[correlation > 0]
-    if not len(positive):
-        return 1
-    shares = positive / positive.sum()
-    return -(shares @ np.log(shares)) / np.log(len(correlation))
+    shares = ratio(correlation, correlation.sum(axis=-1, keepdims=True))
+    nats = -np.vecdot(shares, np.log(shares + (shares == 0)))
+    return np.where(shares.any(axis=-1), nats / np.log(shares.shape[-1]), 1)

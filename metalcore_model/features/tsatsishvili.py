@@ -30,11 +30,17 @@ SLOWEST_BPM, FASTEST_BPM = 40, 200
 
 MFCC_SERIES = tuple(f"dmfcc{number}" for number in range(1, MFCCS + 1))
 CHROMA_SERIES = tuple(f"chroma_{pitch}" for pitch in PITCH_CLASSES)
-SERIES = (
-    *("rolloff", "brightness", "roughness", *MFCC_SERIES, "flux", "regularity"),
-    *("centroid", "rms", *CHROMA_SERIES, "zerocross"),
+# Table 4's order, in groups of one length and hop, which are summarised together.
+_SERIES_GROUPS = (
+    (("rolloff", "brightness", "roughness"), HOP),
+    ((*MFCC_SERIES, "flux"), HOP),
+    (("regularity", "centroid"), HOP),
+    (("rms",), RMS_HOP),
+    ((*CHROMA_SERIES, "zerocross"), HOP),
 )
+SERIES = tuple(name for names, _ in _SERIES_GROUPS for name in names)
 
+_FRAMES_AT_ONCE = 256  # few enough to stay in the processor's cache
 _MIDDLE_C = 440 * 2 ** (-9 / 12)
 _CHROMA_CENTRE = 880.0
 _CHROMA_OCTAVES = 2.0
@@ -63,17 +69,34 @@ def describe(samples: Floats) -> Floats:
     """The 200 values for some seconds of 32 kHz mono samples."""
     series = frame_series(samples)
     summaries = [
-        summarise(series[name], RATE / (RMS_HOP if name == "rms" else HOP))
-        for name in SERIES
+        summarise(np.stack([series[name] for name in names]), RATE / hop)
+        for names, hop in _SERIES_GROUPS
     ]
     low_energy = np.mean(series["rms"] < series["rms"].mean())
-    return np.append(summaries, [low_energy, pulse_clarity(series["onsets"])]).astype(
-        np.float32
-    )
+    overall = [low_energy, pulse_clarity(series["onsets"])]
+    return np.concatenate([*summaries, overall], axis=None).astype(np.float32)
 
 
 def frame_series(samples: Floats) -> dict[str, Floats]:
     """Each of SERIES, and the curve of "onsets" behind pulse clarity."""
+    # Blocks share one frame, so that no change between two frames is lost.
+    step = _FRAMES_AT_ONCE * HOP
+    starts = range(0, len(samples) - FRAME - HOP + 1, step)
+    blocks = [_spectral_series(samples[at : at + step + FRAME]) for at in starts]
+    series = {
+        name: np.concatenate(
+            [block[name][:_FRAMES_AT_ONCE] for block in blocks[:-1]]
+            + [blocks[-1][name]]
+        )
+        for name in blocks[0]
+    }
+    return series | {
+        "rms": rms(frames(samples, RMS_FRAME, RMS_HOP)),
+        "zerocross": _sign_changes(samples) * (RATE / FRAME),
+    }
+
+
+def _spectral_series(samples: Floats) -> dict[str, Floats]:
     spectrum = Spectrum.of(samples, RATE, np.hamming(FRAME), HOP)
     partials = Partials(spectrum)
     power = np.square(spectrum.magnitudes)
@@ -91,9 +114,7 @@ def frame_series(samples: Floats) -> dict[str, Floats]:
         "flux": spectrum.flux(),
         "regularity": partials.irregularity(),
         "centroid": spectrum.centroid(),
-        "rms": rms(frames(samples, RMS_FRAME, RMS_HOP)),
         **dict(zip(CHROMA_SERIES, chroma.T, strict=True)),
-        "zerocross": _sign_changes(samples) * (RATE / FRAME),
         "onsets": np.maximum(mel_change, 0).mean(axis=1),
     }
 
@@ -107,7 +128,7 @@ def pulse_clarity(onsets: Floats) -> float:
 
 def _sign_changes(samples: Floats) -> Floats:
     changes = np.diff(samples < 0)
-    return frames(changes, FRAME - 1, HOP).sum(axis=1, dtype=np.int16).astype(float)
+    return frames(changes, FRAME - 1, HOP).sum(axis=1, dtype=np.uint16).astype(float)
 
 
 @cache

@@ -72,6 +72,14 @@ def test_there_are_33_series_times_six_statistics_and_two_more():
     assert len(set(thesis.FEATURES.columns)) == 200
 
 
+@pytest.mark.parametrize("frames", [255, 256, 257, 258, 513, 514])
+def test_no_frame_is_lost_or_repeated_between_blocks(frames):
+    samples = sounds.noise(7, RATE)[: 400 * (frames + 1)]
+    series, whole = thesis.frame_series(samples), spectrum_of(samples)
+    assert len(series["centroid"]) == len(series["zerocross"]) == frames
+    assert_allclose(series["flux"], whole.flux(), rtol=1e-5)
+
+
 class TestAgainstLibrosa:
     def test_spectrum(self, music, stft):
         assert_allclose(spectrum_of(music).magnitudes, stft.T, atol=1e-6)
@@ -118,7 +126,7 @@ class TestAgainstLibrosa:
     def test_autocorrelation(self, series):
         flux = series["flux"].astype(float)
         expected = librosa.autocorrelate(flux - flux.mean())
-        assert_allclose(autocorrelation(flux), expected / expected[0], atol=1e-9)
+        assert_allclose(autocorrelation(flux), expected / expected[0], atol=1e-6)
 
 
 class TestKnownSignals:
@@ -211,7 +219,7 @@ class TestStatistics:
         assert values["mean"] == approx(5)
         assert values["sd"] == approx(np.sqrt(2))
         assert values["period_freq"] == approx(4)
-        assert values["period_amp"] == approx(1 - 20 / 4800)
+        assert values["period_amp"] == approx(1 - 20 / 4800, abs=1e-5)
 
     def test_a_constant_has_no_period_and_a_flat_curve(self):
         constant = np.full(500, 0.1, np.float32)
@@ -220,11 +228,11 @@ class TestStatistics:
     def test_entropy_is_shannons_over_the_log_of_the_length(self, series):
         curve = autocorrelation(series["flux"]).clip(min=0)
         expected = scipy.stats.entropy(curve, base=len(curve))
-        assert self.summary(series["flux"])["period_entropy"] == approx(expected)
+        assert self.summary(series["flux"])["period_entropy"] == approx(expected, 1e-5)
 
     def test_one_lone_peak_has_no_entropy(self):
         impulse = np.eye(1, 500)[0]
-        assert self.summary(impulse)["period_entropy"] == approx(0, abs=1e-9)
+        assert self.summary(impulse)["period_entropy"] == approx(0, abs=1e-6)
 
     @settings(derandomize=True, max_examples=50, deadline=None)
     @given(st.lists(st.integers(-1000, 1000), min_size=3, max_size=60))
