@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from metalcore_model.cross_validation import Tick, no_tick
 from metalcore_model.evaluation.answers import ancestors_to_count
 from metalcore_model.evaluation.scoring import difference, evaluate
 from metalcore_model.held_out import as_it_is, refitted, trained_in
-from metalcore_model.model import Model, Scores
+from metalcore_model.model import Model
 from metalcore_model.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -63,21 +63,10 @@ def hold_contest(
         recipe = Recipe.of(rival)
         scores = refitted(recipe, examples, training.folds, taxonomy, tick).scores
 
-    judged = examples if rows.all() else examples.take(rows)
+    judged = replace(examples, subgenres=np.where(rows, examples.subgenres, ""))
     counted_as = ancestors_to_count(examples, [new.labels], taxonomy)
-
-    def evaluation(model: Model, scores: Scores) -> Evaluation:
-        return evaluate(
-            model.name,
-            scores.take(rows),
-            judged,
-            taxonomy,
-            min_confidence=model.min_confidence,
-            min_metal=model.min_metal,
-            counted_as=counted_as,
-        )
-
-    first, second = evaluation(new, training.scores), evaluation(rival, scores)
+    first = evaluate(new.name, training.scores, judged, taxonomy, counted_as=counted_as)
+    second = evaluate(rival.name, scores, judged, taxonomy, counted_as=counted_as)
     left_out = training.evaluation.artists - first.artists
     return Contest(first, second, footing, left_out, difference(first, second))
 

@@ -13,6 +13,7 @@ from metalcore_model.evaluation.splits import Fold, artist_weights
 from metalcore_model.learn import make_classifier, make_selector
 from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.gate import adapt_gate
+from metalcore_model.learn.soft_labels import soften
 from metalcore_model.recipe import Recipe
 from metalcore_model.stage import DEFAULT_KIND, Stage
 from metalcore_model.starting_point import starting_point
@@ -75,13 +76,7 @@ def fit_subgenres(
         raise LabelError("testing on unheard artists needs subgenres for more artists")
     columns = _choose_columns(examples, rows, recipe)
     if recipe.classifier == DEFAULT_KIND:
-        default = DefaultClassifier(
-            base.knowledge(columns) if base else None,
-            keep_base_classes=not recipe.own_classes_only,
-        )
-        weights = artist_weights(examples.artists[rows])
-        default.fit(*_table(examples, rows, columns), sample_weight=weights)
-        return Stage(DEFAULT_KIND, default.linear_, columns)
+        return _fit_default(examples, rows, columns, recipe, taxonomy, base)
 
     classifier = make_classifier(
         recipe.classifier,
@@ -106,6 +101,31 @@ def fit_gate(examples: Examples, rows: Ints, base: Gate) -> Gate:
         return base
     weights = artist_weights(examples.artists[rows])
     return adapt_gate(base, examples.features[rows], metal, weights)
+
+
+def _fit_default(
+    examples: Examples,
+    rows: Ints,
+    columns: Ints,
+    recipe: Recipe,
+    taxonomy: Taxonomy,
+    base: Stage | None,
+) -> Stage:
+    subgenres = examples.subgenres[rows]
+    classes = set(subgenres.tolist())
+    if base and not recipe.own_classes_only:
+        classes.update(base.labels)
+    # An ancestor is right too, but teaching it would blur the finer class.
+    lineages = {name: taxonomy.lineage(name) for name in classes}
+    also = [examples.also[r].difference(lineages[examples.subgenres[r]]) for r in rows]
+    weights = artist_weights(examples.artists[rows])
+    repeats, labels, weights = soften(subgenres, also, weights, classes)
+    classifier = DefaultClassifier(
+        base.knowledge(columns) if base else None,
+        keep_base_classes=not recipe.own_classes_only,
+    )
+    classifier.fit(examples.features[np.ix_(rows[repeats], columns)], labels, weights)
+    return Stage(DEFAULT_KIND, classifier.linear_, columns)
 
 
 def _choose_columns(examples: Examples, rows: Ints, recipe: Recipe) -> Ints:

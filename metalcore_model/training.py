@@ -26,7 +26,6 @@ from metalcore_model.thin_classes import (
 )
 
 if TYPE_CHECKING:
-    from metalcore_model.arrays import Bools
     from metalcore_model.evaluation.results import Evaluation, GateResult
     from metalcore_model.examples import Examples
     from metalcore_model.recipe import Recipe
@@ -47,17 +46,11 @@ class Training:
     scores: Scores  # out of fold
     evaluation: Evaluation  # of those scores
     columns: tuple[str, ...]  # the names in the model's feature vector
-    gate_fair: Bools  # the rows whose artists the gate's base has not learnt
+    gate: GateResult  # out of fold, on the artists that its base has not learnt
 
     @property
     def beats_chance(self) -> bool:
         return beats_chance(self.evaluation.outcomes)
-
-    @property
-    def gate(self) -> GateResult:
-        rows = self.gate_fair
-        scores, examples = self.scores.take(rows), self.examples.take(rows)
-        return gate_result(scores, examples, self.model.min_metal)
 
 
 def train(
@@ -101,10 +94,9 @@ def train(
         card=_card(examples, recipe, evaluation, start, library),
     )
     tick()
-    gate_fair = ~examples.by_artists(start.artist_hashes)
-    return Training(
-        model, examples, thin, folds, scores, evaluation, own.columns, gate_fair
-    )
+    unheard = ~examples.by_artists(start.artist_hashes)
+    gate = gate_result(scores, examples, start.min_metal, unheard)
+    return Training(model, examples, thin, folds, scores, evaluation, own.columns, gate)
 
 
 def _card(

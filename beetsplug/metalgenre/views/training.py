@@ -105,18 +105,18 @@ def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
 def _footing(contest: Contest) -> Iterator[str]:
     name, footing = contest.rival.model, contest.footing
     if footing is footing.REFITTED:
-        yield f"The active {name} was trained here, so its recipe was refitted per fold."
+        yield f"{name} was trained here, so its recipe was refitted for each fold."
     elif footing is footing.REFITTED_FOR_WANT_OF_ARTISTS:
         yield (
             f"{name} was trained on most of these artists, so its recipe stands in "
-            "for it, refitted per fold."
+            "for it, refitted for each fold."
         )
     elif contest.left_out_artists:
         artists = counted(contest.left_out_artists, "artist")
         yield f"Both rows leave out {artists} that {name} was trained on."
     if contest.test.difference:
         strength = "more than" if contest.test.significant else "within"
-        yield f"The difference is {strength} chance (McNemar's p = {contest.test.p:.2g})."
+        yield f"The gap is {strength} chance (McNemar's p = {contest.test.p:.2g})."
 
 
 def _confidence(training: Training) -> str:

@@ -1,0 +1,68 @@
+"""Training and cross-validating on 20,000 tracks, against 2,000."""
+
+from __future__ import annotations
+
+import tracemalloc
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.timing import Result, cpu_seconds
+from metalcore_model.contest import hold_contest
+from metalcore_model.examples import Examples
+from metalcore_model.features.encoder import SHIPPED
+from metalcore_model.model_file import load_shipped
+from metalcore_model.recipe import Recipe
+from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.training import train
+
+SMALL, LARGE = 2_000, 20_000
+TRACKS_PER_ARTIST = 20
+# "About ten times", with room for the few more iterations that more evidence takes.
+LIMIT = 13.0
+
+
+def run() -> Iterator[Result]:
+    small, large = (partial(_train, _made_up(tracks)) for tracks in (SMALL, LARGE))
+    name, reference = f"train on {LARGE:,} tracks", f"{SMALL:,} tracks"
+    with threadpool_limits(1):
+        yield Result(name, cpu_seconds(large), cpu_seconds(small), reference, LIMIT)
+        peaks = _peak_megabytes(large), _peak_megabytes(small)
+    yield Result(f"{name}, memory", *peaks, reference, LIMIT, unit="MB")
+
+
+def _train(examples: Examples) -> None:
+    taxonomy = Taxonomy.load()
+    hold_contest(train(examples, Recipe(), taxonomy), load_shipped(), taxonomy)
+
+
+def _peak_megabytes(work: partial[None]) -> float:
+    tracemalloc.start()
+    work()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def _made_up(tracks: int) -> Examples:
+    """Overlapping classes, a few of them new, and a quarter of other music."""
+    random = np.random.default_rng(0)
+    labels = np.array([*load_shipped().labels, "djent", "blackgaze", ""])
+    artists, width = tracks // TRACKS_PER_ARTIST, len(SHIPPED.columns)
+    label_of = np.arange(artists) % (len(labels) * 4 // 3)
+    label_of = label_of.clip(max=len(labels) - 1)
+    sounds = 0.3 * random.standard_normal((len(labels), width))[label_of]
+    sounds += random.standard_normal((artists, width))
+    artist_of = np.arange(tracks) // TRACKS_PER_ARTIST
+    features = sounds[artist_of] + 0.5 * random.standard_normal((tracks, width))
+    subgenres = labels[label_of][artist_of]
+    return Examples(
+        features.astype(np.float32),
+        (SHIPPED,),
+        subgenres,
+        [frozenset()] * tracks,
+        subgenres != "",
+        artist_of.astype(str),
+    )

@@ -1,0 +1,262 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from metalcore_model import features, model_file, starting_point
+from metalcore_model.artists import artist_hash
+from metalcore_model.confidence import NEVER_SURE
+from metalcore_model.contest import Footing, hold_contest
+from metalcore_model.cross_validation import cross_validate
+from metalcore_model.errors import LabelError, ModelError
+from metalcore_model.evaluation.splits import artist_folds
+from metalcore_model.fitting import predict_fold
+from metalcore_model.held_out import held_out
+from metalcore_model.learn import CLASSIFIERS
+from metalcore_model.model_store import feature_sets
+from metalcore_model.recipe import Recipe
+from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.thin_classes import (
+    MIN_ARTISTS,
+    artists_by_subgenre,
+    fold_thin_classes,
+)
+from metalcore_model.training import train
+from tests.made_up_examples import NOT_METAL, library
+
+TAXONOMY = Taxonomy.load()
+SHIPPED = model_file.load_shipped()
+CLASSES = {"death metal": 6, "djent": 6, "cave music": 6}
+
+
+def trained(examples, library_id=None, **recipe):
+    return train(examples, Recipe(**recipe), TAXONOMY, library=library_id)
+
+
+def guesses(model, examples):
+    scores = model.predict(examples.vectors(model.features))
+    return np.array(scores.labels)[scores.subgenres.argmax(axis=1)]
+
+
+def test_new_classes_are_learnt_and_the_shipped_ones_remain():
+    model = trained(library(CLASSES)).model
+    strangers = library(CLASSES, seed=1)
+    assert (guesses(model, strangers) == strangers.subgenres).mean() > 0.9
+    assert set(model.labels) == {*SHIPPED.labels, *CLASSES}
+    assert model.card.calibrated
+    assert model.min_confidence <= 0.5
+
+
+def test_a_model_can_be_restricted_to_the_users_classes():
+    model = trained(library(CLASSES), own_classes_only=True).model
+    assert set(model.labels) == set(CLASSES)
+
+
+def test_a_huge_discography_weighs_as_much_as_one_album():
+    examples = library(CLASSES, signal=0.2)
+    huge = np.r_[np.arange(len(examples)), np.tile([0, 1, 2], 100)]
+    first, second = (trained(each).model for each in (examples, examples.take(huge)))
+    probe = library(CLASSES, signal=0.2, seed=1).features
+    assert first.predict(probe).subgenres == pytest.approx(
+        second.predict(probe).subgenres, abs=0.02
+    )
+
+
+def test_methods_without_weights_get_an_album_of_each_artist():
+    stage = trained(library(CLASSES, tracks=40), classifier="knn").model.subgenres
+    stored = max(stage.classifier.to_arrays().values(), key=np.size)
+    assert stored.size == 18 * 12 * len(stage.columns)
+
+
+def shuffled(examples):
+    order = np.random.default_rng(0).permutation(len(examples))
+    return replace(examples, subgenres=examples.subgenres[order])
+
+
+@pytest.mark.parametrize(
+    ("examples", "recipe", "chance"),
+    [
+        (shuffled(library(dict.fromkeys(CLASSES, 30))), {}, 1 / 3),
+        (library(dict.fromkeys(CLASSES, 30), tracks=6, signal=0), {}, 1 / 3),
+        (library({"a": 40, "b": 40}, signal=0), {"classifier": "knn"}, 1 / 2),
+        (library({"a": 36, "b": 4}), {"classifier": "zeror"}, 0.9),
+    ],
+    ids=["shuffled", "only the artist tells", "knn on artists", "zeror"],
+)
+def test_a_useless_model_scores_at_chance_and_is_never_sure(examples, recipe, chance):
+    training = trained(examples, **recipe)
+    assert training.evaluation.accuracy < chance + 0.1
+    assert not training.beats_chance
+    assert training.model.min_confidence == NEVER_SURE
+    assert training.model.predict(examples.features).subgenres.max() < NEVER_SURE
+
+
+def test_confidence_matches_accuracy_on_new_artists():
+    many = dict.fromkeys(CLASSES, 100)
+    model = trained(library(many, tracks=1, signal=0.06), classifier="knn").model
+    strangers = library(many, tracks=1, signal=0.06, seed=1)
+    confidence = model.predict(strangers.features).subgenres.max(axis=1).mean()
+    accuracy = (guesses(model, strangers) == strangers.subgenres).mean()
+    assert confidence == pytest.approx(accuracy, abs=0.1)
+
+
+@pytest.mark.parametrize("recipe", [Recipe(), Recipe(select="cfs", classifier="knn")])
+def test_a_folds_own_labels_never_reach_its_predictions(recipe):
+    examples = library(CLASSES, signal=0.2)
+    fold = artist_folds(examples.subgenres, examples.artists)[0]
+    changed = replace(examples, subgenres=examples.subgenres.copy())
+    changed.subgenres[fold[1]] = "djent"
+    first, second = (
+        predict_fold(e, recipe, fold, TAXONOMY) for e in (examples, changed)
+    )
+    assert np.array_equal(first.probabilities, second.probabilities)
+    assert first.features == second.features
+
+
+def test_artists_that_the_base_has_learnt_do_not_flatter_its_successor(monkeypatch):
+    examples = library({"death metal": 20, "doom metal": 20}, signal=0)
+    memorised = trained(examples).model
+    assert (guesses(memorised, examples) == examples.subgenres).mean() > 0.75
+    monkeypatch.setattr(starting_point, "_shipped", lambda: memorised)
+    assert trained(examples).evaluation.accuracy < 0.6
+
+
+def test_the_card_inherits_the_shipped_artists_and_names_nobody(tmp_path):
+    model = trained(library({"djent": ["meshuggah", "vildhjarta"], "a": 2})).model
+    assert model.card.artist_hashes > SHIPPED.card.artist_hashes
+    assert artist_hash("Meshuggah") in model.card.artist_hashes
+    model_file.save(model, tmp_path / "file")
+    assert b"vildhjarta" not in (tmp_path / "file").read_bytes()
+
+
+def test_the_gate_is_unchanged_without_negatives():
+    examples = library(CLASSES | {"": 5})
+    scores = trained(examples).model.predict(examples.features)
+    assert np.array_equal(scores.metal, SHIPPED.predict(examples.features).metal)
+
+
+def test_the_gate_adapts_to_negatives_but_what_counts_as_music_stays():
+    kinds = CLASSES | {NOT_METAL: 20}
+    model, strangers = trained(library(kinds)).model, library(kinds, seed=1)
+
+    def separation(gate):
+        odds = np.log(gate.metal.predict_proba(strangers.features))
+        metal = odds[:, 1] - odds[:, 0]
+        return metal[strangers.metal].mean() - metal[~strangers.metal].mean()
+
+    assert separation(model.gate) > separation(SHIPPED.gate) + 1
+    music = [each.predict(strangers.features).music for each in (model, SHIPPED)]
+    assert np.array_equal(*music)
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_every_classifier_saves_loads_and_predicts(tmp_path, classifier):
+    spec = "barbedo" if CLASSIFIERS[classifier].uses_segments else "mitri"
+    # The examples hold more sets than the model needs, and in another order.
+    sets = features.resolve(f"tsatsishvili+{spec}+embedding")
+    examples = library(dict.fromkeys(CLASSES, 4), signal=3, sets=sets)
+    model = trained(examples, features=spec, classifier=classifier).model
+    model_file.save(model, tmp_path / "file")
+    loaded = model_file.load(tmp_path / "file")
+    assert [each.name for each in feature_sets(loaded)] == ["embedding", spec]
+    assert Recipe.of(loaded) == Recipe(spec, classifier=classifier)
+    assert np.array_equal(guesses(loaded, examples), guesses(model, examples))
+    accuracy = (guesses(loaded, examples) == examples.subgenres).mean()
+    assert accuracy > 0.7 or classifier == "zeror"
+    gate = SHIPPED.predict(examples.vectors("embedding")).metal
+    assert loaded.predict(examples.vectors(loaded.features)).metal == pytest.approx(
+        gate
+    )
+
+
+def test_voting_needs_features_with_segments():
+    with pytest.raises(ModelError, match="barbedo"):
+        trained(library(CLASSES), classifier="reference-voting")
+
+
+def test_thin_classes_fold_into_parents_or_are_left_out():
+    labels = {"technical death metal": 1, "melodic death metal": 1, "cave music": 1}
+    training = trained(library(labels | {"djent": 2, "doom metal": 2}))
+    assert {thin.name: thin.counted_as for thin in training.thin_classes} == {
+        "technical death metal": "death metal",
+        "cave music": None,
+    }
+    assert training.model.card.artists["melodic death metal"] == 1
+
+
+@given(
+    st.dictionaries(st.sampled_from(TAXONOMY.names), st.integers(1, 3), min_size=1),
+    st.sets(st.sampled_from(TAXONOMY.names)),
+)
+def test_folding_leaves_only_learnable_ancestors(labels, known):
+    examples = library(labels, tracks=1)
+    folded, _ = fold_thin_classes(examples, known, TAXONOMY)
+    for name, artists in artists_by_subgenre(folded.subgenres, folded.artists).items():
+        assert name in known or len(artists) >= MIN_ARTISTS
+    for old, new in zip(examples.subgenres, folded.subgenres, strict=True):
+        assert new == old or labels[old] < MIN_ARTISTS
+        assert not new or TAXONOMY.is_within(old, new)
+
+
+@pytest.mark.parametrize(
+    ("labels", "advice"),
+    [
+        ({"": 3}, "review"),
+        ({"doom metal": 9}, "Label 2 artists of another subgenre"),
+        ({"doom metal": 9, "djent": 1}, "Label one more artist of djent."),
+        ({f"class {n}": 2 for n in range(251)}, "at most 250"),
+    ],
+)
+def test_unusable_labels_get_advice(labels, advice):
+    with pytest.raises(LabelError, match=advice):
+        trained(library(labels, tracks=1))
+
+
+def test_a_rival_is_not_scored_on_artists_that_it_has_learnt():
+    examples = library(CLASSES)
+    heard = np.char.endswith(examples.artists, "0") | np.char.endswith(
+        examples.artists, "1"
+    )
+    rival = trained(examples.take(heard), "elsewhere").model
+    contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
+    assert contest.footing is Footing.UNHEARD_ARTISTS
+    assert contest.left_out_artists == 6
+    for result in (contest.new, contest.rival):
+        assert set(result.outcomes.artists) == set(examples.artists[~heard])
+
+
+@pytest.mark.parametrize(
+    ("home", "footing"),
+    [("here", Footing.REFITTED), ("elsewhere", Footing.REFITTED_FOR_WANT_OF_ARTISTS)],
+)
+def test_a_rival_that_memorised_the_library_is_refitted(home, footing):
+    examples = library(dict.fromkeys(CLASSES, 15), signal=0)
+    rival = trained(examples, home, classifier="knn").model
+    assert (guesses(rival, examples) == examples.subgenres).all()
+    contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
+    assert contest.footing is footing
+    assert contest.rival.accuracy < 0.5
+
+
+def test_a_weaker_recipe_is_found_worse():
+    examples = library(CLASSES)
+    good, poor = (
+        trained(examples, "here"),
+        trained(examples, "here", classifier="zeror"),
+    )
+    assert hold_contest(poor, good.model, TAXONOMY).new_is_worse
+    assert not hold_contest(good, poor.model, TAXONOMY).new_is_worse
+    assert not hold_contest(good, good.model, TAXONOMY).new_is_worse
+
+
+def test_held_out_refits_only_a_model_of_this_library():
+    examples = library(CLASSES)
+    model = trained(examples, "here").model
+    folds = artist_folds(examples.subgenres, examples.artists)
+    own = held_out(model, examples, folds, TAXONOMY, "here")
+    expected = cross_validate(examples, Recipe(), folds, TAXONOMY)
+    assert own.refitted and own.fair.all()
+    assert np.array_equal(own.scores.subgenres, expected.subgenres)
+    assert not held_out(model, examples, folds, TAXONOMY, "elsewhere").fair.any()

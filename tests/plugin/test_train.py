@@ -1,0 +1,151 @@
+import shutil
+from dataclasses import replace
+
+import mutagen
+import pytest
+
+from metalcore_model import model_file
+from metalcore_model.discogs import LABELS_FILE
+from tests import discogs_stand_in as stand_in
+from tests import sounds
+
+
+def clip(sample, part):
+    return sounds.metal(sample, seconds=30)[part * 6 * sounds.RATE :][: 6 * sounds.RATE]
+
+
+@pytest.fixture
+def labelled(beet):
+    """Two subgenres of four artists each, and an unlabelled track of the second."""
+    for part in range(4):
+        beet.add(clip(0, part), artist=f"Fast {part}", genres=["DEATH"])
+        beet.add(clip(2, part), artist=f"Odd {part}", genres=["Metal", "Djent"])
+    beet.add(clip(2, 2)[sounds.RATE :], artist="New", title="new", genres=["Metal"])
+    return beet
+
+
+def run(beet, *words, **options):
+    """What the command printed, on one line."""
+    result = beet("metalgenre", *words, **options)
+    assert bool(result.returncode) == (options.get("check") is False)
+    return " ".join((result.stdout + result.stderr).split())
+
+
+def test_a_trained_model_takes_over_and_a_worse_one_does_not(labelled):
+    labelled.add(clip(1, 1), artist="Lone", genres=["Technical Death Metal"])
+    said = run(labelled, "train")
+    assert "DEATH (4)" in said
+    assert "technical death metal has one artist, so it is counted as death" in said
+    assert "mine (new)" in said and "shipped (active)" in said
+    assert "gate is unchanged" in said
+    assert "mine is now the active model" in said
+
+    labelled.configure(model="mine")
+    said = run(labelled, "train", "--classifier", "zeror")
+    assert "The previous mine is kept as mine.1" in said
+    assert "mine is not activated" in said and "mine.1 stays active" in said
+    assert "`model: mine`, which overrides" in said
+    assert labelled.tag("-p", "title:new")["track9"]["status"] == "unsure"
+
+    labelled.configure(model=None)
+    labelled.tag("title:new")
+    assert mutagen.File(labelled.item("new").filepath)["SUBGENRE"] == ["djent"]
+
+
+def test_selected_features_and_a_rule_are_printed_and_tag(labelled):
+    options = "--features", "mitri", "--select", "cfs", "--classifier", "c45"
+    said = run(labelled, "train", "--name", "Tree", *options)
+    shown = run(labelled, "models", "show", "tree")
+    workings = shown[shown.index("cfs chose") :]
+    assert workings in said
+    assert "<=" in workings and ": djent" in workings
+    labelled.configure(min_confidence=0)
+    verdict = labelled.tag("-p", "--model", "tree", "title:new")["track9"]
+    assert verdict["subgenre"] in verdict["scores"].keys() == {"death metal", "djent"}
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([], "Label one more artist of doom metal and 2 artists of another"),
+        (["--name", "../up"], "cannot name a model"),
+        (["--classifier", "forest"], "choose from default, reference"),
+        (["--features", "discogs"], "models add discogs"),
+    ],
+)
+def test_train_refuses_before_it_analyses(beet, words, cause):
+    beet.add(sounds.tone(1), artist="Lone", genres=["Doom"]).filepath.unlink()
+    said = run(beet, "train", *words, check=False)
+    assert cause in said and "track1" not in said
+
+
+def test_a_model_is_added_used_exported_and_removed(beet, tmp_path):
+    shipped = model_file.load_shipped()
+    card = replace(shipped.card, description="[red]\x1b[2J a gift")
+    model_file.save(replace(shipped, name="Gift", card=card), tmp_path / "in.mgmodel")
+    assert "Saved as gift" in run(beet, "models", "add", tmp_path / "in.mgmodel")
+    run(beet, "models", "use", "gift")
+    assert "* gift" in run(beet, "models")
+    assert "[red]\\x1b[2J a gift" in run(beet, "models", "show")
+    run(beet, "models", "export", "gift", tmp_path)
+    assert model_file.load(tmp_path / "gift.mgmodel").card == card
+    assert "exists" in run(beet, "models", "export", "gift", tmp_path, check=False)
+    assert "shipped is now the active" in run(beet, "models", "remove", "gift")
+    assert "there are: shipped" in run(beet, "models", "use", "gift", check=False)
+
+
+def test_unusable_models_are_refused_and_do_not_hide_the_others(beet, tmp_path):
+    file = tmp_path / "old.mgmodel"
+    old = replace(model_file.load_shipped(), name="old", feature_keys=("embedding-0",))
+    model_file.save(old, file)
+    assert "another version" in run(beet, "models", "add", file, check=False)
+    file.write_bytes(file.read_bytes()[:500])
+    assert "damaged" in run(beet, "models", "add", file, check=False)
+    shutil.copytree(
+        tmp_path, beet.folder / "metalgenre" / "models", ignore=lambda *_: ["beets"]
+    )
+    said = run(beet, "models", "list")
+    assert "* shipped" in said and "old unusable" in said
+
+
+def test_discogs_is_downloaded_only_after_a_yes(beet):
+    with stand_in.serving(stand_in.files({})) as (address, requested):
+        words = "models", "add", "discogs", "--from", address
+        env = {"no_proxy": "127.0.0.1"}
+        assert "NON-COMMERCIAL" in run(beet, *words, input="n\n", env=env, check=False)
+        assert "--yes" in run(beet, *words, input="", env=env, check=False)
+        assert not requested
+        assert "SHA-256" in run(beet, *words, input="y\n", env=env)
+        assert requested[0] == f"/models/{LABELS_FILE}"
+    assert "uncalibrated" in run(beet, "models", "show", "discogs")
+    run(beet, "models", "remove", "discogs")
+    assert not list((beet.folder / "metalgenre" / "models" / "encoders").iterdir())
+
+
+def test_discogs_tags_untrained_and_can_be_trained(labelled, tmp_path):
+    def add(style):
+        folder = stand_in.write(tmp_path / "files", stand_in.files({style: 0.9}))
+        run(labelled, "models", "add", "discogs", "--from", folder)
+
+    labelled.add(sounds.noise(6), name="noise.flac", genres=["Metal"], comments="x")
+    labelled.add(sounds.silence(6), name="silence.flac", genres=["Metal"], comments="x")
+    add("Rock---Thrash")
+    run(labelled, "models", "use", "discogs")
+    verdicts = labelled.tag("-p", "title::new|noise|silence")
+    assert {name: each["subgenre"] for name, each in verdicts.items()} == {
+        "track9": "thrash metal",
+        "noise": None,
+        "silence": None,
+    }
+    add("Rock---Sludge Metal")
+    assert labelled.tag("-p", "title:new")["track9"]["subgenre"] == "sludge metal"
+
+    assert "discogs (active)" in run(
+        labelled, "train", "--features", "discogs", "^comments:x"
+    )
+    said = run(labelled, "models", "show", "mine")
+    assert "starting from the discogs model" in said and "sludge metal" in said
+    assert " calibrated" in said
+    assert "need its encoder: mine" in run(
+        labelled, "models", "remove", "discogs", check=False
+    )
