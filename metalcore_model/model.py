@@ -1,10 +1,12 @@
 """A model: feature vectors in, calibrated scores out."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
 
-from metalcore_model.arrays import Floats
+from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.calibration import Calibration
 from metalcore_model.card import Card
 from metalcore_model.gate import Gate
@@ -19,6 +21,11 @@ class Scores:
     subgenres: Floats  # [n, labels], supposing that the track is metal
     metal: Floats  # [n], the whole gate, so it is low for noise too
     music: Floats  # [n], below 0.5 for noise, tones, speech, drones and clicks
+
+    def take(self, rows: Ints | Bools) -> Scores:
+        return Scores(
+            self.labels, self.subgenres[rows], self.metal[rows], self.music[rows]
+        )
 
 
 @dataclass(frozen=True)
