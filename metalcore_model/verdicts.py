@@ -23,7 +23,9 @@ STRANGER_SUPPORT = 0.12
 # How much a genre tag multiplies the odds of the subgenres that it names.
 GENRE_ODDS = 20
 # The audio flatly contradicts a tag when its own favourite is this much likelier.
-CONTRADICTION_ODDS = 25
+CONTRADICTION_ODDS = 10
+# Between neighbours the model errs often, so it takes more.
+NEIGHBOUR_CONTRADICTION_ODDS = 30
 
 NO_GENRES = Reading(metal=None, subgenres=())
 
@@ -133,7 +135,9 @@ def _choose(scores: dict[str, float], genres: Reading, policy: Policy) -> _Choic
     named = [name for name in genres.subgenres if name != "heavy metal"]
     if named:
         best, confidence, support = _within_genres(scores, named, policy.taxonomy)
-        if support * CONTRADICTION_ODDS < scores[ranked[0]]:
+        is_near = policy.taxonomy.acceptable(best, ranked[0])
+        odds = NEIGHBOUR_CONTRADICTION_ODDS if is_near else CONTRADICTION_ODDS
+        if support * odds < scores[ranked[0]]:
             doubt = f"tagged {named[0]}, but sounds like {ranked[0]}"
     if not doubt and confidence < policy.min_confidence:
         doubt = "no subgenre stands out"

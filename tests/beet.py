@@ -39,6 +39,7 @@ class Beet:
             "plugins": ["metalgenre"],
             "create_backup_before_migrations": False,
             "import": {"resume": False},
+            "ui": {"color": False},
             "metalgenre": {"jobs": 1},
         }
         self._files = 0

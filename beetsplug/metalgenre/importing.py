@@ -20,6 +20,7 @@ from beetsplug.metalgenre.saving import Change, Saver
 from beetsplug.metalgenre.settings import read_settings
 from beetsplug.metalgenre.tagging import report_errors, save_verdicts
 from beetsplug.metalgenre.terminal import plain, warn
+from beetsplug.metalgenre.views.tagging import linked_note
 from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class ImportTagger:
     def __init__(self, session: ImportSession) -> None:
         self._session = session
         self._context = Context(session.lib, read_settings())
+        self._linked = 0
         self._judge: Judge | None = None
         if self._context.settings.auto:
             # A wrong set-up is best told now, before anything is imported.
@@ -74,9 +76,12 @@ class ImportTagger:
                 changes = [Change(item, _as_they_are) for item in items]
                 Saver(self._context, write=True).save(changes)
                 report_errors(self._context, changes)
+                self._linked += sum(change.is_linked for change in changes)
 
     def close(self) -> None:
         self._context.close()
+        if self._linked:
+            warn(linked_note(self._linked))
 
 
 def _to_analyse(task: ImportTask) -> list[Item]:

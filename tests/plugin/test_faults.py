@@ -1,0 +1,147 @@
+"""Kills, full disks and two runs at once leave every file whole."""
+
+import os
+import random
+import resource
+import signal
+import sqlite3
+import subprocess
+import time
+
+import pytest
+
+from tests import sounds
+from tests.plugin.files import all_tags, audio_digest, other_tags, our_tags
+
+TRACKS = 24
+
+
+@pytest.fixture
+def paths(beet, tmp_path):
+    # Large, and without padding for tags, so that a write takes long enough to hit.
+    song = sounds.write(tmp_path / "song.wav", sounds.metal(seconds=30))
+    return [beet.add(song, genres=["Metal"]).filepath for _ in range(TRACKS)]
+
+
+def start(beet, *words):
+    return subprocess.Popen(
+        beet.command("metalgenre", *words),
+        env=beet.env,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def wait_for_a_write(run, paths):
+    before = [path.stat().st_ino for path in paths]
+    while run.poll() is None and [path.stat().st_ino for path in paths] == before:
+        time.sleep(0.001)
+
+
+def assert_complete(beet, paths):
+    assert {verdict["status"] for verdict in beet.tag().values()} == {"tagged"}
+    assert all(our_tags(path)["SUBGENRE"] == ["death metal"] for path in paths)
+    assert sorted(beet.music.iterdir()) == sorted(paths)
+
+
+def test_repeated_kills_leave_old_or_new_tags_and_the_same_audio(beet, paths):
+    beet.configure(genres="fill")
+    audio = audio_digest(paths[0])
+    old = {path: all_tags(path) for path in paths}
+    beet.tag()
+    new = {path: all_tags(path) for path in paths}
+    delays = random.Random(0)
+
+    for verb in ["undo", "undo", "tag", "tag", "undo", "tag"]:
+        run = start(beet, verb)
+        wait_for_a_write(run, paths)
+        time.sleep(delays.uniform(0, 0.02))
+        run.kill()
+        run.communicate()
+        assert all(all_tags(path) in (old[path], new[path]) for path in paths)
+
+    assert {audio_digest(path) for path in paths} == {audio}
+    assert_complete(beet, paths)
+    beet("metalgenre", "undo")
+    assert {path: all_tags(path) for path in paths} == old
+
+
+def test_a_file_size_limit_changes_no_file_and_loses_no_verdict(beet, paths):
+    before = [path.read_bytes() for path in paths]
+    limit = len(before[0]) // 2
+
+    result = beet(
+        "metalgenre",
+        check=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+
+    assert result.returncode == 1
+    assert result.stderr.count("File too large") == TRACKS
+    assert [path.read_bytes() for path in paths] == before
+    assert sorted(beet.music.iterdir()) == sorted(paths)
+    os.utime(paths[0], (2**31, 2**31))
+    beet("update", "-M")
+    assert len(beet.titles("subgenre:death")) == TRACKS
+    assert_complete(beet, paths)
+
+
+def test_a_database_that_refuses_midway_stores_no_half_verdict(beet):
+    beet.add(sounds.metal())
+    with sqlite3.connect(beet.database) as database:
+        database.execute(
+            "CREATE TRIGGER refuse BEFORE INSERT ON item_attributes "
+            "WHEN (SELECT count(*) FROM item_attributes) > 0 "
+            "BEGIN SELECT RAISE(ABORT, 'disk is full'); END"
+        )
+
+    result = beet("metalgenre", check=False)
+
+    assert result.returncode == 1
+    assert "disk is full" in result.stderr
+    assert not [key for key in beet.items()[0] if "subgenre" in key]
+
+
+def test_ctrl_c_keeps_finished_work_and_exits_non_zero(beet, paths):
+    run = start(beet)
+    wait_for_a_write(run, paths)
+
+    os.killpg(run.pid, signal.SIGINT)
+
+    _, errors = run.communicate()
+    assert run.returncode == 130
+    assert errors == "metalgenre: interrupted; finished work is kept\n"
+    assert beet.titles("subgenre:death")
+    assert_complete(beet, paths)
+
+
+def test_two_runs_at_once_agree(beet, paths):
+    tags = other_tags(paths[0])
+
+    runs = [start(beet), start(beet)]
+
+    assert [(run.communicate()[1], run.returncode) for run in runs] == [("", 0)] * 2
+    assert other_tags(paths[0]) == tags
+    assert_complete(beet, paths)
+
+
+def test_a_damaged_cache_is_rebuilt(beet):
+    beet.add(sounds.metal())
+    verdicts = beet.tag()
+    (beet.folder / "metalgenre" / "cache.db").write_bytes(b"garbage" * 5000)
+
+    assert beet.tag() == verdicts
+    assert "rebuilding" not in beet("metalgenre").stderr
+
+
+def test_a_draft_left_by_a_kill_is_not_imported_and_is_cleared_away(beet):
+    path = beet.add(sounds.metal()).filepath
+    draft = beet.music / ".metalgenre-0123456789abcdef.part"
+    draft.write_bytes(path.read_bytes())
+
+    assert draft.name not in beet("import", "--pretend", beet.music).stderr
+    beet.tag()
+
+    assert not draft.exists()

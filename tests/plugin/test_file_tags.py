@@ -1,0 +1,177 @@
+"""Our tags reach every format and come back, and nothing else in a file changes."""
+
+import os
+import shutil
+
+import mutagen
+import pytest
+from mutagen import id3
+
+from tests import sounds
+from tests.beet import Beet, tag
+from tests.plugin.files import all_tags, audio_digest, other_tags, our_tags
+
+FIELDS = "$title|$subgenre|$subgenre_alternatives|$subgenre_confidence|$subgenre_source"
+ID3V1 = (
+    b"TAG" + b"Old title".ljust(94, b"\0") + b"Old comment".ljust(30, b"\0") + b"\x09"
+)
+
+
+def test_every_format_round_trips(beet, tmp_path):
+    for suffix in sounds.FORMATS:
+        beet.add(sounds.metal(seconds=8), f"song{suffix}", title=suffix, artist="Band")
+    for fixture in sounds.FIXTURES:
+        beet.add(fixture, title=fixture.suffix, artist="Band")
+    paths = [item.filepath for item in beet.items()]
+    before = {path: (all_tags(path), audio_digest(path)) for path in paths}
+    beet.configure(min_confidence=0, metal_only=False)
+
+    beet("metalgenre")
+
+    for path in paths:
+        assert our_tags(path)["SUBGENRE_SOURCE"][0].startswith("shipped:"), path
+        assert (other_tags(path), audio_digest(path)) == before[path]
+    assert beet("update").stdout == ""
+    fresh = Beet(tmp_path / "fresh")
+    fresh("import", "-A", "-s", beet.music)
+    assert listing(fresh) == listing(beet)
+    assert not (fresh.folder / "metalgenre" / "cache.db").exists()
+
+    beet("metalgenre", "undo")
+
+    assert {path: (all_tags(path), audio_digest(path)) for path in paths} == before
+
+
+def listing(beet):
+    return sorted(beet("ls", "-f", FIELDS).stdout.splitlines())
+
+
+def mp3_with(beet, frames, version):
+    path = beet.add(sounds.metal(), "song.mp3").filepath
+    tags = id3.ID3()
+    for frame in (id3.TIT2(text="song"), *frames):
+        tags.add(frame)
+    tags.save(path, v2_version=version, v23_sep=None)
+    return path
+
+
+def raw_frames(path):
+    tags = id3.ID3(path, translate=False, load_v1=False)
+    return tags.version, {k: v for k, v in tags.items() if "SUBGENRE" not in k}
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_an_id3_tag_keeps_its_version_and_every_frame(beet, version):
+    frames = [
+        id3.TPE1(encoding=1, text=["One", "Two"]),
+        id3.TSOP(encoding=1, text="Sort, The"),
+        id3.TYER(text="1991"),
+        id3.TCON(text="(9)"),
+        id3.TCMP(text="1"),
+        id3.TXXX(desc="FOO", text="bar"),
+        id3.APIC(mime="image/png", data=b"\x89PNG" * 500),
+    ]
+    path = mp3_with(beet, frames, version)
+    with path.open("ab") as file:
+        file.write(ID3V1)
+    before = raw_frames(path)
+    beet.configure(beets={"id3v23": version == 4})
+
+    beet("metalgenre")
+
+    assert our_tags(path)["SUBGENRE"] == ["death metal"]
+    assert raw_frames(path) == before
+    assert path.read_bytes().endswith(ID3V1)
+    assert path.read_bytes().count(b"Old title") == 1
+
+
+@pytest.mark.parametrize(("id3v23", "version"), [(True, 3), (False, 4)])
+def test_the_id3v23_option_decides_for_a_file_without_id3v2(beet, id3v23, version):
+    path = beet.add(sounds.metal(), "song.mp3").filepath
+    id3.delete(path)
+    with path.open("ab") as file:
+        file.write(ID3V1)
+    beet.configure(beets={"id3v23": id3v23})
+
+    beet("metalgenre")
+
+    found_version, frames = raw_frames(path)
+    assert found_version == (2, version, 0)
+    assert frames["TIT2"].text == ["Old title"]
+    assert path.read_bytes().endswith(ID3V1)
+
+
+@pytest.mark.parametrize("names", ["thrash metal; black metal", "death/doom"])
+def test_a_list_survives_id3v23(beet, tmp_path, names):
+    path = mp3_with(beet, [], version=3)
+    beet.configure(beets={"id3v23": True})
+    beet("metalgenre")
+
+    beet("modify", "-yM", "subgenre=black/death", f"subgenre_alternatives={names}")
+
+    assert id3.ID3(path).version == (2, 3, 0)
+    fresh = Beet(tmp_path / "fresh")
+    fresh("import", "-A", "-s", path)
+    assert listing(fresh) == listing(beet)
+    assert f"|black/death|{names}|" in listing(fresh)[0]
+    os.utime(path, (2**31, 2**31))
+    assert "subgenre" not in beet("update", "-M").stdout
+
+
+def test_permissions_attributes_and_cover_art_survive(beet):
+    path = beet.add(sounds.metal(), "song.flac", comp=True).filepath
+    audio = mutagen.File(path)
+    picture = mutagen.flac.Picture()
+    picture.data, picture.mime = b"\xff\xd8" * 3000, "image/jpeg"
+    audio.add_picture(picture)
+    audio.save(padding=lambda _: 0)
+    path.chmod(0o640)
+    if os.geteuid() == 0:
+        os.chown(path, 1234, 5678)
+    before, tags = path.stat(), all_tags(path)
+
+    beet("metalgenre")
+
+    after = path.stat()
+    assert our_tags(path)
+    assert other_tags(path) == tags
+    assert mutagen.File(path).pictures[0].data == picture.data
+    assert (after.st_mode, after.st_uid, after.st_gid) == (
+        before.st_mode,
+        before.st_uid,
+        before.st_gid,
+    )
+    assert list(beet.music.iterdir()) == [path]
+
+
+def test_an_outside_edit_to_another_tag_stays_and_update_still_sees_it(beet):
+    path = beet.add(sounds.metal(), "song.flac").filepath
+    tag(path, title="renamed")
+    os.utime(path, (2**31, 2**31))
+    with beet.library() as lib:
+        item = lib.get_item(1)
+        item.mtime -= 5
+        item.store()
+
+    beet("metalgenre")
+    beet("update", "-M")
+
+    assert beet.item("renamed").subgenre == "death metal"
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_a_linked_file_is_left_alone_unless_asked(beet, tmp_path, link):
+    path = beet.add(sounds.metal(), "song.flac").filepath
+    seeded = shutil.move(path, tmp_path / "seeded.flac")
+    link(seeded, path)
+    before = seeded.read_bytes()
+
+    result = beet("metalgenre")
+
+    assert "1 track with linked files: database only" in result.stdout
+    assert beet.item("song").subgenre == "death metal"
+    assert path.read_bytes() == before
+    beet.configure(write_linked=True)
+    beet("metalgenre")
+    assert our_tags(path)["SUBGENRE"] == ["death metal"]
+    assert path.is_symlink() == (link is os.symlink)
