@@ -13,7 +13,6 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -161,10 +160,9 @@ class FeatureCache:
                     return action(self._connect())
                 except (sqlite3.DatabaseError, OSError, UnicodeError) as error:
                     self._disconnect()
-                    if not _is_damage(error):
+                    if not (_is_damage(error) and self._discard()):
                         self._do_without(error)
                         break
-                    self._discard()
             return []
 
     def _connect(self) -> sqlite3.Connection:
@@ -190,11 +188,15 @@ class FeatureCache:
             self._connection.close()
             self._connection = None
 
-    def _discard(self) -> None:
+    def _discard(self) -> bool:
+        """Delete the database, if the disk allows it."""
+        try:
+            for suffix in ("-journal", "") if self._path else ():
+                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        except OSError:
+            return False
         log.warning("rebuilding the damaged feature cache %s", self._path)
-        for suffix in ("", "-journal") if self._path else ():
-            with suppress(OSError):
-                Path(f"{self._path}{suffix}").unlink()
+        return True
 
     def _do_without(self, error: Exception) -> None:
         if "locked" in str(error):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterator
+from errno import EACCES, ENOENT
 from itertools import islice
 from pathlib import Path
 
@@ -73,9 +74,10 @@ class Demuxer:
                 container_options=_OPTIONS | seeking,
                 metadata_errors="ignore",
             )
-        except (FileNotFoundError, PermissionError) as error:
-            raise unreadable(error) from error
         except av.FFmpegError as error:
+            # Demuxers misuse most other system errors to mean bad data.
+            if isinstance(error, OSError) and error.errno in (EACCES, ENOENT):
+                raise unreadable(error) from error
             raise AudioError("not an audio file, or damaged beyond reading") from error
         streams = [s for s in self._container.streams.audio if s.codec_context]
         if not streams:

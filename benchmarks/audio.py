@@ -1,0 +1,137 @@
+"""Analysing one track: time, bytes read and memory, by format and by length."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import av
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.timing import Result, cpu_seconds
+from metalcore_model import worker
+from metalcore_model.analysis import Analyser
+from metalcore_model.audio.fingerprint import fingerprint
+from metalcore_model.cache import FeatureCache, stamp
+from metalcore_model.features.encoder import SHIPPED
+from tests import sounds
+
+TRACK_SECONDS = 270
+THREE_HOURS = 40  # tracks
+CACHED_TRACKS = 100_000
+FLOOR = "PyAV decoding six 10 s excerpts"
+
+
+def run() -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
+        folder = Path(name)
+        tracks = {
+            suffix: write_track(folder / f"track{suffix}")
+            for suffix in (".mp3", ".flac", ".opus", ".m4a")
+        }
+        for suffix, track in tracks.items():
+            ours = cpu_seconds(partial(analyse, track), 9)
+            floor = cpu_seconds(partial(decode_excerpts, track), 9)
+            limit = 1.3 if suffix == ".mp3" else None
+            yield Result(f"analysing {suffix}", ours, floor, FLOOR, limit)
+            if suffix != ".flac":  # its frames are numbered, so it cannot be looped
+                yield three_hours(track)
+        if Path("/proc/self/io").exists():
+            yield bytes_read(tracks[".flac"])
+            yield worker_memory(tracks[".flac"])
+        yield from cached_library(folder)
+
+
+def write_track(path: Path) -> Path:
+    """4.5 minutes of stereo, at 320 kb/s if lossy."""
+    music = np.concatenate([sounds.metal(index, 30) for index in range(4)])
+    left = 0.7 * np.resize(music, TRACK_SECONDS * sounds.RATE)
+    right = 0.7 * left + 0.3 * np.roll(left, 500)
+    return sounds.write(path, np.stack([left, right]), bit_rate=320_000)
+
+
+def decode_excerpts(path: Path) -> None:
+    """The least that any tagger which listens to a minute has to do."""
+    with av.open(path) as container:
+        stream = container.streams.audio[0]
+        for excerpt in range(6):
+            centre = (excerpt + 0.5) * TRACK_SECONDS / 6
+            container.seek(int((centre - 5) * av.time_base))
+            arrays, samples = [], 0
+            for frame in container.decode(stream):
+                arrays.append(frame.to_ndarray())
+                samples += frame.samples
+                if samples >= 10 * stream.rate:
+                    break
+            np.concatenate(arrays, axis=1)
+
+
+def analyse(path: Path) -> None:
+    fingerprint(path)
+    worker.extract(str(path), [SHIPPED])
+
+
+def three_hours(track: Path) -> Result:
+    long = track.with_stem("long")
+    with av.open(track) as source, av.open(long, "w") as output:
+        stream = output.add_stream_from_template(source.streams.audio[0])
+        packets = [(bytes(p), p.duration or 0) for p in source.demux() if p.size]
+        time = 0
+        for data, duration in packets[1:-1] * THREE_HOURS:
+            packet = av.Packet(data)
+            packet.stream, packet.time_base = stream, source.streams[0].time_base
+            packet.pts = packet.dts = time
+            packet.duration = duration
+            time += duration
+            output.mux(packet)
+    ours, short = (cpu_seconds(partial(analyse, path), 5) for path in (long, track))
+    long.unlink()
+    return Result(f"three hours of {track.suffix}", ours, short, "4.5 minutes", 1.5)
+
+
+def bytes_read(track: Path) -> Result:
+    def so_far() -> int:
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    before = so_far()
+    analyse(track)
+    read, size = (so_far() - before) / 1e6, track.stat().st_size / 1e6
+    return Result("read from a FLAC file", read, size, "its size", 0.5, "MB")
+
+
+def worker_memory(track: Path) -> Result:
+    with Analyser(None, jobs=1) as analyser:
+        for _ in range(10):
+            list(analyser.analyse([str(track)], [SHIPPED], refresh=True))
+        status = analyser.call(Path.read_text, Path("/proc/self/status"))
+    peak = int(status.split("VmHWM:")[1].split()[0]) / 1000
+    return Result("two workers at their peak", 2 * peak, 400, "the budget", 1, "MB")
+
+
+def cached_library(folder: Path) -> Iterator[Result]:
+    database = folder / "features.db"
+    cache = FeatureCache(database)
+    vector = np.zeros(len(SHIPPED.columns), np.float32)
+    paths = []
+    for number in range(CACHED_TRACKS):
+        path = (
+            folder / f"{number:06} An artist, an album and a title of some length.mp3"
+        )
+        with path.open("wb") as file:
+            file.truncate(1)
+        audio = os.urandom(16)
+        cache.add_outcome(audio, SHIPPED.key, vector)
+        cache.add_path(bytes(path), stamp(path.stat()), audio)
+        paths.append(str(path))
+    cache.close()
+
+    def look_up() -> None:
+        with Analyser(database, jobs=1) as analyser:
+            assert all(result.cached for result in analyser.analyse(paths, [SHIPPED]))
+
+    stats = cpu_seconds(lambda: list(map(os.stat, paths)))
+    yield Result("100,000 cached tracks", cpu_seconds(look_up), stats, "a stat of each")
+    size = database.stat().st_size / CACHED_TRACKS / 1000
+    yield Result("cache for one track", size, 3, "the budget", 1, "kB")
