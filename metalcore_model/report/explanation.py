@@ -6,18 +6,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from metalcore_model.labels import HEAVY_METAL, Reading
 from metalcore_model.report import colours
 from metalcore_model.report.formats import clock, percent
 from metalcore_model.verdicts import Status
 
 if TYPE_CHECKING:
-    from metalcore_model.labels import Reading
     from metalcore_model.report.tracks import Track
     from metalcore_model.timeline import Timeline
     from metalcore_model.verdicts import Policy, Verdict
 
 SCORES_SHOWN = 5
 _NO_CHANGE = 0.005
+
+
+def label_for(verdict: Verdict) -> str:
+    """The name whose colour stands for a verdict."""
+    if verdict.status in (Status.UNSURE, Status.FAILED):
+        return colours.NO_SUBGENRE
+    return verdict.subgenre or colours.NOT_METAL
 
 
 class Neighbour(NamedTuple):
@@ -47,10 +54,7 @@ class Explanation:
 
     @property
     def label(self) -> str:
-        """The name whose colour stands for the verdict."""
-        if self.verdict.status in (Status.UNSURE, Status.FAILED):
-            return colours.NO_SUBGENRE
-        return self.verdict.subgenre or colours.NOT_METAL
+        return label_for(self.verdict)
 
     @property
     def headline(self) -> str:
@@ -124,17 +128,20 @@ class Explanation:
             return "Changes no score: the track is just like it, or clearly differs."
         before = max(own, key=own.__getitem__)
         after = max(blended, key=blended.__getitem__)
-        moved = f"Moves {after} from {percent(own[after])} to {percent(blended[after])}"
-        return f"{moved}." if after == before else f"{moved}, ahead of {before}."
+        name = self.label if self.label in own else after
+        moved = f"Moves {name} from {percent(own[name])} to {percent(blended[name])}"
+        return (
+            f"{moved}, ahead of {before}." if name == after != before else f"{moved}."
+        )
 
     def _genres(self) -> str:
         if self.genres is None:
             return "Do not count: use_genres is off."
         if not self.genres.metal:
             return "Name no metal, so the audio decides."
-        if not self.genres.subgenres:
-            return "Say metal, which passes the gate."
-        return f"Say {', '.join(self.genres.subgenres)}, which counts as evidence."
+        if named := [name for name in self.genres.subgenres if name != HEAVY_METAL]:
+            return f"Say {', '.join(named)}, which narrows the choice."
+        return "Say metal, which passes the gate but narrows nothing."
 
     def _why(self, name: str) -> str:
         chosen, taxonomy = self.verdict.subgenre, self.policy.taxonomy

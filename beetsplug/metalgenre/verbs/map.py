@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import argparse
 import re
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import options, terminal
 from beetsplug.metalgenre.describing import as_track, label_of, users_label
+from beetsplug.metalgenre.judging import Judge
 from beetsplug.metalgenre.labelling import add_label_options, collect_labels
-from beetsplug.metalgenre.tagging import judge
 from beetsplug.metalgenre.tags import Tags
 from beetsplug.metalgenre.views.map import show_fit, show_map
 from metalcore_model import features
@@ -23,16 +24,15 @@ from metalcore_model.labels import Reading
 from metalcore_model.learn.lattice import MAX_SIDE, TOPOLOGIES, default_shape
 from metalcore_model.learn.som import FINAL_RADIUS, SelfOrganisingMap
 from metalcore_model.report.colours import NO_SUBGENRE, NOT_METAL
+from metalcore_model.report.explanation import label_for
 from metalcore_model.report.formats import counted
 from metalcore_model.report.library_map import LibraryMap
 from metalcore_model.report.map_page import map_page
-from metalcore_model.verdicts import Status
 
 if TYPE_CHECKING:
     from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.model import Model
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +69,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(context: Context, args: argparse.Namespace) -> None:
     sets = features.resolve(args.features, context.models.encoders)
-    model = context.load_model(args.model)
+    judge = Judge(context, context.load_model(args.model))
     given = _given_labels(context, args) if args.field or args.labels else None
     selected = context.items(args.query)
     if not selected:
@@ -84,7 +84,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
         topology=args.topology,
         neighbourhood=args.neighbourhood,
     )
-    labels = _subgenres(context, model, items) if given is None else given
+    labels = _subgenres(judge, items) if given is None else given
     library = LibraryMap(
         som.fit(vectors),
         tracks=[as_track(item) for item in items],
@@ -119,23 +119,20 @@ def _given_labels(context: Context, args: argparse.Namespace) -> dict[int | None
     }
 
 
-def _subgenres(
-    context: Context, model: Model, items: list[Item]
-) -> dict[int | None, str]:
+def _subgenres(judge: Judge, items: list[Item]) -> dict[int | None, str]:
     """Each track's stored subgenre, or else the one that tagging would give it."""
     labels, untagged = {}, []
     for item in items:
         tags = Tags.of_item(item)
         if tags.is_users:
-            own = tags.subgenre and users_label(item, context.taxonomy)
+            own = tags.subgenre and users_label(item, judge.policy.taxonomy)
             labels[item.id] = own or NOT_METAL
         elif tags.source:
             labels[item.id] = tags.subgenre or NO_SUBGENRE
         else:
             untagged.append(item)
     with terminal.progress(len(untagged), "Judging") as advance:
-        for item, verdict in judge(context, model, untagged):
+        for item, verdict, _ in chain.from_iterable(judge.selection(untagged)):
             advance()
-            stopped = verdict.status is Status.NOT_METAL
-            labels[item.id] = NOT_METAL if stopped else verdict.subgenre or NO_SUBGENRE
+            labels[item.id] = label_for(verdict)
     return labels

@@ -73,22 +73,29 @@ function highlight(rows, message) {
   status.hidden = message === "";
 }
 
+function cellButton([cell, rows]) {
+  const [[commonest]] = largestFirst(groupBy(rows, (row) => data.labelOf[row]));
+  const button = control(` ${counted(rows.length, "track")}`, () => openCell(cell));
+  button.prepend(chip(commonest));
+  button.title = `Open row ${placeOf(cell).join(", column ")}`;
+  return button;
+}
+
 function artistEntry([artist, rows]) {
   const homes = largestFirst(groupBy(rows, (row) => data.cellOf[row]));
-  const buttons = homes.slice(0, CELLS_PER_ARTIST).map(([cell, members]) =>
-    control(`${placeOf(cell).join(", ")} (${members.length})`, () => openCell(cell)),
-  );
+  const buttons = homes.slice(0, CELLS_PER_ARTIST).map(cellButton);
   const heading = element("h3", {}, element("bdi", {}, artist || "Unknown artist"));
-  return element("li", {}, heading, element("div", { className: "row" }, note("Cells"), ...buttons));
+  return element("li", {}, heading, element("div", { className: "row" }, ...buttons));
 }
 
 function findArtists() {
   const query = fold(search.value);
   const matches = searchable.map((text) => query !== "" && text.includes(query));
   const rows = allRows.filter((row) => matches[tracks.albumOf[row]]);
-  const exact = ([artist]) => fold(artist) === query;
   const artists = largestFirst(groupBy(rows, artistOf));
-  const listed = [...new Set([...artists.filter(exact), ...artists])].slice(0, ARTISTS_LISTED);
+  const exact = artists.filter(([artist]) => fold(artist) === query);
+  const begun = artists.filter(([artist]) => fold(artist).startsWith(query));
+  const listed = [...new Set([...exact, ...begun, ...artists])].slice(0, ARTISTS_LISTED);
 
   let message = `${counted(rows.length, "track")} by ${counted(artists.length, "artist")}.`;
   if (listed.length < artists.length) message += ` The first ${listed.length} are listed.`;

@@ -1,0 +1,130 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from beets.library import Item
+
+from beetsplug.metalgenre.nearest import MAX_TO_ANALYSE
+from tests import sounds
+
+
+def explain(beet, *words, **options):
+    return beet("metalgenre", "explain", *words, **options)
+
+
+def section(output, title):
+    """The lines from a title in the left margin up to the next blank line."""
+    return re.search(rf"^{title} (.*?)\n *\n", output, re.S | re.M)[1]
+
+
+def test_it_gives_the_verdict_of_tag_with_the_whole_album_counting(beet):
+    beet.configure(min_confidence=0)
+    for index in (0, 1):
+        beet.add(sounds.SAMPLES[index], title=f"song{index}", artist="A", album="LP")
+
+    shown = explain(beet, "song0").stdout
+    assert not any(item.get("subgenre") for item in beet.items())
+
+    tagged = beet.tag("song0")["track1"]
+    verdict = section(shown, "Verdict")
+    assert (
+        f"{tagged['subgenre']}  tagged, confidence {tagged['confidence']:.2f}"
+        in verdict
+    )
+    best = max(tagged["scores"], key=tagged["scores"].get)
+    assert re.search(
+        rf"{best} +{tagged['scores'][best]:.0%} █", section(shown, "Scores")
+    )
+    assert "with its album" in shown
+    assert all(name in section(shown, "Also") for name in tagged["alternatives"])
+    assert "song1" not in shown
+
+
+def test_the_timeline_marks_silence_and_what_is_not_metal(beet):
+    parts = [sounds.metal(0, 30), sounds.silence(30), sounds.tone(20)]
+    beet.add(np.concatenate(parts), "medley.wav")
+    passages = section(explain(beet).stdout, "Passages")
+    assert re.search(r"0:30-1:00 +\.\. silence.*\n *1:00-1:20 +-- not metal", passages)
+
+
+def test_the_nearest_are_the_users_labels_and_never_the_plugins(beet):
+    beet.add(sounds.metal(0, 14), title="asked", subgenre="doom metal")
+    beet.add(sounds.metal(2), title="far", genres=["Thrash"])
+    beet.add(sounds.metal(0, 13), title="near", subgenre="melodeath")
+    ours = {"subgenre": "nu metal", "subgenre_source": "shipped:nu metal"}
+    beet.add(sounds.metal(0, 14), title="guessed", **ours)
+
+    shown = explain(beet, "asked").stdout
+    assert "doom metal  kept, your own label" in shown
+    found = re.findall(r"\w\w ([a-z ]+?) +\d\.\d\d (\w+)", section(shown, "Nearest"))
+    assert found == [("melodic death metal", "near"), ("thrash metal", "far")]
+
+
+def test_it_does_not_analyse_a_library_to_find_the_nearest(beet):
+    track = beet.add(sounds.metal(), title="asked")
+    with beet.library() as lib, lib.transaction():
+        for number in range(MAX_TO_ANALYSE + 1):
+            copy = Path(beet.music, f"{number}.flac")
+            copy.hardlink_to(track.filepath)
+            lib.add(Item(path=bytes(copy), genres=["Doom Metal"]))
+
+    result = explain(beet, "asked")
+    assert f"{MAX_TO_ANALYSE + 1} labelled tracks are not analysed" in result.stderr
+    assert "Nearest" not in result.stdout
+
+
+def test_many_matches_are_cut_short_and_it_says_so(beet):
+    for _ in range(3):
+        beet.add(sounds.silence(1))
+    result = explain(beet, "--limit", 2)
+    assert result.stdout.count("Verdict") == 2
+    assert "first 2 of 3 matches" in result.stderr
+
+
+def test_a_missing_file_fails_alone_on_the_page_too(beet):
+    beet.add(sounds.metal(), "gone.flac").filepath.unlink()
+    beet.add(sounds.metal(), "here.flac")
+    result = explain(beet, "--html", "why.html", check=False)
+    assert result.returncode == 1
+    assert "gone.flac" in result.stderr
+    page = (beet.folder / "why.html").read_text("utf-8")
+    assert page.count("<article") == 2
+    assert page.count("data:image/png") == 1
+
+
+def test_no_match_gives_a_message_and_no_page(beet):
+    result = explain(beet, "nothing", "--html", "why.html", check=False)
+    assert result.returncode == 1
+    assert "no tracks match" in result.stderr
+    assert not (beet.folder / "why.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("env", "coloured"),
+    [
+        ({"PYTHONIOENCODING": "ascii"}, False),
+        ({"FORCE_COLOR": "1", "TERM": "xterm-256color"}, True),
+        ({"FORCE_COLOR": "1", "TERM": "xterm-256color", "NO_COLOR": "1"}, False),
+    ],
+    ids=["ascii-pipe", "terminal", "no-color"],
+)
+def test_the_terminal_is_respected(beet, env, coloured):
+    beet.add(sounds.metal(), artist="[bold]Mgła\x1b[2J", title="long " * 30)
+    shown = explain(beet, env=env).stdout
+    assert ("48;5;" in shown or "48;2;" in shown) == coloured
+    text = re.sub(r"\x1b\[[\d;]*m", "", shown)
+    assert text.startswith("[bold]Mg")
+    assert "\x1b" not in text
+    assert max(map(len, text.splitlines()[1:])) <= 80
+
+
+def test_a_model_on_the_papers_features_borrows_the_shipped_timeline(beet):
+    for number, genre in enumerate(["Djent", "Djent", "Doom", "Doom"]):
+        beet.add(sounds.metal(number, 7), artist=f"band{number}", genres=[genre])
+    beet("metalgenre", "train", "--features", "mitri", "--classifier", "zeror")
+
+    result = explain(beet, "--model", "mine", "band0")
+    assert "djent" in section(result.stdout, "Scores")
+    assert "0:00-0:07" in section(result.stdout, "Passages")
+    assert "The timeline is the shipped model's" in result.stderr

@@ -1,0 +1,65 @@
+import re
+
+import pytest
+
+from tests import sounds
+
+
+def draw(beet, *words, **options):
+    return beet("metalgenre", "map", *words, **options)
+
+
+def legend(output):
+    below_the_map = output.split("\n\n")[-2]
+    found = re.findall(r"\S\S ([a-z][a-z ]+) (\d+)", below_the_map)
+    return {name: int(count) for name, count in found}
+
+
+def test_tracks_are_coloured_by_their_label_or_else_as_tag_would(beet):
+    beet.configure(min_confidence=0)
+    beet.add(sounds.metal(0), "untagged.flac")
+    beet.add(sounds.metal(1), subgenre="Funeral Doom")
+    beet.add(sounds.metal(2), subgenre="djent", subgenre_source="shipped:djent")
+    beet.add(sounds.tone())
+    beet.add(sounds.silence(), "quiet.flac")
+
+    result = draw(beet)
+    assert not beet.item("untagged").get("subgenre")
+    verdict = beet.tag("title:untagged")["untagged"]["subgenre"]
+    names = {verdict, "funeral doom metal", "djent", "not metal"}
+    assert legend(result.stdout) == dict.fromkeys(names, 1)
+    assert "quiet.flac: left out" in result.stderr
+    assert "4 tracks on a hexagonal map" in result.stdout
+    assert re.search(r"Quantisation error \d.*topographic error \d", result.stdout)
+
+
+def test_any_field_feature_set_and_grid(beet):
+    beet.add(sounds.metal(0), mine="doom")
+    beet.add(sounds.metal(1), mine="doom")
+    beet.add(sounds.metal(2))
+    shown = draw(
+        beet,
+        *("--field", "mine", "--features", "mitri", "--size", "25X3"),
+        *("--topology", "rectangular", "--neighbourhood", "bubble"),
+    ).stdout
+    assert legend(shown) == {"doom metal": 2, "no subgenre": 1}
+    assert "rectangular map of 25x3 cells, laid out by the mitri" in shown
+    assert max(map(len, shown.splitlines())) <= 80
+    assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["nothing"], "no tracks match"),
+        ([], "needs two tracks with sound, and has 1"),
+        (["--size", "500x500"], "sides from 2 to 50"),
+        (["--features", "mitry"], "unknown feature set"),
+    ],
+)
+def test_what_cannot_be_mapped_gives_a_message_and_no_page(beet, words, cause):
+    beet.add(sounds.metal())
+    result = draw(beet, "--html", "map.html", *words, check=False)
+    assert result.returncode
+    assert cause in result.stderr
+    assert not (beet.folder / "map.html").exists()
