@@ -32,6 +32,7 @@ class Beet:
             "BEETSDIR": str(folder),
             "COLUMNS": "80",
             "PYTHONIOENCODING": "utf-8",
+            "PYTHONDONTWRITEBYTECODE": "",  # else every command compiles the plugin
         }
         self.config = {
             "directory": str(self.music),

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import io
 import sqlite3
+import sys
 from typing import TYPE_CHECKING
 
 from beets import ui
@@ -40,6 +42,8 @@ WITHOUT_QUERY = ("models", "agreement")
 
 
 def run(lib: Library, words: list[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # "Mgła" in an ASCII pipe
     if words and words[0] in VERBS:
         verb, words = words[0], words[1:]
         parser = _parser(verb)

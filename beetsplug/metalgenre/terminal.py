@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,9 +36,8 @@ def track_name(item: Item) -> str:
 
 
 def say(line: str) -> None:
-    """Print a result that is already plain, unwrapped and quickly."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding))
+    """Print a result that is already plain: unwrapped, and far quicker than rich."""
+    print(line)
 
 
 def warn(message: str) -> None:

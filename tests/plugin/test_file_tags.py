@@ -18,10 +18,9 @@ ID3V1 = (
 
 
 def test_every_format_round_trips(beet, tmp_path):
-    for suffix in sounds.FORMATS:
-        beet.add(sounds.metal(seconds=8), f"song{suffix}", title=suffix, artist="Band")
-    for fixture in sounds.FIXTURES:
-        beet.add(fixture, title=fixture.suffix, artist="Band")
+    for suffix in sounds.ALL_FORMATS:
+        song = sounds.example(tmp_path / f"song{suffix}")
+        beet.add(song, title=suffix, artist="Band")
     paths = [item.filepath for item in beet.items()]
     before = {path: (all_tags(path), audio_digest(path)) for path in paths}
     beet.configure(min_confidence=0, metal_only=False)

@@ -1,0 +1,88 @@
+"""Commands and queries on a library whose tracks are all in the cache."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.library import Library, temporary_library
+from benchmarks.timing import Result, cpu_seconds
+from metalcore_model import load_model, model_file, worker
+from metalcore_model.cache import FeatureCache, stamp
+from metalcore_model.features.encoder import SHIPPED
+from tests import sounds
+
+SIZES = (1000, 100_000)
+ALBUM_TRACKS = 10
+SAME_FIELDS = (
+    "subgenre=doom metal",
+    "subgenre_alternatives=sludge metal; stoner metal",
+    "subgenre_confidence=0.5",
+    "subgenre_source=other:doom metal",
+)
+
+
+def run() -> Iterator[Result]:
+    for size in SIZES:
+        with temporary_library() as library:
+            fill(library, size)
+            library.beet("metalgenre", "-W")()
+            for result in measure(library):
+                yield replace(result, name=f"{result.name}, {size:,} tracks")
+
+
+def measure(library: Library) -> Iterator[Result]:
+    def seconds(*words: object) -> float:
+        with library.restored():
+            return cpu_seconds(library.beet(*words), 1)
+
+    idle = seconds("metalgenre", "-W")
+    yield Result("nothing to do", idle, seconds("ls"), "`beet ls`", 1.5)
+
+    other = library.folder / "other.mgmodel"
+    model_file.save(replace(load_model(), name="other"), other)
+    ours = seconds("metalgenre", "-W", "--model", other)
+    modify = seconds("-P", "metalgenre", "modify", "-yMW", *SAME_FIELDS)
+    yield Result("a new model", ours, modify, "`beet modify -W`", 1)
+
+    # Each pair selects the same tracks, since printing them is much of the cost.
+    for query in ("subgenre:death", "sounds_like:death"):
+        library.beet("modify", "-yMW", query, f"mood={query}")()
+        flexible = seconds("ls", f"mood:={query}")
+        yield Result(query, seconds("ls", query), flexible, "a flexible field", 1)
+
+
+def fill(library: Library, size: int) -> None:
+    """Empty files, with the samples' features and a little noise in the cache."""
+    samples = [worker.extract(str(path), [SHIPPED])[0] for path in sounds.SAMPLES]
+    noise = np.random.default_rng(0)
+    cache = FeatureCache(library.cache)
+    rows = []
+    for number in range(size):
+        album = number // ALBUM_TRACKS + 1
+        path = library.music / str(album) / f"{number}.mp3"
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(b"\0")
+        vector = np.asarray(samples[album % len(samples)])
+        audio = os.urandom(16)
+        cache.add_outcome(
+            audio, SHIPPED.key, vector * noise.normal(1, 0.1, len(vector))
+        )
+        cache.add_path(bytes(path), stamp(path.stat()), audio)
+        if number % 500 == 0:
+            cache.commit()
+        rows.append((album, f"Band {album}", f"Album {album}", path.stem, bytes(path)))
+    cache.close()
+    with closing(sqlite3.connect(library.database)) as database, database:
+        database.executemany(
+            "INSERT INTO items (album_id, artist, album, title, path, length) "
+            "VALUES (?, ?, ?, ?, ?, 240)",
+            rows,
+        )
+        database.execute(
+            "INSERT INTO albums (id, albumartist, album) "
+            "SELECT DISTINCT album_id, artist, album FROM items"
+        )

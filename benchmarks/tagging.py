@@ -1,0 +1,115 @@
+"""New tracks through the command, the importer and the Python API, and the rivals.
+
+To time Essentia too, install it in an environment of its own and name that
+environment's interpreter in ESSENTIA_PYTHON.
+"""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import av
+from mediafile import MediaFile
+from threadpoolctl import threadpool_limits
+
+from benchmarks.audio import FLOOR, decode_excerpts, write_track
+from benchmarks.library import Library, temporary_library
+from benchmarks.timing import Result, cpu_seconds, wall_seconds
+from metalcore_model import classify
+
+TRACKS = {".mp3": 200, ".flac": 50, ".m4a": 50}
+ALBUM_TRACKS = 10
+NO_PLUGIN = ("-P", "metalgenre")
+
+
+def run() -> Iterator[Result]:
+    with TemporaryDirectory() as folder, threadpool_limits(1):
+        for suffix, count in TRACKS.items():
+            track = write_track(Path(folder) / f"track{suffix}")
+            floor = cpu_seconds(partial(decode_excerpts, track), 9)
+            ours = command_seconds(track, count)
+            limit = 1.6 if suffix == ".mp3" else None
+            name = f"a new {suffix} among {count}, tags written"
+            yield Result(name, ours, floor, FLOOR, limit)
+            if suffix == ".mp3":
+                yield from rivals(track, ours)
+                api = cpu_seconds(partial(classify, track), 9)
+                yield Result("classify()", api, floor, FLOOR, 1.6)
+                yield two_cores(track, count)
+                yield importing(track, count // 2, floor)
+                yield from start_up(track)
+
+
+def command_seconds(track: Path, count: int) -> float:
+    """CPU time per track, with start-up and the workers included."""
+    with temporary_library() as library:
+        fill(library, track, count)
+        return cpu_seconds(library.beet("metalgenre"), 1) / count
+
+
+def two_cores(track: Path, count: int) -> Result:
+    def elapsed(jobs: int, core: int | None) -> float:
+        with temporary_library() as library:
+            fill(library, track, count)
+            return wall_seconds(library.beet("metalgenre", "-j", jobs, core=core), 1)
+
+    return Result("two cores", elapsed(2, None), elapsed(1, 0), "one core", 1 / 1.8)
+
+
+def importing(track: Path, count: int, floor: float) -> Result:
+    def seconds(*options: str) -> float:
+        with temporary_library() as library:
+            source = copies(track, library.folder / "incoming", count)
+            return cpu_seconds(library.beet(*options, "import", "-A", source), 1)
+
+    added = (seconds() - seconds(*NO_PLUGIN)) / count
+    return Result(f"added to importing each of {count}", added, floor, FLOOR)
+
+
+def start_up(track: Path) -> Iterator[Result]:
+    with temporary_library() as library:
+        fill(library, track, 1)
+        bare = wall_seconds(library.beet(*NO_PLUGIN, "version"), 20)
+        loaded = wall_seconds(library.beet("version"), 20)
+        yield Result("added to `beet version`", loaded - bare, 0.02, "the budget", 1)
+        one = wall_seconds(library.beet("metalgenre", "--force"), 5) - loaded
+        yield Result("one new track, past `beet version`", one, 0.7, "the budget", 1)
+
+
+def rivals(track: Path, ours: float) -> Iterator[Result]:
+    if python := os.environ.get("ESSENTIA_PYTHON"):
+        script = Path(__file__).with_name("_essentia.py")
+        output = subprocess.check_output([python, script, track], text=True)
+        front_end, extractor = map(float, output.split())
+        yield Result("a new .mp3", ours, front_end, "Essentia's mel input", 1 / 6)
+        yield Result("a new .mp3", ours, extractor, "MusicExtractor", 1 / 75)
+
+
+def fill(library: Library, track: Path, count: int) -> None:
+    copies(track, library.music, count)
+    library.beet(*NO_PLUGIN, "import", "-A", "-C", library.music)()
+
+
+def copies(track: Path, folder: Path, count: int) -> Path:
+    """Albums of the one track. Each copy is cut shorter, so that none is cached."""
+    for number in range(count):
+        album = folder / f"album{number // ALBUM_TRACKS}"
+        album.mkdir(parents=True, exist_ok=True)
+        path = album / f"{number}{track.suffix}"
+        _remux(track, path, skip=number)
+        tags = MediaFile(path)
+        tags.update({"artist": album.name, "album": album.name, "title": path.stem})
+        tags.save()
+    return folder
+
+
+def _remux(track: Path, path: Path, skip: int) -> None:
+    with av.open(track) as source, av.open(path, "w") as output:
+        stream = output.add_stream_from_template(source.streams.audio[0])
+        packets = [packet for packet in source.demux() if packet.size]
+        for packet in packets[: len(packets) - 1 - skip]:
+            packet.stream = stream
+            output.mux(packet)
