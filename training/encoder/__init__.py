@@ -1,0 +1,1 @@
+"""Trains the audio encoder. All but `music` need the `encoder` dependency group."""
