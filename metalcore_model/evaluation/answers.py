@@ -62,18 +62,21 @@ def judged_only_on(examples: Examples, rows: Bools) -> Examples:
 def ancestors_to_count(
     examples: Examples, vocabularies: Iterable[Collection[str]], taxonomy: Taxonomy
 ) -> dict[str, str]:
-    """Map each label that some model lacks to its nearest ancestor that all know.
+    """Map each label that some model lacks to the ancestor which that model has.
 
     Models that are set side by side then answer the same question: none is asked
     for "technical death metal" while another gets by with "death metal".
     """
-    shared = set.intersection(*map(set, vocabularies))
-    labels = set(examples.subgenres.tolist()).union(*set(examples.also))
-    nearest = {
-        label: next((name for name in taxonomy.lineage(label) if name in shared), label)
-        for label in sorted(labels - {""})
+    labels = set(examples.subgenres.tolist()).union(*set(examples.also)) - {""}
+    too_fine: set[str] = set()
+    for vocabulary in vocabularies:
+        for lineage in map(taxonomy.lineage, labels):
+            known = (step for step, name in enumerate(lineage) if name in vocabulary)
+            too_fine.update(lineage[: next(known, 0)])
+    return {
+        label: next(name for name in taxonomy.lineage(label) if name not in too_fine)
+        for label in sorted(too_fine)
     }
-    return {label: name for label, name in nearest.items() if name != label}
 
 
 def line_up(

@@ -103,7 +103,7 @@ def assess(
         notes += _model_notes(model, result)
     if unjudged := int((selected & ~gate_rows & (fair | ~wanted)).sum()):
         notes.append(
-            f"The gate's figures leave out {counted(unjudged, 'more track')}"
+            f"The gate's figures leave out {counted(unjudged, 'track')}"
             " by artists that it was trained on."
         )
     return replace(

@@ -43,7 +43,7 @@ def too_little(evaluation: Evaluation) -> Iterator[str]:
     if evaluation.artists < FEW_ARTISTS:
         yield (
             f"Only {counted(evaluation.artists, 'artist')}: these figures are"
-            " mostly luck. Label more artists, or widen the query."
+            " rough. Label more artists, or widen the query."
         )
     if sum(each.tracks > 0 for each in evaluation.classes) == 1:
         yield (

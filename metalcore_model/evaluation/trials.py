@@ -34,6 +34,9 @@ class Trial:
     error: str = ""
 
 
+_DIED = Trial(None, error="its process died, perhaps for lack of memory")
+
+
 def run_trials(
     methods: Mapping[str, tuple[Recipe, Examples]],
     folds: Sequence[Fold],
@@ -55,17 +58,20 @@ def run_trials(
                 done[task] = trial
                 tick()
 
-    tasks = [(name, fold) for name in methods for fold in range(len(folds))]
+    def unfinished(name: str) -> list[_Task]:
+        return [(name, fold) for fold in range(len(folds)) if (name, fold) not in done]
+
+    tasks = [task for name in methods for task in unfinished(name)]
     try:
         run(tasks, max(1, min(jobs, len(tasks))))
     except BrokenExecutor:
-        # A killed worker takes the pool with it. Alone, a task can only blame itself.
-        for task in [task for task in tasks if task not in done]:
+        # A killed worker takes the pool with it. Alone, a method can only blame itself.
+        for name in methods:
             try:
-                run([task], workers=2)  # with 1, joblib would use this very process
+                for task in unfinished(name):
+                    run([task], workers=2)  # with 1, joblib would use this very process
             except BrokenExecutor:
-                done[task] = Trial(None, error="its process died, perhaps for memory")
-                tick()
+                done |= dict.fromkeys(unfinished(name), _DIED)
     return {name: [done[name, fold] for fold in range(len(folds))] for name in methods}
 
 

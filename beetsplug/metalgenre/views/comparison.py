@@ -39,8 +39,8 @@ def show_comparison(comparison: Comparison) -> None:
     paragraph(figures.baselines(best))
     paragraph(
         "Quality is the share of errors that are acceptable, and Feat. the number of"
-        " features used. p is McNemar's, against the best: * marks a method that is"
-        f" clearly worse (p < {SIGNIFICANT}).",
+        " features that the classifier got. p is McNemar's, against the best: * marks"
+        f" a method that is clearly worse (p < {SIGNIFICANT}).",
         "dim",
     )
     for failure in comparison.failures:

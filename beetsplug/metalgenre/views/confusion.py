@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from rich.cells import cell_len
 from rich.text import Text
 
 from beetsplug.metalgenre.terminal import out, plain
-from beetsplug.metalgenre.views.blocks import painted, subgenre
+from beetsplug.metalgenre.views.blocks import painted
 from beetsplug.metalgenre.views.figures import heading, paragraph
 
 if TYPE_CHECKING:
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_LABELS = 60
 CELL = 4
+NARROWEST_NAME = 7  # with less room than this, the code stands alone
 
 # A mark and a style for each kind of cell: the mark is enough without colour.
 RIGHT = "=", "bold green"
@@ -51,12 +51,16 @@ def show_confusion(evaluation: Evaluation, code: Mapping[str, str]) -> None:
 
 
 def _row_names(evaluation: Evaluation, code: Mapping[str, str]) -> dict[int, Text]:
-    """The rows that hold tracks, named in full if the matrix leaves room for that."""
-    rows = {row: c.name for row, c in enumerate(evaluation.classes) if c.tracks}
-    widest = max(cell_len(plain(f"{code[name]} {name} ")) for name in rows.values())
-    if widest + CELL * len(evaluation.labels) <= out.width:
-        return {row: subgenre(name, code[name]) for row, name in rows.items()}
-    return {row: painted(code[name], name) for row, name in rows.items()}
+    """The rows that hold tracks, with as much of each name as the matrix leaves."""
+    room = out.width - CELL * len(evaluation.labels) - 1
+    names = {}
+    for row, each in enumerate(evaluation.classes):
+        if each.tracks:
+            chip = painted(code[each.name], each.name)
+            short = plain(each.name.removesuffix(" metal"))
+            names[row] = Text.assemble(chip, " ", short)
+            names[row].truncate(room if room >= NARROWEST_NAME else len(chip))
+    return names
 
 
 def _panels(columns: int, room: int) -> list[Sequence[int]]:

@@ -18,7 +18,12 @@ from metalcore_model.report.formats import counted, percent
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from metalcore_model.evaluation.results import Evaluation, GateResult, Versus
+    from metalcore_model.evaluation.results import (
+        ClassResult,
+        Evaluation,
+        GateResult,
+        Versus,
+    )
 
 BAR_WIDTH = 10
 
@@ -97,21 +102,24 @@ def _show_details(result: Evaluation, code: Mapping[str, str]) -> None:
 
 
 def _classes(result: Evaluation, code: Mapping[str, str]) -> Table:
-    headings = "Tracks", "Artists", "Recall", "Precision", "F", "Quality"
+    headings = "Tracks", "Artists", "Recall", "Prec.", "F", "Quality"
     rows = table("Subgenre", *headings)
     for each in result.classes:
-        name = subgenre(each.name, code[each.name])
-        if not each.known:
-            name.append(" (unknown)", "dim")
         rest = each.precision, each.f_measure, each.classification_quality
         rows.add_row(
-            name,
+            subgenre(each.name, code[each.name]),
             f"{each.tracks:,}",
             f"{each.artists:,}",
-            _meter(each.recall, each.name) if each.tracks else "n/a",
+            _recall(each),
             *map(percent, rest),
         )
     return rows
+
+
+def _recall(each: ClassResult) -> Text:
+    if not each.known:
+        return Text.assemble(("unknown", "dim"), percent(each.recall).rjust(8))
+    return _meter(each.recall, each.name) if each.tracks else Text("n/a")
 
 
 def _families(result: Evaluation, code: Mapping[str, str]) -> Table:
@@ -131,7 +139,7 @@ def _meter(share: float, name: str) -> Text:
 
 
 def _calibration(result: Evaluation) -> Table:
-    rows = table("Confidence", "Tracks", "Claims", "Right")
+    rows = table("Confidence", "Share", "Claims", "Right")
     for each in result.calibration:
         shares = each.share, each.confidence, each.accuracy
         rows.add_row(f"{each.low:.1f} to {each.high:.1f}", *map(percent, shares))

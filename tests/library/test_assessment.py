@@ -1,0 +1,114 @@
+from dataclasses import replace
+from unittest import mock
+
+import numpy as np
+import pytest
+
+from metalcore_model.errors import LabelError
+from metalcore_model.evaluation.assessment import Album, assess
+from metalcore_model.evaluation.comparison import compare
+from metalcore_model.evaluation.methods import parse_method
+from metalcore_model.evaluation.splits import artist_folds
+from metalcore_model.held_out import HeldOut
+from metalcore_model.recipe import Recipe
+from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.training import train
+from tests.made_up_examples import NOT_METAL, library
+from tests.marked_tracks import labelled, scoring
+
+TAXONOMY = Taxonomy.load()
+FOUR_CLASSES = dict.fromkeys("abcd", 25)
+
+
+def trained(examples, method="default", name="mine"):
+    recipe = replace(parse_method(method), own_classes_only=True)
+    return train(examples, recipe, TAXONOMY, name=name, library="home").model
+
+
+def shuffled():
+    examples = library(FOUR_CLASSES)
+    labels = np.random.default_rng(0).permutation(examples.subgenres)
+    return replace(examples, subgenres=labels)
+
+
+def only_artists_differ():
+    return library(FOUR_CLASSES, signal=0)
+
+
+@pytest.mark.parametrize("make", [shuffled, only_artists_differ])
+@pytest.mark.parametrize("method", ["default", "knn:1"])
+def test_labels_that_the_sound_does_not_predict_evaluate_at_chance(make, method):
+    examples = make()
+    model = trained(examples, method)
+    result = assess([model], examples, TAXONOMY, library="home")
+    assert result.refitted_folds == 5
+    assert result.chance == pytest.approx(0.25)
+    assert result.accuracy == pytest.approx(0.25, abs=0.1)
+    assert result.interval.low <= 0.25
+
+
+def test_folds_that_ignored_artists_would_be_fooled():
+    examples = only_artists_differ()
+
+    def accuracy(artists):
+        folds = artist_folds(examples.subgenres, artists)
+        methods = {"knn": Recipe(classifier="knn")}
+        return compare(methods, examples, folds, TAXONOMY).best.accuracy
+
+    assert accuracy(np.arange(len(examples))) > 0.75
+    assert accuracy(examples.artists) < 0.35
+
+
+@pytest.fixture(scope="module")
+def model():
+    return trained(library({"a": 3, "b": 3, NOT_METAL: 2}))
+
+
+def test_artists_that_a_visiting_model_has_learnt_are_left_out_and_counted(model):
+    examples = library({"a": 5, "b": 4, NOT_METAL: 3}, seed=1)
+    result = assess([model], examples, TAXONOMY, library="elsewhere")
+    assert set(result.outcomes.artists) == {"a3", "a4", "b3"}
+    assert (examples.artists[result.outcomes.rows] == result.outcomes.artists).all()
+    assert (result.left_out_artists, result.left_out_tracks) == (6, 18)
+    assert (result.gate.metal_tracks, result.gate.other_tracks) == (9, 3)
+    assert "18 tracks by 6 artists that mine was trained on" in " ".join(result.notes)
+    assert result.accuracy == 1
+
+
+def test_it_says_why_when_no_artist_is_left(model):
+    with pytest.raises(LabelError, match="mine was trained on every artist selected"):
+        assess([model], library({"a": 2, "b": 3}), TAXONOMY)
+
+
+def test_two_models_are_scored_on_the_artists_that_neither_has_learnt(model):
+    rival = trained(library({"a": ["a3", "x"], "b": ["y", "z"]}), "zeror", "rival")
+    result = assess([model, rival], library({"a": 12, "b": 11}), TAXONOMY)
+    assert result.artists == result.versus.evaluation.artists == 16
+    assert result.versus.evaluation.accuracy == pytest.approx(0.5)
+    assert result.versus.mcnemar.p == pytest.approx(2 / 2**8)
+
+
+def test_a_refit_learns_from_more_than_the_selection(model):
+    examples = library({"a": 5, "b": 5})
+    mislabelled = examples.artists == "b0"
+    examples = replace(
+        examples, subgenres=np.where(mislabelled, "a", examples.subgenres)
+    )
+    result = assess([model], examples, TAXONOMY, library="home", selected=mislabelled)
+    assert (result.tracks, result.accuracy) == (3, 0)
+
+
+def test_album_context_is_reported_beside_the_tracks_own_accuracy(model):
+    examples = labelled(["a"] * 4, artists="xxxx")
+    scores = scoring("ab", [[0.9, 0.1]] * 3 + [[0.4, 0.6]])
+    held = HeldOut(scores, *np.ones((2, 4), bool), refitted=False)
+    album = Album([0, 1, 2, 3], [300] * 4, blends=True)
+    with mock.patch(
+        "metalcore_model.evaluation.assessment.held_out", return_value=held
+    ):
+        result = assess([model], examples, TAXONOMY, albums=[album])
+        apart = assess(
+            [model], examples, TAXONOMY, albums=[replace(album, blends=False)]
+        )
+    assert (result.accuracy, result.album_accuracy) == (0.75, 1)
+    assert apart.album_accuracy is None

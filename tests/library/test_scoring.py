@@ -1,0 +1,128 @@
+import json
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from metalcore_model.evaluation import caveats
+from metalcore_model.evaluation.answers import ancestors_to_count, line_up
+from metalcore_model.evaluation.as_json import evaluation_json
+from metalcore_model.evaluation.disagreements import find_disagreements
+from metalcore_model.evaluation.scoring import evaluate
+from metalcore_model.taxonomy import Taxonomy
+from tests.marked_tracks import guessing, labelled, scoring
+
+TAXONOMY = Taxonomy.load()
+BLACK, DEATH, DOOM = "black metal", "death metal", "doom metal"
+HEAVY, POWER, STONER = "heavy metal", "power metal", "stoner metal"
+TECHNICAL = "technical death metal"
+
+
+def marked(guesses, subgenres, known=(), **labels):
+    scores = guessing(guesses, known)
+    return evaluate("it", scores, labelled(subgenres, **labels), TAXONOMY)
+
+
+def test_a_big_discography_weighs_as_much_as_one_track():
+    result = marked([DOOM] * 10, [DOOM] * 9 + [BLACK], artists="aaaaaaaaab")
+    assert result.accuracy == pytest.approx(0.5) == result.majority
+    assert (result.tracks, result.artists) == (10, 2)
+    assert result.confusion.tolist() == [[0, 1], [0, 9]]
+
+
+def test_quality_is_the_share_of_errors_that_are_acceptable():
+    result = marked([HEAVY, POWER, POWER, DEATH, DEATH], [HEAVY] * 4 + [DEATH])
+    assert result.classification_quality == pytest.approx(2 / 3)
+    quality = {each.name: each.classification_quality for each in result.classes}
+    assert quality[HEAVY] == pytest.approx(2 / 3)
+    assert math.isnan(quality[DEATH])
+    assert result.outcomes.acceptable.tolist() == [True, True, True, False, True]
+
+
+def test_further_names_are_right_too_and_raise_the_baselines():
+    result = marked([BLACK, BLACK], [DEATH, BLACK], [DEATH], also=[[BLACK], []])
+    assert (result.accuracy, result.strict_accuracy) == (1, 0.5)
+    assert result.confusion.tolist() == [[1, 0], [0, 1]]
+    assert (result.majority_label, result.majority, result.chance) == (BLACK, 1, 0.75)
+
+
+def test_a_label_that_the_model_lacks_counts_as_its_ancestor():
+    result = marked([DEATH, DEATH], [TECHNICAL, BLACK], also=[[], [TECHNICAL]])
+    assert result.accuracy == 1
+    assert result.counted_as == {TECHNICAL: DEATH}
+
+
+def test_a_finer_model_is_asked_no_harder_question_than_its_rival():
+    examples = labelled([TECHNICAL])
+    finer = scoring([BLACK, DEATH, TECHNICAL], [[0.4, 0.35, 0.25]])
+    counted_as = ancestors_to_count(examples, [finer.labels, [BLACK, DEATH]], TAXONOMY)
+    assert evaluate("it", finer, examples, TAXONOMY).accuracy == 0
+    assert (
+        evaluate("it", finer, examples, TAXONOMY, counted_as=counted_as).accuracy == 1
+    )
+
+
+def test_the_finer_model_need_not_know_the_ancestor():
+    vocabularies = [TECHNICAL, DOOM], [DEATH], [BLACK]
+    counted_as = ancestors_to_count(labelled([TECHNICAL, DOOM]), vocabularies, TAXONOMY)
+    assert counted_as == {TECHNICAL: DEATH}
+
+
+def test_labels_that_the_model_cannot_give_are_errors_and_are_named():
+    result = marked([DOOM] * 3, [DOOM, "kvlt", "kvlt"])
+    assert result.accuracy == pytest.approx(1 / 3)
+    (note,) = caveats.unknown_labels(result)
+    assert "kvlt (2 tracks)" in note and "without them its accuracy is 100.0%" in note
+
+
+def test_a_class_without_probability_is_not_in_the_top_three():
+    assert marked([DOOM], [BLACK], [BLACK]).top3_accuracy == 0
+
+
+def test_a_relative_is_in_the_family():
+    result = marked([STONER, BLACK, DOOM], [DOOM] * 3)
+    (family,) = result.families
+    assert family.name == DOOM
+    assert (family.accuracy, family.family_accuracy) == pytest.approx((1 / 3, 2 / 3))
+
+
+def test_the_gate_is_judged_on_every_track_and_subgenres_whatever_it_says():
+    examples = labelled([DOOM, "", "", ""], metal=[True, True, False, False])
+    scores = scoring([DOOM], [[1]] * 4, metal=[0.3, 0.9, 0.1, 0.2])
+    result = evaluate("it", scores, examples, TAXONOMY)
+    gate = result.gate
+    assert (gate.metal_passed, gate.other_stopped, gate.auc) == (0.5, 1, 1)
+    assert (result.tracks, result.accuracy) == (1, 1)
+
+
+def test_disagreements_are_whole_albums_and_the_plainest_come_first():
+    examples = labelled([HEAVY] * 7 + ["kvlt"])
+    heavy, power, death = np.eye(3)
+    sound = [heavy, heavy, death, power, power, death, (3 * death + heavy) / 4, death]
+    answers = line_up(scoring([HEAVY, POWER, DEATH], sound), examples, TAXONOMY, {})
+    found = find_disagreements(answers, [[0, 1, 2], [3, 4], [5, 6], [7]], TAXONOMY)
+    assert [(each.rows, each.sounds_like, each.acceptable) for each in found] == [
+        ((5, 6), DEATH, False),
+        ((3, 4), POWER, True),
+    ]
+
+
+NAMES = st.sampled_from([BLACK, DEATH, TECHNICAL, DOOM, STONER, "kvlt"])
+
+
+@given(st.lists(st.tuples(NAMES, NAMES, st.sets(NAMES), st.integers(1, 5)), min_size=1))
+def test_the_figures_are_consistent_and_valid_json(tracks):
+    guesses, truths, also, artists = zip(*tracks, strict=True)
+    result = marked(guesses, truths, also=also, artists=artists)
+    assert result.confusion.sum() == len(tracks)
+    assert np.trace(result.confusion) == result.outcomes.right.sum()
+    assert set(result.outcomes.column) <= set(result.labels)
+    accuracy = pytest.approx(result.accuracy)
+    assert result.top3_accuracy == accuracy == result.coverage[0].accuracy
+    low, high = result.interval
+    assert low - 1e-9 <= result.accuracy <= min(high, result.family_accuracy) + 1e-9
+    assert result.strict_accuracy <= result.accuracy + 1e-9
+    saved = json.loads(json.dumps(evaluation_json(result, []), allow_nan=False))
+    assert saved["confusion"] == result.confusion.tolist()

@@ -1,0 +1,42 @@
+"""The terminal views with more classes, and longer names, than samples can give."""
+
+import numpy as np
+import pytest
+from rich.cells import cell_len
+
+from beetsplug.metalgenre.terminal import out
+from beetsplug.metalgenre.views.evaluation import show_evaluation
+from metalcore_model.evaluation.scoring import evaluate
+from metalcore_model.taxonomy import Taxonomy
+from tests.marked_tracks import guessing, labelled
+
+TAXONOMY = Taxonomy.load()
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    monkeypatch.setattr(out, "_width", 80)
+
+    def show(truth, guesses):
+        result = evaluate("it", guessing(guesses), labelled(truth), TAXONOMY)
+        with out.capture() as captured:
+            show_evaluation(result)
+        return captured.get()
+
+    return show
+
+
+@pytest.mark.parametrize("classes", [3, 17, 19, 20, 45])
+def test_every_cell_of_the_matrix_fits_in_80_columns(shown, classes):
+    names = [*TAXONOMY.names[: classes - 2], "重金属" * 20, "[bold]\x1b[2J"]
+    text = shown(np.repeat(names, classes), np.tile(names, classes))
+    assert max(map(cell_len, text.splitlines())) <= 80
+    assert "\x1b" not in text and "…" not in text
+    matrix = text[text.index("of the row") : text.index("= right")]
+    assert matrix.count("=") == classes
+    assert matrix.count("~") + matrix.count("!") == classes * (classes - 1)
+
+
+def test_marks_tell_the_kinds_of_error_apart(shown):
+    guesses = ["heavy metal"] + ["power metal"] * 3 + ["death metal"] * 6
+    assert "He heavy  60! 10= 30~" in shown(["heavy metal"] * 10, guesses)
