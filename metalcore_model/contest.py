@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from metalcore_model.cross_validation import Tick, no_tick
-from metalcore_model.evaluation.answers import ancestors_to_count
+from metalcore_model.evaluation.answers import ancestors_to_count, judged_only_on
 from metalcore_model.evaluation.scoring import difference, evaluate
 from metalcore_model.held_out import as_it_is, refitted, trained_in
 from metalcore_model.model import Model
@@ -63,7 +63,7 @@ def hold_contest(
         recipe = Recipe.of(rival)
         scores = refitted(recipe, examples, training.folds, taxonomy, tick).scores
 
-    judged = replace(examples, subgenres=np.where(rows, examples.subgenres, ""))
+    judged = judged_only_on(examples, rows)
     counted_as = ancestors_to_count(examples, [new.labels], taxonomy)
     first = evaluate(new.name, training.scores, judged, taxonomy, counted_as=counted_as)
     second = evaluate(rival.name, scores, judged, taxonomy, counted_as=counted_as)

@@ -32,6 +32,10 @@ class Examples:
         return np.asarray(self.subgenres != "")
 
     @property
+    def non_metal_artists(self) -> int:
+        return len(set(self.artists[~self.metal].tolist()))
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return tuple(column for each in self.sets for column in each.columns)
 

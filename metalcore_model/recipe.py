@@ -66,15 +66,13 @@ class Recipe:
     def of(cls, model: Model) -> Recipe:
         """The recipe on a model's card."""
         entries = model.card.recipe
+        names = getattr(model.subgenres.classifier, "get_params", dict)()
+        options = {name: entries.get(f"classifier.{name}", "") for name in names}
         return cls(
             entries.get("features", model.features),
             entries.get("select"),
             model.subgenres.kind,
-            {
-                name.removeprefix("classifier."): int(value)
-                for name, value in entries.items()
-                if name.startswith("classifier.") and value.isdecimal()
-            },
+            {name: int(text) for name, text in options.items() if text.isdecimal()},
             own_classes_only=entries.get("classes") == "own",
         )
 

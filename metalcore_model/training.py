@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metalcore_model import discogs
 from metalcore_model.artists import artist_hash
 from metalcore_model.card import Card
 from metalcore_model.confidence import beats_chance, choose_min_confidence
@@ -17,6 +18,7 @@ from metalcore_model.evaluation.scoring import evaluate, gate_result
 from metalcore_model.evaluation.splits import Fold, artist_folds
 from metalcore_model.fitting import fit_gate, fit_subgenres
 from metalcore_model.model import Model, Scores
+from metalcore_model.report.formats import counted
 from metalcore_model.starting_point import starting_point
 from metalcore_model.thin_classes import (
     ThinClass,
@@ -31,8 +33,6 @@ if TYPE_CHECKING:
     from metalcore_model.recipe import Recipe
     from metalcore_model.starting_point import StartingPoint
     from metalcore_model.taxonomy import Taxonomy
-
-FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ def train(
     artists = artists_by_subgenre(examples.subgenres, examples.artists)
     require_enough(artists, start.labels, taxonomy)
     examples, thin = fold_thin_classes(examples, start.labels, taxonomy)
-    folds = artist_folds(examples.subgenres, examples.artists, FOLDS)
+    folds = artist_folds(examples.subgenres, examples.artists)
     scores, calibration = cross_validate_and_calibrate(
         examples, recipe, folds, taxonomy, tick
     )
@@ -115,7 +115,7 @@ def _card(
         "classification quality": evaluation.classification_quality,
         "commonest class": evaluation.majority,
     }
-    others = len(set(examples.artists[~examples.metal].tolist()))
+    others = examples.non_metal_artists
     origin = f"the {start.name} model" if start.subgenres else "nothing"
     return Card(
         description=f"Trained on a user's own labels, starting from {origin}",
@@ -126,9 +126,10 @@ def _card(
         scores={k: round(v, 4) for k, v in scores.items() if np.isfinite(v)},
         notes=(
             "Scores are cross-validated by artist, every artist weighing the same.",
-            f"The gate was adapted with non-metal music by {others:,} artists."
+            f"The gate was adapted with other music by {counted(others, 'artist')}."
             if others
             else f"The gate is the {start.name} model's, unchanged.",
+            *([discogs.LICENCE] if start.name == discogs.NAME else []),
         ),
         # The gate, at least, still holds what the base learnt from its artists.
         artist_hashes=start.artist_hashes

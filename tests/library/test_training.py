@@ -171,6 +171,11 @@ def test_every_classifier_saves_loads_and_predicts(tmp_path, classifier):
     )
 
 
+def test_a_classifiers_options_are_kept_for_refitting():
+    recipe = {"classifier": "knn", "options": {"k": 5}}
+    assert Recipe.of(trained(library(CLASSES), **recipe).model) == Recipe(**recipe)
+
+
 def test_voting_needs_features_with_segments():
     with pytest.raises(ModelError, match="barbedo"):
         trained(library(CLASSES), classifier="reference-voting")

@@ -11,7 +11,7 @@ from tests import sounds
 
 
 def clip(sample, part):
-    return sounds.metal(sample, seconds=30)[part * 6 * sounds.RATE :][: 6 * sounds.RATE]
+    return sounds.metal(sample, seconds=30)[part * 7 * sounds.RATE :][: 8 * sounds.RATE]
 
 
 @pytest.fixture
@@ -127,8 +127,8 @@ def test_discogs_tags_untrained_and_can_be_trained(labelled, tmp_path):
         folder = stand_in.write(tmp_path / "files", stand_in.files({style: 0.9}))
         run(labelled, "models", "add", "discogs", "--from", folder)
 
-    labelled.add(sounds.noise(6), name="noise.flac", genres=["Metal"], comments="x")
-    labelled.add(sounds.silence(6), name="silence.flac", genres=["Metal"], comments="x")
+    labelled.add(sounds.noise(8), name="noise.flac", genres=["Metal"], comments="x")
+    labelled.add(sounds.silence(8), name="silence.flac", genres=["Metal"], comments="x")
     add("Rock---Thrash")
     run(labelled, "models", "use", "discogs")
     verdicts = labelled.tag("-p", "title::new|noise|silence")

@@ -5,6 +5,7 @@ The new model becomes the active one unless it is worse. No earlier model is los
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.labelling import add_label_options, collect_labels
@@ -14,6 +15,8 @@ from beetsplug.metalgenre.views import models as model_views
 from beetsplug.metalgenre.views import training as views
 from metalcore_model import features
 from metalcore_model.errors import ModelError
+from metalcore_model.evaluation.methods import parse_method
+from metalcore_model.evaluation.splits import FOLDS
 from metalcore_model.learn import CLASSIFIERS, SELECTORS
 from metalcore_model.model_store import new_name
 from metalcore_model.recipe import Recipe
@@ -57,7 +60,7 @@ def add_options(parser: ArgumentParser) -> None:
         type=str.lower,
         default=DEFAULT_KIND,
         metavar="NAME",
-        help=", ".join(CLASSIFIERS),
+        help=f"{', '.join(CLASSIFIERS)}; knn:5 sets k, and adaboost:25 the rounds",
     )
     add_jobs(parser)
 
@@ -65,9 +68,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     # Whatever can be refused is refused before hours of analysis, not after.
     name = new_name(args.name)
-    recipe = Recipe(
-        args.features, args.select, args.classifier, own_classes_only=args.own_classes
-    )
+    recipe = _recipe(args)
     rival = _active_model(context)
     needs = f"{recipe.needs}+{rival.features}" if rival else recipe.needs
     sets = features.resolve(needs, context.models.encoders)
@@ -81,7 +82,7 @@ def run(context: Context, args: Namespace) -> None:
 
     # These import scikit-learn, which --help and a refusal need not wait for.
     from metalcore_model.contest import hold_contest
-    from metalcore_model.training import FOLDS, train
+    from metalcore_model.training import train
 
     taxonomy, library = context.taxonomy, context.library_id
     with progress(FOLDS + 1, "Training") as tick:
@@ -91,6 +92,12 @@ def run(context: Context, args: Namespace) -> None:
     with progress(FOLDS, "Scoring the active model") as tick:
         contest = hold_contest(training, rival, taxonomy, tick) if rival else None
     _keep(context, training, contest)
+
+
+def _recipe(args: Namespace) -> Recipe:
+    classifier = args.classifier.partition(":")[0]
+    recipe = Recipe(args.features, args.select, classifier, {}, args.own_classes)
+    return replace(recipe, options=parse_method(args.classifier).options)
 
 
 def _active_model(context: Context) -> Model | None:

@@ -73,7 +73,7 @@ def _classes(training: Training) -> Table:
 def _figures(training: Training, contest: Contest | None) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("Model", overflow="fold")
-    for heading in ("Accuracy", "95% interval", "Balanced", "Top 3", "Near misses"):
+    for heading in ("Accuracy", "95% interval", "Balanced", "Top 3", "Quality"):
         table.add_column(heading, justify="right")
     table.add_row(*_row("new", contest.new if contest else training.evaluation))
     if contest:
@@ -95,6 +95,7 @@ def _row(role: str, result: Evaluation) -> tuple[str, ...]:
 
 def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
     result = contest.new if contest else training.evaluation
+    yield "Quality is the share of errors that are acceptable."
     yield f"Always saying {result.majority_label} scores {percent(result.majority)}."
     if contest:
         yield from _footing(contest)
@@ -140,8 +141,7 @@ def _confidence(training: Training) -> str:
 
 
 def _gate(training: Training) -> str:
-    examples, gate = training.examples, training.gate
-    others = len(set(examples.artists[~examples.metal].tolist()))
+    others, gate = training.examples.non_metal_artists, training.gate
     if not others:
         return "The metal gate is unchanged: no track is labelled as other music."
     adapted = (
