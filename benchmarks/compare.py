@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -55,6 +55,6 @@ def _cached_library(folder: Path) -> Beet:
     return beet
 
 
-def _folding(tracks: int) -> partial[object]:
+def _folding(tracks: int) -> Callable[[], object]:
     artists = np.random.default_rng(0).integers(tracks // 20, size=tracks)
     return partial(artist_folds, (artists % 20).astype(str), artists.astype(str))

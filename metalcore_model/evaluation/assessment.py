@@ -63,54 +63,73 @@ def assess(
     held = [held_out(m, examples, folds, taxonomy, library, tick) for m in models]
 
     wanted = selected & examples.labelled
-    fair, notes = wanted.copy(), []
-    for model, each in zip(models, held, strict=True):
-        if fair.any() and not (fair & each.fair).any():
-            raise LabelError(caveats.nothing_left(model.name, examples, fair))
-        notes += caveats.left_out(model.name, examples, fair & ~each.fair)
-        fair &= each.fair
-    judged = judged_only_on(examples, fair)
+    fair, notes = _unheard_by_all(models, held, examples, wanted)
     gate_rows = np.all([selected, *(each.gate_fair for each in held)], axis=0)
-    counted_as = ancestors_to_count(judged, [h.scores.labels for h in held], taxonomy)
-
-    def evaluation(model: Model, each: HeldOut) -> Evaluation:
-        answers = line_up(each.scores, judged, taxonomy, counted_as)
-        album_accuracy = None
-        if any(album.blends for album in albums):
-            blended = _with_albums(each.scores, albums, model.min_metal)
-            album_accuracy = line_up(blended, judged, taxonomy, counted_as).accuracy
-        return replace(
-            evaluate(
-                model.name,
-                each.scores,
-                judged,
-                taxonomy,
-                min_confidence=model.min_confidence,
-                counted_as=counted_as,
-            ),
-            gate=gate_result(each.scores, examples, model.min_metal, gate_rows),
-            album_accuracy=album_accuracy,
-            refitted_folds=len(folds) if each.refitted else 0,
-            left_out_artists=caveats.count_artists(examples, wanted & ~fair),
-            left_out_tracks=int((wanted & ~fair).sum()),
-            disagreements=find_disagreements(
-                answers, [album.rows for album in albums], taxonomy
-            ),
-        )
-
-    first, *others = results = list(map(evaluation, models, held))
-    for model, result in zip(models, results, strict=True):
-        notes += _model_notes(model, result)
     if unjudged := int((selected & ~gate_rows & (fair | ~wanted)).sum()):
         notes.append(
             f"The gate's figures leave out {counted(unjudged, 'track')}"
             " by artists that it was trained on."
         )
+    judged = judged_only_on(examples, fair)
+    counted_as = ancestors_to_count(judged, [h.scores.labels for h in held], taxonomy)
+
+    results = []
+    for model, each in zip(models, held, strict=True):
+        result = replace(
+            _by_track_and_album(
+                model, each.scores, judged, albums, taxonomy, counted_as
+            ),
+            gate=gate_result(each.scores, examples, model.min_metal, gate_rows),
+            refitted_folds=len(folds) if each.refitted else 0,
+            left_out_artists=caveats.count_artists(examples, wanted & ~fair),
+            left_out_tracks=int((wanted & ~fair).sum()),
+        )
+        results.append(result)
+        notes += _model_notes(model, result)
+    first, *others = results
     return replace(
         first,
         versus=Versus(others[0], difference(first, others[0])) if others else None,
         notes=(*caveats.too_little(first), *notes),
     )
+
+
+def _unheard_by_all(
+    models: Sequence[Model], held: Sequence[HeldOut], examples: Examples, rows: Bools
+) -> tuple[Bools, list[str]]:
+    """The `rows` on which every model may be judged, and notes on the others."""
+    notes: list[str] = []
+    for model, each in zip(models, held, strict=True):
+        if rows.any() and not (rows & each.fair).any():
+            raise LabelError(caveats.nothing_left(model.name, examples, rows))
+        notes += caveats.left_out(model.name, examples, rows & ~each.fair)
+        rows = rows & each.fair
+    return rows, notes
+
+
+def _by_track_and_album(
+    model: Model,
+    scores: Scores,
+    judged: Examples,
+    albums: Sequence[Album],
+    taxonomy: Taxonomy,
+    counted_as: dict[str, str],
+) -> Evaluation:
+    result = evaluate(
+        model.name,
+        scores,
+        judged,
+        taxonomy,
+        min_confidence=model.min_confidence,
+        counted_as=counted_as,
+    )
+    if any(album.blends for album in albums):
+        blended = _with_albums(scores, albums, model.min_metal)
+        accuracy = line_up(blended, judged, taxonomy, counted_as).accuracy
+        result = replace(result, album_accuracy=accuracy)
+    answers = line_up(scores, judged, taxonomy, counted_as)
+    found = find_disagreements(answers, [album.rows for album in albums], taxonomy)
+    return replace(result, disagreements=found)
 
 
 def _with_albums(scores: Scores, albums: Sequence[Album], min_metal: float) -> Scores:

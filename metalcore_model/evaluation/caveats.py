@@ -33,9 +33,10 @@ def left_out(model: str, examples: Examples, rows: Bools) -> Iterator[str]:
 
 def nothing_left(model: str, examples: Examples, rows: Bools) -> str:
     return (
-        f"{model} was trained on every artist selected ({_by_artists(examples, rows)}),"
-        " so its score would only show its memory. Select other artists, or"
-        " cross-validate with `beet metalgenre compare --method default`"
+        f"{model} was trained on every artist to be scored"
+        f" ({_by_artists(examples, rows)}), so its score would only show its memory."
+        " Select other artists, or cross-validate with"
+        " `beet metalgenre compare --method default`"
     )
 
 

@@ -58,7 +58,8 @@ def compare(
     scored[np.concatenate([test for _, test in folds])] = True
     scored &= examples.labelled
     entries: dict[str, _Entry] = {}
-    failures, notes = [], []
+    failures: list[Failure] = []
+    notes: list[str] = []
 
     recipes = {
         name: (method, _teachable(examples, method, taxonomy))

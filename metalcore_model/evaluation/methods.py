@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -17,7 +18,11 @@ MAX_NUMBER = 500
 
 # What the number in "knn:5" sets.
 _NUMBERS = {"knn": "k", "adaboost": "rounds"}
-_PARTS = {"features": FEATURE_SETS, "selectors": SELECTORS, "classifiers": CLASSIFIERS}
+_PARTS: dict[str, Collection[str]] = {
+    "features": FEATURE_SETS,
+    "selectors": SELECTORS,
+    "classifiers": CLASSIFIERS,
+}
 
 
 class Preset(NamedTuple):
@@ -56,7 +61,7 @@ PRESETS = {
 def parse_method(text: str) -> Recipe:
     """Read "FEATURES/SELECTOR/CLASSIFIER:NUMBER", where any part may be left out."""
     found: dict[str, list[str]] = {kind: [] for kind in _PARTS}
-    options = {}
+    options: dict[str, int] = {}
     for part in re.findall(r"[^/+,\s]+", text.lower()) or [text]:
         name, colon, number = part.partition(":")
         found[_kind_of(name)].append(name)

@@ -76,7 +76,7 @@ def test_artists_that_a_visiting_model_has_learnt_are_left_out_and_counted(model
 
 
 def test_it_says_why_when_no_artist_is_left(model):
-    with pytest.raises(LabelError, match="mine was trained on every artist selected"):
+    with pytest.raises(LabelError, match="mine was trained on every artist"):
         assess([model], library({"a": 2, "b": 3}), TAXONOMY)
 
 

@@ -39,10 +39,10 @@ def show_confusion(evaluation: Evaluation, code: Mapping[str, str]) -> None:
         for name in (labels[column] for column in panel):
             header += Text.assemble(" ", painted(code[name].ljust(CELL - 1), name))
         out.print(header, no_wrap=True)
-        for row, name in names.items():
+        for row, title in names.items():
             cells = (_cell(evaluation, row, column) for column in panel)
-            gap = " " * (margin - name.cell_len)
-            out.print(Text.assemble(name, gap, *cells), no_wrap=True)
+            gap = " " * (margin - title.cell_len)
+            out.print(Text.assemble(title, gap, *cells), no_wrap=True)
     out.print(
         Text.assemble(
             RIGHT, " right   ", ACCEPTABLE, " acceptable error   ", UNACCEPTABLE

@@ -50,7 +50,8 @@ def show_evaluation(evaluation: Evaluation) -> None:
     if versus:
         paragraph(_verdict(evaluation, versus))
     figures.show_notes(evaluation.notes, evaluation)
-    names = {each.name for r in results for each in (*r.classes, *r.families)}
+    names = {name for result in results for name in result.labels}
+    names |= {family.name for family in evaluation.families}
     for result in results:
         if versus:
             out.print()
@@ -61,8 +62,8 @@ def show_evaluation(evaluation: Evaluation) -> None:
 def _summary(results: list[Evaluation]) -> Table:
     summary = table("")
     for result in results:
-        name = Text(plain(result.model), "bold not dim")
-        summary.add_column(name, justify="right", overflow="fold")
+        model = Text(plain(result.model), "bold not dim")
+        summary.add_column(model, justify="right", overflow="fold")
     summary.add_column(style="dim")
     accuracies = (percent(result.accuracy, 1) for result in results)
     summary.add_row("Accuracy", *accuracies, style="bold")
@@ -89,13 +90,14 @@ def _verdict(first: Evaluation, versus: Versus) -> str:
 
 
 def _show_details(result: Evaluation, code: Mapping[str, str]) -> None:
-    out.print()
+    heading("By subgenre")
     out.print(_classes(result, code))
     show_confusion(result, code)
-    out.print()
+    heading("By family")
     out.print(_families(result, code))
     out.print()
     pair = Table.grid(padding=(0, 6))
+    pair.add_row("Calibration", "Coverage against accuracy", style="bold")
     pair.add_row(_calibration(result), _coverage(result))
     out.print(pair)
     _show_gate(result.gate)
