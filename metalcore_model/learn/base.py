@@ -95,7 +95,7 @@ class Selector(SelectorMixin, BaseEstimator, ABC):
 
     def fit(self: S, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> S:
         """Choose at least one column. Inner folds never part a group (an artist)."""
-        features, names = _checked(self, X, y, ensure_min_samples=2)
+        features, names = _checked(self, X, y)
         _, labels = np.unique(names, return_inverse=True)
         owners = np.arange(len(labels)) if groups is None else np.asarray(groups)
         if owners.shape != labels.shape:
@@ -129,11 +129,9 @@ class Selector(SelectorMixin, BaseEstimator, ABC):
 
 
 def _checked(
-    estimator: BaseEstimator, X: ArrayLike, y: ArrayLike, ensure_min_samples: int = 1
+    estimator: BaseEstimator, X: ArrayLike, y: ArrayLike
 ) -> tuple[Floats, NDArray[Any]]:
-    features, names = validate_data(
-        estimator, X, y, dtype=_FLOATS, ensure_min_samples=ensure_min_samples
-    )
+    features, names = validate_data(estimator, X, y, dtype=_FLOATS)
     # Text is always a class, and scikit-learn would warn of a library with few
     # tracks to a subgenre that it may be a regression.
     if names.dtype.kind != "U":

@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 from scipy.special import entr
 
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.learn.base import Selector, sample_rows
+from metalcore_model.learn.base import sample_rows
 from metalcore_model.learn.intervals import discretise
-from metalcore_model.learn.search import forward_search
+from metalcore_model.learn.search import GreedySelector, Search
 
 MAX_TRACKS = 20_000
 
 _NO_CORRELATION = 1e-6
 
 
-class CFS(Selector):
+class CFS(GreedySelector):
     """Features that tell much about the class and little about each other.
 
     Correlation is symmetrical uncertainty after MDL discretisation, measured on a
@@ -26,18 +26,12 @@ class CFS(Selector):
     the class better than any chosen feature predicts them are added, as Weka does.
     """
 
-    def rank(
-        self, X: Floats, labels: Ints, groups: NDArray[Any], beyond: int
-    ) -> tuple[list[int], list[int]]:
-        """The subset, best first, and the `beyond` best features outside it."""
+    def search(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> Search:
         rows = sample_rows(labels, MAX_TRACKS)
         correlations = _Correlations(X[rows], labels[rows])
-        chosen, _ = forward_search(_Merit(correlations), X.shape[1])
-        chosen = _with_locally_predictive(correlations, chosen)
-        return chosen, _next_best(correlations, chosen, beyond)
-
-    def _select(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> list[int]:
-        return self.rank(X, labels, groups, 0)[0]
+        search = Search(_Merit(correlations), X.shape[1]).climb()
+        _add_locally_predictive(search, correlations)
+        return search
 
 
 class _Correlations:
@@ -87,25 +81,10 @@ class _Merit:
         self._added_redundancy += 2 * self._correlations.redundancy(feature)
 
 
-def _with_locally_predictive(
-    correlations: _Correlations, chosen: list[int]
-) -> list[int]:
-    relevance, subset = correlations.relevance, list(chosen)
-    explained = np.max([correlations.redundancy(f) for f in chosen], axis=0)
+def _add_locally_predictive(search: Search, correlations: _Correlations) -> None:
+    relevance = correlations.relevance
+    explained = np.max([correlations.redundancy(f) for f in search.chosen], axis=0)
     for feature in np.argsort(-relevance, kind="stable").tolist():
-        if feature not in chosen and explained[feature] <= relevance[feature]:
-            subset.append(feature)
+        if explained[feature] <= relevance[feature] and feature not in search.chosen:
+            search.add(feature)
             explained = np.maximum(explained, correlations.redundancy(feature))
-    return subset
-
-
-def _next_best(correlations: _Correlations, chosen: list[int], count: int) -> list[int]:
-    merit, ranked = _Merit(correlations), list(chosen)
-    for feature in chosen:
-        merit.add(feature)
-    for _ in range(min(count, len(correlations.relevance) - len(chosen))):
-        merits = merit.merits()
-        merits[ranked] = -np.inf
-        ranked.append(int(merits.argmax()))
-        merit.add(ranked[-1])
-    return ranked[len(chosen) :]

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from metalcore_model.arrays import Floats, Ints
+from metalcore_model.arrays import Floats, Ints, Strings
+from metalcore_model.evaluation.splits import Fold
 from metalcore_model.learn import make_selector
 from metalcore_model.learn.base import Selector
 from metalcore_model.learn.reference import ReferenceVectors
-from metalcore_model.learn.search import inner_folds
+from metalcore_model.learn.search import GreedySelector, inner_folds
 
 MAX_TRACKS = 500
 FEWEST_FEATURES = 2
@@ -35,23 +36,21 @@ class RankedSearch(Selector):
         self.random_state = random_state
 
     def _select(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> list[int]:
-        subset, extra = make_selector(self.start).rank(X, labels, groups, MOST_ADDED)
-        ranking = subset + extra
+        selector = make_selector(self.start)
+        if not isinstance(selector, GreedySelector):
+            raise ValueError(f"{self.start!r} gives no ranking to start from")
+        search = selector.search(X, labels, groups)
+        fewest = min(FEWEST_FEATURES, len(search.chosen))
+        search.extend(MOST_ADDED)
         folds = inner_folds(labels, groups, MAX_TRACKS, self.random_state)
         names = labels.astype(str)
+        subsets = (search.chosen[:n] for n in range(fewest, len(search.chosen) + 1))
+        return max(subsets, key=lambda subset: self._hits(X[:, subset], names, folds))
 
-        def hits(size: int) -> int:
-            features = X[:, ranking[:size]]
-            classifier = ReferenceVectors(random_state=self.random_state)
-            return sum(
-                np.count_nonzero(
-                    classifier.fit(features[train], names[train]).predict(
-                        features[test]
-                    )
-                    == names[test]
-                )
-                for train, test in folds
-            )
-
-        sizes = range(min(FEWEST_FEATURES, len(subset)), len(ranking) + 1)
-        return ranking[: max(sizes, key=hits)]
+    def _hits(self, X: Floats, names: Strings, folds: list[Fold]) -> int:
+        classifier = ReferenceVectors(random_state=self.random_state)
+        hits = 0
+        for train, test in folds:
+            guesses = classifier.fit(X[train], names[train]).predict(X[test])
+            hits += int(np.count_nonzero(guesses == names[test]))
+        return hits

@@ -8,7 +8,7 @@ from math import comb
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from metalcore_model.arrays import Floats, Ints
+from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.learn.compiled import compiled
 from metalcore_model.learn.reference import REFERENCES
 
@@ -27,7 +27,6 @@ def choose_references(
     members = [_members(labels == label, random) for label in range(classes)]
     points = [standardise(vectors[rows]) for rows in members]
     triples = [_triples(len(rows), random) for rows in members]
-    # A class never duels itself, so any of its vectors can fill the diagonal.
     chosen = np.array([np.full((classes, REFERENCES), rows[0]) for rows in members])
     for a, b in combinations(range(classes), 2):
         both = np.vstack([points[a], points[b]])
@@ -36,11 +35,12 @@ def choose_references(
             distances, len(points[a]), triples[a], triples[b]
         )
         chosen[a, b], chosen[b, a] = members[a][ours], members[b][theirs]
+        # No class duels itself, so the diagonal just repeats references of its own.
         chosen[a, a], chosen[b, b] = chosen[a, b], chosen[b, a]
     return chosen
 
 
-def _members(is_member: np.ndarray, random: np.random.Generator) -> Ints:
+def _members(is_member: Bools, random: np.random.Generator) -> Ints:
     rows = np.flatnonzero(is_member)
     if len(rows) > MAX_VECTORS:
         return random.choice(rows, MAX_VECTORS, replace=False)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import chain, islice
+from abc import abstractmethod
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.learn.base import sample_rows
+from metalcore_model.learn.base import Selector, sample_rows
 
 if TYPE_CHECKING:
     from metalcore_model.arrays import Floats, Ints
@@ -22,7 +21,7 @@ _ROUNDING = 1e-12
 
 
 class Judge(Protocol):
-    """Rates a subset that grows one feature at a time, starting empty."""
+    """Rates a subset that starts empty and grows one feature at a time."""
 
     def merits(self) -> Floats:
         """The subset's merit [features] with each feature added in turn."""
@@ -30,33 +29,49 @@ class Judge(Protocol):
     def add(self, feature: int) -> None: ...
 
 
-def forward_search(
-    judge: Judge, width: int, beyond: int = 0
-) -> tuple[list[int], list[int]]:
-    """Add the best feature for as long as the merit rises.
+class Search:
+    """A subset that grows by whichever feature its judge rates best."""
 
-    Return the subset in the order chosen, and the `beyond` features that the search
-    would take next if it went on regardless.
-    """
-    chosen: list[int] = []
-    steps, merit = _steps(judge, width), -np.inf
-    for feature, new_merit in steps:
-        if new_merit <= merit + _ROUNDING:
-            later = (next_feature for next_feature, _ in steps)
-            return chosen, list(islice(chain([feature], later), beyond))
-        chosen.append(feature)
-        merit = new_merit
-    return chosen, []
+    def __init__(self, judge: Judge, width: int) -> None:
+        self.chosen: list[int] = []
+        self._judge = judge
+        self._width = width
+
+    def add(self, feature: int) -> None:
+        self.chosen.append(feature)
+        self._judge.add(feature)
+
+    def climb(self) -> Search:
+        """Add features for as long as the merit rises."""
+        merit = -np.inf
+        while len(self.chosen) < self._width:
+            feature, new_merit = self._best_step()
+            if new_merit <= merit + _ROUNDING:
+                break
+            self.add(feature)
+            merit = new_merit
+        return self
+
+    def extend(self, count: int) -> None:
+        """Add up to `count` more features, whatever becomes of the merit."""
+        for _ in range(min(count, self._width - len(self.chosen))):
+            self.add(self._best_step()[0])
+
+    def _best_step(self) -> tuple[int, float]:
+        merits = self._judge.merits()
+        merits[self.chosen] = -np.inf
+        first_best = int(np.argmax(merits >= merits.max() - _ROUNDING))
+        return first_best, merits[first_best]
 
 
-def _steps(judge: Judge, width: int) -> Iterator[tuple[int, float]]:
-    free = np.ones(width, bool)
-    while free.any():
-        merits = np.where(free, judge.merits(), -np.inf)
-        best = int(np.argmax(merits >= merits.max() - _ROUNDING))
-        yield best, merits[best]
-        free[best] = False
-        judge.add(best)
+class GreedySelector(Selector):
+    """A selector whose search can be carried on, to rank further features."""
+
+    @abstractmethod
+    def search(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> Search: ...
+
+    def _select(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> list[int]:
+        return self.search(X, labels, groups).chosen
 
 
 def inner_folds(
@@ -64,6 +79,8 @@ def inner_folds(
 ) -> list[Fold]:
     """Five folds that part no group, over a sample of at most `limit` rows."""
     rows = sample_rows(labels, limit, seed)
+    if len(rows) == 1:
+        return [(rows, rows)]
     # A lone artist cannot be held out, so there the tracks are.
     owners = groups[rows] if len(np.unique(groups[rows])) > 1 else rows
     folds = artist_folds(labels[rows], owners, INNER_FOLDS, seed)

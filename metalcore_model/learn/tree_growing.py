@@ -10,8 +10,8 @@ from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.learn.compiled import EPSILON, compiled, xlogx
 from metalcore_model.learn.tree import LEAF
 
-# Closer values count as one. For a feature whose standard deviation is under 1 the
-# gap shrinks with it, so that small units do not hide the feature.
+# Closer values count as one, as they do to Weka, unless that would hide most of a
+# feature's thresholds: its units may just be small.
 _GAP = 1e-5
 _MAX_SIDE_MINIMUM = 25.0
 _GAIN_SLACK = 1e-3
@@ -29,8 +29,10 @@ class Columns(NamedTuple):
     def of(cls, X: Floats) -> Columns:
         values = np.array(X.T, np.float64, order="C")
         order = np.argsort(values, axis=1).astype(np.int32)
-        gaps = _GAP * np.minimum(values.std(axis=1), 1.0)
-        return cls(values, order, np.sort(values, axis=1), gaps)
+        ascending = np.sort(values, axis=1)
+        steps = np.diff(ascending, axis=1)
+        mostly_wide = 2 * (steps > _GAP).sum(axis=1) >= (steps > 0).sum(axis=1)
+        return cls(values, order, ascending, _GAP * mostly_wide)
 
     def take(self, features: list[int]) -> Columns:
         return self._make(part.take(features, axis=0) for part in self)

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from sklearn.utils import check_scalar
 
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.learn.base import Selector
 from metalcore_model.learn.compiled import compiled
 from metalcore_model.learn.knn import TIE, unit_range
-from metalcore_model.learn.search import Judge, forward_search, inner_folds
+from metalcore_model.learn.search import GreedySelector, Judge, Search, inner_folds
 from metalcore_model.learn.tree_growing import Columns, Targets
 from metalcore_model.learn.tree_pruning import build_tree
 
@@ -24,21 +23,15 @@ if TYPE_CHECKING:
 MAX_TRACKS = 2000
 
 
-class Wrapper(Selector):
+class Wrapper(GreedySelector):
     """Greedy forward search on five-fold accuracy, over `MAX_TRACKS` at most."""
 
     random_state: int
 
-    def rank(
-        self, X: Floats, labels: Ints, groups: NDArray[Any], beyond: int
-    ) -> tuple[list[int], list[int]]:
-        """The subset, best first, and the `beyond` best features outside it."""
+    def search(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> Search:
         folds = inner_folds(labels, groups, MAX_TRACKS, self.random_state)
         judge = _Total([self._judge(X, labels, fold) for fold in folds])
-        return forward_search(judge, X.shape[1], beyond)
-
-    def _select(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> list[int]:
-        return self.rank(X, labels, groups, 0)[0]
+        return Search(judge, X.shape[1]).climb()
 
     @abstractmethod
     def _judge(self, X: Floats, labels: Ints, fold: Fold) -> Judge:
