@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 MIN_MUSIC = 0.5
 MAX_ALTERNATIVES = 3
 # The probability that makes a subgenre an alternative.
-NEIGHBOUR_SUPPORT = 0.04
-STRANGER_SUPPORT = 0.12
+NEIGHBOUR_SUPPORT = 0.03
+STRANGER_SUPPORT = 0.1
 # How much a genre tag multiplies the odds of the subgenres that it names.
 GENRE_ODDS = 20
 # The audio flatly contradicts a tag when its own favourite is this much likelier.

@@ -1,0 +1,1 @@
+"""Rebuilds the encoder and the shipped model. Not installed."""
