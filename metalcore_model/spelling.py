@@ -32,4 +32,6 @@ def compact(text: str) -> str:
 
 def clean_name(text: str) -> str:
     """Lower-case a name, without the characters that split a list in a file's tags."""
-    return _NOT_IN_A_NAME.sub(" ", unicodedata.normalize("NFC", text)).strip().lower()
+    # Text pasted from a web page can hold invisible characters, which no model stores.
+    visible = "".join(filter(str.isprintable, _NOT_IN_A_NAME.sub(" ", text)))
+    return " ".join(unicodedata.normalize("NFC", visible).lower().split())
