@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from metalcore_model.evaluation.results import Outcomes
 
 NEVER_SURE = 1.0
-WANTED_ACCURACY = 0.7
+WANTED_ACCURACY = 0.6
 
 _THRESHOLDS = np.arange(30, 100, 5) / 100
 _ONE_SIDED_95 = 1.645

@@ -176,6 +176,14 @@ def test_a_classifiers_options_are_kept_for_refitting():
     assert Recipe.of(trained(library(CLASSES), **recipe).model) == Recipe(**recipe)
 
 
+@given(st.text(max_size=20) | st.text("a \u200b\u00ad\u00a0\u202e/", max_size=6))
+def test_any_typed_label_can_name_a_class_in_a_model_file(tmp_path_factory, text):
+    if name := TAXONOMY.normalise(text):
+        file = tmp_path_factory.getbasetemp() / "named.mgmodel"
+        model_file.save(replace(SHIPPED, name=name), file)
+        assert model_file.load(file).name == name
+
+
 def test_voting_needs_features_with_segments():
     with pytest.raises(ModelError, match="barbedo"):
         trained(library(CLASSES), classifier="reference-voting")

@@ -97,9 +97,10 @@ def show_override(configured: str | None, active: str) -> None:
 
 
 def _summary(model: Model) -> tuple[str, ...]:
+    parts = map(model.card.recipe.get, ("features", "select", "classifier"))
     return (
         model.card.created,
-        ", ".join(model.card.recipe.values()),
+        ", ".join(filter(None, parts)),
         str(len(model.labels)),
         percent(model.card.scores.get("accuracy")),
     )
