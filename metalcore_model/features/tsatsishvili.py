@@ -40,7 +40,7 @@ _SERIES_GROUPS = (
 )
 SERIES = tuple(name for names, _ in _SERIES_GROUPS for name in names)
 
-_FRAMES_AT_ONCE = 256  # few enough to stay in the processor's cache
+_FRAMES_AT_ONCE = 600  # few enough to stay in the processor's cache
 _MIDDLE_C = 440 * 2 ** (-9 / 12)
 _CHROMA_CENTRE = 880.0
 _CHROMA_OCTAVES = 2.0

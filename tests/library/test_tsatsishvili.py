@@ -38,7 +38,7 @@ def spectrum_of(samples):
 
 @pytest.fixture(scope="module")
 def music():
-    return sounds.metal(0, 4, RATE)
+    return sounds.metal(0, 8, RATE)
 
 
 @pytest.fixture(scope="module")
@@ -72,9 +72,9 @@ def test_there_are_33_series_times_six_statistics_and_two_more():
     assert len(set(thesis.FEATURES.columns)) == 200
 
 
-@pytest.mark.parametrize("frames", [255, 256, 257, 258, 513, 514])
+@pytest.mark.parametrize("frames", [599, 600, 601, 602, 1201, 1202])
 def test_no_frame_is_lost_or_repeated_between_blocks(frames):
-    samples = sounds.noise(7, RATE)[: 400 * (frames + 1)]
+    samples = sounds.noise(16, RATE)[: 400 * (frames + 1)]
     series, whole = thesis.frame_series(samples), spectrum_of(samples)
     assert len(series["centroid"]) == len(series["zerocross"]) == frames
     assert_allclose(series["flux"], whole.flux(), rtol=1e-5)
