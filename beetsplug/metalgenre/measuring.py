@@ -10,6 +10,7 @@ from beetsplug.metalgenre.terminal import err
 from metalcore_model import features
 from metalcore_model.errors import LabelError
 from metalcore_model.recipe import Recipe
+from metalcore_model.thin_classes import MAX_CLASSES
 
 if TYPE_CHECKING:
     from argparse import Namespace
@@ -51,7 +52,13 @@ def feature_sets(
 def require_labels(context: Context, args: Namespace) -> Labelled:
     """The selection's labels, of which at least one is a subgenre."""
     labelled = collect_labels(context, args)
-    if any(labelled.subgenres):
+    names = set(filter(None, labelled.subgenres))
+    if len(names) > MAX_CLASSES:
+        raise LabelError(
+            f"the labels name {len(names):,} subgenres, and at most {MAX_CLASSES} can"
+            " be scored; is this the right field?"
+        )
+    if names:
         labelled.report.show_notes(err)
         return labelled
     if not labelled.items and not labelled.report.left_out:

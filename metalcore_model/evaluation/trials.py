@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import signal
+import threading
 import time
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,7 +18,7 @@ from metalcore_model.errors import MetalgenreError
 from metalcore_model.fitting import FoldPrediction, predict_fold
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
 
     from metalcore_model.evaluation.splits import Fold
     from metalcore_model.examples import Examples
@@ -54,7 +57,9 @@ def run_trials(
         )
         with parallel_config("loky", inner_max_num_threads=1):
             pool = Parallel(workers, return_as="generator_unordered", batch_size=1)
-            for task, trial in pool(calls):
+            with _ignoring_ctrl_c():
+                results = pool(calls)
+            for task, trial in results:
                 done[task] = trial
                 tick()
 
@@ -73,6 +78,19 @@ def run_trials(
             except BrokenExecutor:
                 done |= dict.fromkeys(unfinished(name), _DIED)
     return {name: [done[name, fold] for fold in range(len(folds))] for name in methods}
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Workers that start here inherit this, and leave Ctrl-C to their parent."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def _try_fold(

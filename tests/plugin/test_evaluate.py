@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from beets.library import Item
 
 from tests import discogs_stand_in as stand_in
 from tests import sounds
@@ -96,7 +97,7 @@ def test_compare_prints_one_table_for_a_half_split(labelled):
         (["evaluate", "artist:nobody"], "no track matches the query"),
         (["evaluate", "Crooner"], "no selected track has a subgenre"),
         (["evaluate", *["--model", "mine"] * 3], "one or two models"),
-        (["compare", "album:Wrong"], "at least 2 artists"),
+        (["compare", "album:Wrong"], "too little to learn from"),
         (["compare", "thesis"], "--preset thesis"),
         (["compare", "-m", "reference-voting"], "barbedo features"),
     ],
@@ -105,6 +106,14 @@ def test_what_cannot_be_measured_gets_a_message(labelled, words, cause):
     result = labelled("metalgenre", *words, check=False)
     assert result.returncode == 1 and not result.stdout
     assert cause in said(result)
+
+
+def test_a_field_of_titles_is_refused_before_any_analysis(beet):
+    with beet.library() as lib, lib.transaction():
+        for number in range(251):
+            lib.add(Item(path=b"gone.mp3", title=f"Song {number}"))
+    result = beet("metalgenre", "evaluate", "--field", "title", check=False)
+    assert "is this the right field?" in said(result) and "gone" not in said(result)
 
 
 def test_the_discogs_model_stands_beside_the_shipped_one(beet, tmp_path):

@@ -37,6 +37,7 @@ from metalcore_model.evaluation.methods import (
 from metalcore_model.evaluation.splits import FOLDS, artist_folds
 from metalcore_model.held_out import trained_in
 from metalcore_model.recipe import Recipe
+from metalcore_model.thin_classes import artists_by_subgenre, require_enough
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
@@ -88,12 +89,15 @@ def run(context: Context, args: Namespace) -> None:
     methods = _methods(context, args)
     sets = feature_sets(context, methods.values())
     labelled = require_labels(context, args)
+    recipes = sum(isinstance(method, Recipe) for method in methods.values())
+    if recipes:
+        artists = artists_by_subgenre(labelled.subgenres, labelled.artists)
+        require_enough(artists, (), context.taxonomy)
     rows = [row for row, subgenre in enumerate(labelled.subgenres) if subgenre]
     items, examples = analyse(context, labelled.take(rows), sets)
 
     folds = _folds(examples, args)
-    fits = len(folds) * sum(isinstance(each, Recipe) for each in methods.values())
-    with progress(fits, "Fitting") as advance:
+    with progress(recipes * len(folds), "Fitting") as advance:
         jobs = context.settings.jobs
         comparison = compare(
             methods, examples, folds, context.taxonomy, jobs=jobs, tick=advance
