@@ -160,7 +160,9 @@ def _remove(context: Context, args: Namespace) -> None:
     if name == discogs.NAME:
         _remove_discogs_encoder(store)
     store.remove(name)
-    say(f"Removed {name}." + f" {store.active} is now the active model." * was_active)
+    say(f"Removed {name}.")
+    if was_active:
+        say(f"{store.active} is now the active model.")
     views.show_override(context.settings.model, store.active)
 
 

@@ -34,19 +34,17 @@ def show_list(models: Mapping[str, Model | ModelError], active: str) -> None:
 
 
 def show_card(model: Model, file: Path, *, active: bool) -> None:
-    card = model.card
+    card, heard = model.card, len(model.card.artist_hashes)
     facts = {
         "Name": model.name + (" (active)" if active else ""),
         "About": card.description,
         "Made": card.created,
         "Recipe": ", ".join(f"{key}: {value}" for key, value in card.recipe.items()),
         "Analyses": ", ".join(model.feature_keys),
-        "Has heard": counted(len(card.artist_hashes), "artist")
-        * bool(card.artist_hashes),
+        "Has heard": counted(heard, "artist") if heard else "",
         "Confidence": f"{'calibrated' if card.calibrated else 'uncalibrated'}; "
         f"unsure below {model.min_confidence:.2f}",
         "Gate": f"not metal below {model.min_metal:.2f}",
-        "Scores": ", ".join(f"{k} {percent(v, 1)}" for k, v in card.scores.items()),
     }
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
@@ -54,6 +52,8 @@ def show_card(model: Model, file: Path, *, active: bool) -> None:
     for heading, text in facts.items():
         if text:
             table.add_row(heading, plain(text))
+    for row, (name, share) in enumerate(card.scores.items()):
+        table.add_row("" if row else "Scores", plain(f"{percent(share, 1):>6} {name}"))
     out.print(table)
     say(plain(f"File        {file}"))
     for note in card.notes:

@@ -27,9 +27,7 @@ def show_training(training: Training, contest: Contest | None) -> None:
         say(plain(f"{thin.name} has one artist, so it is {fate} ({tracks})."))
     say("")
     out.print(_classes(training))
-    if untaught := [
-        n for n in training.model.labels if n not in training.model.card.tracks
-    ]:
+    if untaught := sorted(set(training.model.labels) - set(training.model.card.tracks)):
         out.print(plain(f"Still possible, without examples: {', '.join(untaught)}."))
     show_workings(training.model, training.columns, MAX_LINES_OF_RULES)
     say(f"\nOn unheard artists ({len(training.folds)} folds; artists weigh the same):")
