@@ -85,7 +85,7 @@ def fit_metal(data: Dataset) -> Stage:
 
 
 def fit_music(data: Dataset) -> Stage:
-    """One class for each kind of made-up sound: they do not lie on one side of music."""
+    """One class for each kind of made-up sound, as they lie all around music."""
     data = data[~np.isin(data.labels, [*MUSICAL_KINDS])]
     data = data.seen_as(WINDOW, VARIED, ROUGH, MADE_UP)
     classifier = DefaultClassifier(new_spread=MUSIC_SPREAD, popularity=1).fit(

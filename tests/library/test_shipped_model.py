@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from metalcore_model import model_file
+from metalcore_model.audio.file import AudioFile
+from metalcore_model.features.encoder import SHIPPED
+from metalcore_model.features.mel import RATE
+from metalcore_model.learn.style_prior import style_prior
+from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.verdicts import MIN_MUSIC, Policy, Status, judge_tracks
+from tests import sounds
+from training import dataset, effects, made_up, recipe
+
+MODEL = model_file.load_shipped()
+POLICY = Policy(Taxonomy.load(), MODEL.min_confidence, MODEL.min_metal)
+UNSEEN_SEEDS = range(dataset.SOUNDS_PER_KIND, dataset.SOUNDS_PER_KIND + 2)
+
+
+def score(*excerpts):
+    return MODEL.predict(np.array([SHIPPED.describe([each]) for each in excerpts]))
+
+
+def test_it_is_up_to_date_with_the_encoder_and_the_recipe():
+    assert MODEL.feature_keys == (SHIPPED.key,)
+    assert MODEL.labels == tuple(style_prior(SHIPPED).classes_)
+    assert MODEL.min_confidence == recipe.MIN_CONFIDENCE
+    assert MODEL.min_metal == recipe.MIN_METAL
+
+
+def test_its_labels_are_names_of_the_taxonomy():
+    assert set(MODEL.labels) <= set(POLICY.taxonomy.names)
+
+
+@pytest.mark.parametrize("path", sounds.SAMPLES[:2], ids=lambda path: path.stem)
+def test_muldjord_is_death_metal(path):
+    with AudioFile(path) as audio:
+        scores = MODEL.predict(SHIPPED.extract(audio)[None])
+    assert judge_tracks(scores, POLICY)[0].subgenre == "death metal"
+
+
+def test_a_low_bit_rate_or_a_low_volume_changes_nothing():
+    sound = sounds.metal(1, rate=RATE)
+    scores = score(sound, effects.low_pass(sound, 5500), sound / 50)
+    assert {v.subgenre for v in judge_tracks(scores, POLICY)} == {"death metal"}
+
+
+def test_raw_or_slow_metal_is_not_taken_for_noise():
+    rng = np.random.default_rng(0)
+    songs = [sounds.metal(index, rate=RATE) for index in (0, 1, 3)]
+    raw = [effects.roughen(song, rng) for song in songs]
+    slow = [effects.transpose(song, -7) for song in songs]
+    assert (score(*raw, *slow).music >= MIN_MUSIC).all()
+
+
+def test_white_noise_and_a_sine_are_not_music():
+    assert (score(sounds.noise(rate=RATE), sounds.tone(rate=RATE)).music < 0.05).all()
+
+
+# Speech needs espeak-ng, which the tests do without.
+@pytest.mark.parametrize("kind", sorted(set(made_up.KINDS) - {"speech"}))
+def test_made_up_sounds_get_no_subgenre(kind):
+    scores = score(*(made_up.make(kind, seed) for seed in UNSEEN_SEEDS))
+    assert {v.status for v in judge_tracks(scores, POLICY)} == {Status.NOT_METAL}
+    if kind not in made_up.MUSICAL_KINDS:
+        assert (scores.music < MIN_MUSIC).all()
