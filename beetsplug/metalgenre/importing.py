@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from beets import ui
 
 from beetsplug.metalgenre.context import Context
+from beetsplug.metalgenre.interrupts import on_interrupt
 from beetsplug.metalgenre.judging import Judge
 from beetsplug.metalgenre.ownership import Owner, owner
 from beetsplug.metalgenre.saving import Change, Saver
@@ -45,6 +47,8 @@ class ImportTagger:
                 self._analyser = self._context.analyser
             except MetalgenreError as error:
                 raise ui.UserError(f"metalgenre: {plain(error)}") from error
+            # At Ctrl-C beets waits for its stages, and ours for the analyser.
+            self._context.enter_context(on_interrupt(self._analyser.close))
 
     def start_analysis(self, task: ImportTask) -> None:
         """Keep every core busy, even when each task is one track."""
@@ -102,5 +106,7 @@ def _sparing_the_import() -> Iterator[None]:
     """An error would abort the import, and leave rows that point at its source."""
     try:
         yield
+    except CancelledError:
+        pass  # the user has stopped the import
     except Exception as error:
         warn(f"not tagged on import ({error!r}); `beet metalgenre` will try again")

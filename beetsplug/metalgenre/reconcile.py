@@ -20,23 +20,27 @@ RECORD = "subgenre_record"
 RECORD_VERSION = 1
 
 
-def reconcile(item: Item, in_file: Tags) -> None:
-    """Take what changed in the file into the item, unless it has newer values."""
-    in_database = Tags.of_item(item)
-    winner = choose(in_database, in_file, recorded(item))
-    if winner != in_database:
-        genres = winner.genre_edit.replacing(in_database.genre_edit, item.genres)
-        assign(item, {**winner.fields(), "genres": genres})
+def after_reading(item: Item, in_database: Tags) -> None:
+    """beets has just put the file's values into `item`; bring back newer ones."""
+    in_file = Tags.of_item(item)
+    winner = _newer(in_database, in_file, recorded(item))
+    if winner is None:
+        winner = _users_first(in_file, in_database)
+    _settle(item, winner, held=in_file)
     record(item, in_file)
 
 
-def choose(in_database: Tags, in_file: Tags, last_seen: str | None) -> Tags:
-    if _digest(in_file) == last_seen:
-        return in_database
-    if _digest(in_database) == last_seen:
-        return in_file
-    # Both changed. The user's word beats a prediction; else the file is the truth.
-    return in_database if in_database.is_users and not in_file.is_users else in_file
+def before_writing(item: Item, in_file: Tags) -> None:
+    """`item` is about to be written; take in what changed in its file first."""
+    in_database = Tags.of_item(item)
+    # A file with none of our tags gets them back: that is how `scrub` leaves it.
+    if in_file != BLANK:
+        winner = _newer(in_database, in_file, recorded(item))
+        if winner is None:
+            winner = _users_first(in_database, in_file)
+        if winner != in_database:
+            _settle(item, winner, held=in_database)
+    record(item, in_file)
 
 
 def recorded(item: Item) -> str | None:
@@ -53,15 +57,20 @@ def is_unwritten(item: Item, tags: Tags) -> bool:
     return _digest(tags) != recorded(item)
 
 
-def reconcile_for_writing(item: Item, in_file: Tags) -> None:
-    """Like `reconcile`, but a file that lost all our tags is due to get them back.
+def _newer(in_database: Tags, in_file: Tags, last_seen: str | None) -> Tags | None:
+    """The side that changed, or None if both did."""
+    if _digest(in_file) == last_seen:
+        return in_database
+    return in_file if _digest(in_database) == last_seen else None
 
-    That is how `scrub` leaves a file just before it has the tags written again.
-    """
-    if in_file == BLANK:
-        record(item, in_file)
-    else:
-        reconcile(item, in_file)
+
+def _users_first(preferred: Tags, other: Tags) -> Tags:
+    return other if other.is_users and not preferred.is_users else preferred
+
+
+def _settle(item: Item, tags: Tags, *, held: Tags) -> None:
+    genres = tags.genre_edit.replacing(held.genre_edit, item.genres)
+    assign(item, {**tags.fields(), "genres": genres})
 
 
 def _digest(tags: Tags) -> str | None:

@@ -17,7 +17,7 @@ from beets import config, plugins
 
 from beetsplug.metalgenre import albums
 from beetsplug.metalgenre.interrupts import uninterrupted
-from beetsplug.metalgenre.reconcile import is_unwritten, reconcile_for_writing, record
+from beetsplug.metalgenre.reconcile import before_writing, is_unwritten, record
 from beetsplug.metalgenre.tag_file import (
     FileError,
     TagFile,
@@ -61,6 +61,7 @@ class Saver:
     context: Context
     write: bool
     pretend: bool = False
+    only_cleans: bool = False  # writes no file that is free of the plugin's traces
 
     def save(self, changes: Sequence[Change]) -> None:
         """Make the changes, and note in each how it went."""
@@ -123,10 +124,10 @@ class Saver:
     def _revise(self, change: Change) -> None:
         item, file = change.item, change.file
         if file:
-            reconcile_for_writing(item, file.tags)
+            before_writing(item, file.tags)
         old = change.old = Tags.of_item(item)
         new = change.new = change.revise(old, item, file)
-        if self.write and file and new != file.tags and not self._spares(change):
+        if file and self._should_write(change, file.tags):
             try:
                 check_writable(file)
             except FileError as error:
@@ -135,6 +136,11 @@ class Saver:
             change.writes = True
         genres = new.genre_edit.replacing(old.genre_edit, item.genres)
         assign(item, {**new.changes_from(old), "genres": genres})
+
+    def _should_write(self, change: Change, in_file: Tags) -> bool:
+        if self.only_cleans and not (in_file.source or in_file.genre_edit.added):
+            return False
+        return self.write and change.new != in_file and not self._spares(change)
 
     def _write(self, changes: list[Change]) -> None:
         written: list[Item] = []

@@ -12,9 +12,9 @@ from beets.library import Item
 from beetsplug.metalgenre import settings
 from beetsplug.metalgenre.genre_edit import SEPARATOR, entries
 from beetsplug.metalgenre.reconcile import (
-    choose,
+    after_reading,
+    before_writing,
     is_unwritten,
-    reconcile_for_writing,
     record,
     recorded,
 )
@@ -43,11 +43,7 @@ def watch_reads() -> None:
     def read_and_reconcile(item: Item, *args: Any, **kwargs: Any) -> None:
         in_database = Tags.of_item(item)
         read(item, *args, **kwargs)
-        in_file = Tags.of_item(item)
-        winner = choose(in_database, in_file, recorded(item))
-        genres = winner.genre_edit.replacing(in_file.genre_edit, item.genres)
-        assign(item, {**winner.fields(), "genres": genres})
-        record(item, in_file)
+        after_reading(item, in_database)
         if item.id and item.album_id:
             _reread_albums.add(item.album_id)
 
@@ -73,7 +69,7 @@ def before_write(item: Item, path: bytes, tags: dict[str, Any]) -> None:
             edit = Tags.of_item(item).genre_edit
             _replace_genres(tags, genres, in_file.genre_edit.replacing(edit, genres))
             return
-        reconcile_for_writing(item, in_file)
+        before_writing(item, in_file)
     ours = Tags.of_item(item).settled()
     assign(item, ours.fields())
     tags.update(ours.changes_from(in_file))

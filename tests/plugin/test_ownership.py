@@ -145,3 +145,23 @@ def test_an_edit_made_during_a_run_is_kept(beet, path):
 
     assert {verdict["subgenre"] for verdict in beet.tag().values()} == {"doom"}
     assert our_tags(path)["SUBGENRE"] == our_tags(other)["SUBGENRE"] == ["doom"]
+
+
+def test_modify_beats_an_earlier_edit_that_beets_never_saw(beet, path):
+    beet.tag()
+    edit_elsewhere(path, SUBGENRE="doom metal")
+
+    beet("modify", "-yM", "subgenre=sludge metal")
+
+    assert_kept(beet, path, "sludge metal")
+
+
+def test_undo_writes_nothing_to_a_file_that_we_never_wrote(beet, path):
+    before = path.read_bytes()
+    beet.tag("-W")
+    beet("modify", "-yMW", "subgenre=doom metal")
+
+    beet("metalgenre", "undo")
+
+    assert path.read_bytes() == before
+    assert beet.item("song").subgenre == "doom metal"

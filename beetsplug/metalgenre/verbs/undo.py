@@ -29,7 +29,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(context: Context, args: argparse.Namespace) -> None:
     items = context.items(args.query, albums=args.album)
     # Tags that `-w` put into files must go even where `import.write` is off.
-    saver = Saver(context, write=args.write is not False, pretend=args.pretend)
+    write = args.write is not False
+    saver = Saver(context, write=write, pretend=args.pretend, only_cleans=True)
     undone = linked = 0
     with terminal.progress(len(items), "Undoing") as advance:
         for change in _undo(saver, items):
