@@ -23,6 +23,8 @@ RMS_FRAME = 1600  # 50 ms
 RMS_HOP = RMS_FRAME // 2
 
 BRIGHTNESS_CUTOFF = 1500.0
+# Music's roughness is a few of these; Weka's trees see no difference under 1e-5.
+ROUGHNESS_UNIT = 1e-6
 MEL_BANDS = 40
 MFCCS = 13
 PITCH_CLASSES = ("c", "cs", "d", "ds", "e", "f", "fs", "g", "gs", "a", "as", "b")
@@ -50,7 +52,7 @@ class Tsatsishvili(FeatureSet):
     """33 series of frame values times six statistics, low energy and pulse clarity."""
 
     name = "tsatsishvili"
-    key = "tsatsishvili-1"
+    key = "tsatsishvili-2"
     columns = (
         *(f"{series}_{statistic}" for series in SERIES for statistic in STATISTICS),
         "low_energy",
@@ -109,7 +111,7 @@ def _spectral_series(samples: Floats) -> dict[str, Floats]:
     return {
         "rolloff": spectrum.rolloff(),
         "brightness": spectrum.brightness(BRIGHTNESS_CUTOFF),
-        "roughness": partials.roughness(),
+        "roughness": partials.roughness() / ROUGHNESS_UNIT,
         **dict(zip(MFCC_SERIES, delta_mfccs.T, strict=True)),
         "flux": spectrum.flux(),
         "regularity": partials.irregularity(),

@@ -169,7 +169,7 @@ class TestKnownSignals:
     def test_two_close_tones_are_rough_and_an_octave_is_not(self):
         close = named(sines((4000, 0.4), (4250, 0.2)))["roughness_mean"]
         octave = named(sines((4000, 0.4), (8000, 0.2)))["roughness_mean"]
-        assert close == approx(0.4 * 0.2 * dissonance(4000.0, 4250.0), rel=0.03)
+        assert close == approx(0.4 * 0.2 * 1e6 * dissonance(4000.0, 4250.0), rel=0.03)
         assert octave < close / 1000
 
     @pytest.mark.parametrize(
