@@ -61,7 +61,7 @@ class ReferenceVectors(Classifier):
         rows, references = np.unique(chosen, return_inverse=True)
         self.vectors_ = self._standardise(vectors[rows])
         # references_[a, b] are the vectors that stand for class a against class b.
-        self.references_ = references.reshape(chosen.shape)
+        self.references_: Ints = references.reshape(chosen.shape)
         self.branches_ = _branches(self.classes_.tolist(), self.parents or {})
         return self
 

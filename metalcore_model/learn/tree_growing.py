@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.learn.compiled import EPSILON, compiled, xlogx
 from metalcore_model.learn.tree import LEAF
 
-# Closer values count as one, as they do to Weka, unless that would hide most of a
-# feature's thresholds: its units may just be small.
+# Closer values count as one, as they do to Weka, unless that would hide nearly all
+# of a feature's thresholds: its units may just be small.
 _GAP = 1e-5
+_LEAST_VISIBLE_SHARE = 0.1
 _MAX_SIDE_MINIMUM = 25.0
 _GAIN_SLACK = 1e-3
 
@@ -31,11 +32,13 @@ class Columns(NamedTuple):
         order = np.argsort(values, axis=1).astype(np.int32)
         ascending = np.sort(values, axis=1)
         steps = np.diff(ascending, axis=1)
-        mostly_wide = 2 * (steps > _GAP).sum(axis=1) >= (steps > 0).sum(axis=1)
-        return cls(values, order, ascending, _GAP * mostly_wide)
+        visible, distinct = (steps > _GAP).sum(axis=1), (steps > 0).sum(axis=1)
+        gaps = np.where(visible >= _LEAST_VISIBLE_SHARE * distinct, _GAP, 0.0)
+        return cls(values, order, ascending, gaps)
 
     def take(self, features: list[int]) -> Columns:
-        return self._make(part.take(features, axis=0) for part in self)
+        parts: tuple[Any, ...] = self
+        return Columns(*(np.take(part, features, axis=0) for part in parts))
 
 
 class Targets(NamedTuple):
