@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -52,7 +52,7 @@ class Passage(NamedTuple):
 class Timeline:
     segments: Segments
     labels: tuple[str, ...]  # of each segment: a subgenre, NOT_METAL or SILENCE
-    probabilities: dict[str, Floats]  # [segments]; 0 where there is no metal
+    probabilities: Mapping[str, Floats]  # [segments]; 0 where there is no metal
 
     @property
     def duration(self) -> float:

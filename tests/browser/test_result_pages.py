@@ -1,7 +1,9 @@
 import json
+import shutil
 
 from playwright.sync_api import expect
 
+from metalcore_model.model_file import SHIPPED_PATH
 from tests.browser.collection import MARKUP, TRACKS, save_playlist
 
 
@@ -37,6 +39,15 @@ def test_the_matrix_works_by_keyboard(visit):
         page.keyboard.press(key)
     first, second, *_ = page.locator(".matrix bdi").all_text_contents()
     expect(page.locator(".panel h2 bdi")).to_have_text([second, first])
+
+
+def test_two_models_are_set_side_by_side(visit, collection):
+    shutil.copyfile(SHIPPED_PATH, collection.folder / "twin.mgmodel")
+    models = "--model", "shipped", "--model", "twin.mgmodel"
+    collection("metalgenre", "evaluate", *models, "--html", "versus.html")
+    page = visit("versus")
+    expect(page.locator("main")).to_contain_text("chance (McNemar's test, p = 1.000)")
+    expect(page.locator("#chooser option")).to_have_count(2)
 
 
 def test_choosing_a_method_shows_its_own_results(visit):

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MAX_WIDTH = 120
 TITLE_WIDTH = 9
 NAME_WIDTH = 24
+TWO_BARS_WIDTH = 54
 PASSAGES_LISTED = 12
 
 
@@ -71,6 +72,8 @@ def _scores(it: Explanation, width: int) -> Table:
         "with its album": it.verdict.album_scores,
     }
     shown = {title: scores for title, scores in columns.items() if scores}
+    if width < TWO_BARS_WIDTH:
+        shown.pop("with its album", None)
     length = max((width - NAME_WIDTH) // len(shown) - 6, 1)
     table = Table.grid(padding=(0, 1))
     table.add_column(max_width=NAME_WIDTH, no_wrap=True)
@@ -114,11 +117,11 @@ def _strips(
     ribbon = Text()
     for label, run in groupby(timeline.labels[segment] for segment in segments):
         length = len(list(run))
-        text = codes[label] if length == 2 else f"|{codes[label]}"
+        text = codes[label] if length <= 2 else f"|{codes[label]}"
         ribbon.append(painted(text[:length].ljust(length), label))
     yield "", ribbon
     for name, probabilities in timeline.lanes.items():
-        levels = (glyph(probabilities[at], " ▁▂▃▄▅▆▇█", " .:+#") for at in segments)
+        levels = (glyph(probabilities[at], " ▁▂▃▄▅▆▇", " .:+#") for at in segments)
         yield f"{codes[name]:>{TITLE_WIDTH - 1}}", Text("".join(levels), colour(name))
     axis = ""
     for second in time_marks(timeline.duration, max(width // 10, 1)):

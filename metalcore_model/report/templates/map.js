@@ -70,7 +70,6 @@ function highlight(rows, message) {
     cell.querySelector(".hits text").textContent = hits.get(index)?.length ?? "";
   });
   status.textContent = message;
-  status.hidden = message === "";
 }
 
 function cellButton([cell, rows]) {
@@ -98,11 +97,11 @@ function findArtists() {
   const listed = [...new Set([...exact, ...begun, ...artists])].slice(0, ARTISTS_LISTED);
 
   let message = `${counted(rows.length, "track")} by ${counted(artists.length, "artist")}.`;
-  if (listed.length < artists.length) message += ` The first ${listed.length} are listed.`;
-  if (rows.length === 0) message = query && `No artist or album matches “${search.value}”.`;
+  if (rows.length === 0) message = query && "No artist or album matches.";
   press(legend, null);
   highlight(rows, message);
   found.replaceChildren(element("ul", { className: "albums" }, ...listed.map(artistEntry)));
+  if (listed.length < artists.length) found.append(note("Type more to see the others."));
   found.hidden = rows.length === 0;
 }
 
