@@ -96,12 +96,11 @@ def by_length(clips: Sequence[Clip], data: dataset.Dataset, policy: Policy) -> T
 def thresholds(tested: Trials, policy: Policy) -> Iterable[Table]:
     """The figures for 30 s as either threshold moves, and the other stays."""
     windows = tested.seen_as(WINDOW)
-    for name, values in (
-        ("min_confidence", (0.2, 0.25, 0.3, 0.4, 0.5)),
-        ("min_metal", (0.5, 0.6, 0.7, 0.8, 0.9)),
-    ):
-        policies = {str(v): replace(policy, **{name: v}) for v in values}
-        yield _table(name, {k: trials.figures(windows, p) for k, p in policies.items()})
+    floors = {c: replace(policy, min_confidence=c) for c in (0.2, 0.25, 0.3, 0.4, 0.5)}
+    gates = {m: replace(policy, min_metal=m) for m in (0.5, 0.6, 0.7, 0.8, 0.9)}
+    for name, policies in (("min_confidence", floors), ("min_metal", gates)):
+        columns = {str(v): trials.figures(windows, p) for v, p in policies.items()}
+        yield _table(name, columns)
 
 
 def _table(title: str, columns: Mapping[str, Mapping[str, float]]) -> Table:
