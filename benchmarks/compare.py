@@ -37,7 +37,7 @@ def run() -> Iterator[Result]:
 
 
 def _cached_library(folder: Path) -> Beet:
-    """Empty files, whose cached features tell classes apart as weakly as real ones."""
+    """Dummy files, with made-up features in the cache. The classes overlap widely."""
     beet, random = Beet(folder), np.random.default_rng(0)
     labels = load_shipped().labels[:CLASSES]
     sets = features.resolve(f"{features.DEFAULT}+tsatsishvili")
@@ -46,7 +46,7 @@ def _cached_library(folder: Path) -> Beet:
     with closing(cache), beet.library() as lib:
         for track in range(TRACKS):
             file, label = beet.music / f"{track}.flac", track % CLASSES
-            file.touch()
+            file.write_text("never decoded")
             path = os.fsencode(file)
             lib.add(Item(path=path, artist=f"Band {track}", genres=[labels[label]]))
             for each, centre in zip(sets, centres, strict=True):
