@@ -38,7 +38,7 @@ def _save(
         raise too_large
     with (
         target.open("wb") as file,
-        progress(announced or max_bytes, f"Downloading {target.name}") as advance,
+        progress(announced or max_bytes, f"{target.suffix} file") as advance,
     ):
         for chunk in response.iter_content(_CHUNK_BYTES):
             if file.tell() + len(chunk) > max_bytes:
