@@ -78,10 +78,11 @@ def three_hours(track: Path) -> Result:
     with av.open(track) as source, av.open(long, "w") as output:
         stream = output.add_stream_from_template(source.streams.audio[0])
         packets = [(bytes(p), p.duration or 0) for p in source.demux() if p.size]
-        time = 0
+        tick, time = source.streams[0].time_base, 0
+        assert tick
         for data, duration in packets[1:-1] * THREE_HOURS:
             packet = av.Packet(data)
-            packet.stream, packet.time_base = stream, source.streams[0].time_base
+            packet.stream, packet.time_base = stream, tick
             packet.pts = packet.dts = time
             packet.duration = duration
             time += duration

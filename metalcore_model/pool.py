@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 # Closing waits for pebble's next poll, and a tenth of a second shows in a short run.
 CONSTS.sleep_unit = 0.025
+_HEALTH_CHECK_SECONDS = 1.0
 
 
 class Pool:
@@ -69,7 +70,7 @@ class Pool:
             process = self._take_process()
             future = self._busy[process] = process.schedule(function, args, {}, timeout)
         try:
-            return future.result()
+            return _result(future, process)
         finally:
             future.cancel()  # in case the wait was interrupted
             with self._lock:
@@ -83,6 +84,16 @@ class Pool:
                 return process
             process.join()
         return ProcessPool(1, initializer=worker.prepare, context=_LeanContext())
+
+
+def _result(future: Future[T], process: ProcessPool) -> T:
+    """A pebble pool that breaks can leave a call unanswered for ever."""
+    answered = threading.Event()
+    future.add_done_callback(lambda _: answered.set())
+    while not answered.wait(_HEALTH_CHECK_SECONDS):
+        if not process.active and not future.done():
+            raise BrokenExecutor
+    return future.result()
 
 
 @contextmanager
@@ -128,6 +139,10 @@ class _LeanProcess(SpawnProcess):
             super().start()
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def terminate(self) -> None:
+        """pebble handles SIGTERM in Python, which a stuck decoder never returns to."""
+        self.kill()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The child has no use for this module."""

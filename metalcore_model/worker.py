@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import multiprocessing
 import os
-import signal
 import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -28,10 +27,8 @@ _THREAD_COUNTS = (
 
 
 def prepare() -> None:
-    """Keep to one core, and be easy to stop."""
+    """Keep to one core, and never outlive the main process."""
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
-    # pebble's handler is Python, which a decoder stuck in C would never reach.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

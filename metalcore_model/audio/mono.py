@@ -72,6 +72,9 @@ def _mix_down(frame: av.AudioFrame) -> Floats:
 
 def _channels(frame: av.AudioFrame) -> Floats:
     """Finite float32 samples, [channels, samples], with full scale at 1."""
+    if frame.format.is_planar and len(frame.layout.channels) >= 8:
+        # Before version 18, PyAV miscounts that many planes and crashes.
+        [frame] = av.AudioResampler(format="flt").resample(frame)
     samples = frame.to_ndarray()
     if not frame.format.is_planar:
         samples = samples.reshape(frame.samples, -1).T
