@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from training.corpus import Clip
 SEEDS = range(10)
 FEW_CLASSES = ("black metal", "nu metal", "thrash metal")
 FEW_ARTISTS = 3
+NEW_CLASS = "depressive black metal"
+NEW_ARTISTS = 5
 
 _TAXONOMY = Taxonomy.load()
 
@@ -49,6 +52,12 @@ def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
     print(f"{FEW_ARTISTS} artists each of {', '.join(FEW_CLASSES)}:")
     for name, (before, after) in zip(("those", "the others"), results, strict=True):
         print(f"  {name}: {before:.1%} before training, {after:.1%} after")
+
+    recalls = [_new_class(data, examples, seed) for seed in SEEDS]
+    print(
+        f"A new class from {NEW_ARTISTS} artists: recall {np.mean(recalls):.1%}, "
+        f"from {min(recalls):.1%} to {max(recalls):.1%}"
+    )
 
 
 def _whole_library(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
@@ -83,6 +92,25 @@ def _few_labels(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
     return np.array(
         [np.average(right, 1, weights * rows) for rows in (taught, ~taught)]
     )
+
+
+def _new_class(data: dataset.Dataset, examples: Examples, seed: int) -> float:
+    """Rename the flooding source's artists, teach a few, and test on the rest.
+
+    The base has learnt them all as black metal, which only makes it harder.
+    """
+    renamed = recipe.source_shares(data[data.metal].seen_as(listening.WHOLE)) < 1
+    shipped = _refit_shipped(data, examples, np.arange(len(examples)))
+    examples = replace(
+        examples, subgenres=np.where(renamed, NEW_CLASS, examples.subgenres)
+    )
+    artists = np.random.default_rng(seed).permutation(
+        np.unique(examples.artists[renamed])
+    )
+    tested = np.isin(examples.artists, artists[NEW_ARTISTS:])
+    trained = _train(examples, np.flatnonzero(~tested), shipped)
+    weights = artist_weights(examples.artists) * tested
+    return float(np.average(_right(trained, examples), weights=weights))
 
 
 def _refit_shipped(data: dataset.Dataset, examples: Examples, rows: Ints) -> Stage:

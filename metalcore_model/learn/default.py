@@ -12,12 +12,18 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from metalcore_model.arrays import Arrays, Floats, Ints, Strings
+from metalcore_model.arrays import Arrays, Bools, Floats, Ints, Strings
 from metalcore_model.learn.shrunk_logistic import fit_correction
 from metalcore_model.linear import LinearClassifier
 
 # Every class counts as seen this often, so that one without examples stays possible.
 _IMAGINED_EXAMPLES = 0.5
+# A class that the examples never touch may be unlabelled rather than rare, so it
+# counts as often as a typical class, up to this many.
+_UNLABELLED_EXAMPLES = 5
+# A new class competes with classes that `base` learnt from far more examples, and
+# on unheard artists it would lose too often.
+_NEW_CLASS_ODDS = 2
 _FLOATS = [np.float64, np.float32]
 
 
@@ -76,13 +82,23 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
             scaler.transform(X), start.logits(X), commonness, truth, weights, spreads
         )
         slopes = correction.weights / scaler.scale_[:, None]
-        bias = correction.bias - scaler.mean_ @ slopes + self.popularity * commonness
+        bias = correction.bias - scaler.mean_ @ slopes + self._favour(seen, known)
         self.linear_ = LinearClassifier(
             self.classes_,
             correction.scale * start.weights + slopes,
             correction.scale * start.bias + bias,
         )
         return self
+
+    def _favour(self, seen: Floats, known: Bools) -> Floats:
+        """Each class's head start, as a logit."""
+        if self.base is None:
+            return self.popularity * np.log(seen + _IMAGINED_EXAMPLES)
+        absent = seen == 0
+        # The more classes are absent, the likelier that the labelling is partial.
+        typical = min(np.median(seen[~absent]), _UNLABELLED_EXAMPLES) * absent.mean()
+        commonness = np.log(np.where(absent, typical, seen) + _IMAGINED_EXAMPLES)
+        return self.popularity * commonness + np.log(_NEW_CLASS_ODDS) * ~known
 
     def _starting_point(
         self, X: Floats, truth: Ints, weights: Floats
