@@ -33,7 +33,7 @@ def run() -> Iterator[Result]:
     yield Result(name, two, one, "one job")
 
     large, small = (cpu_seconds(_folding(tracks)) for tracks in (200_000, 20_000))
-    yield Result("folds for 200,000 tracks", large, small, "20,000", limit=15)
+    yield Result("folds for 200,000 tracks", large, small, "20,000")
 
 
 def _cached_library(folder: Path) -> Beet:

@@ -86,7 +86,10 @@ def compare(
         raise LabelError(f"{failures[0].name} could not run: {failures[0].reason}")
     ranking = _rank(entries, judged_only_on(examples, scored), taxonomy)
     notes += caveats.too_little(ranking[0].evaluation)
-    notes += caveats.unknown_labels(ranking[0].evaluation)
+    for result in ranking:
+        # Recipes all learn the same labels, so the best can speak for them.
+        if result is ranking[0] or result.name not in recipes:
+            notes += caveats.unknown_labels(result.evaluation)
     return Comparison(_describe(folds), ranking, tuple(failures), tuple(notes))
 
 

@@ -82,6 +82,7 @@ def test_compare_ranks_methods_and_saved_models(labelled, tmp_path):
     assert methods["mitri/zeror"]["features_used"] == 58
     assert methods["mine"]["accuracy"] == pytest.approx(8 / 9)
     assert found["methods"][0]["against_best"] is None
+    assert "shipped cannot give kvlt" in " ".join(found["notes"])
     assert "mitri/zeror" in page.read_text()
 
 
