@@ -8,25 +8,26 @@ from typing import TYPE_CHECKING
 from metalcore_model.evaluation.results import Disagreement
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Sequence
+    from collections.abc import Iterable, Sequence
 
     from metalcore_model.evaluation.answers import Answers
     from metalcore_model.taxonomy import Taxonomy
 
 
 def find_disagreements(
-    answers: Answers, albums: Sequence[Hashable], taxonomy: Taxonomy
+    answers: Answers, albums: Iterable[Sequence[int]], taxonomy: Taxonomy
 ) -> tuple[Disagreement, ...]:
-    """The albums that sound unlike their label, by a key for each example's album.
+    """Which albums, given as rows of the examples, sound unlike their label.
 
     The strongest contradiction comes first. A label that the model cannot give is
     no evidence of a mistake, so it is never listed.
     """
-    groups: dict[tuple[Hashable, int], list[int]] = defaultdict(list)
+    album_of = {row: album for album, rows in enumerate(albums) for row in rows}
+    groups: dict[tuple[int, int], list[int]] = defaultdict(list)
     labelled = zip(answers.rows.tolist(), answers.truth.tolist(), strict=True)
     for track, (row, truth) in enumerate(labelled):
-        if answers.known[truth]:
-            groups[albums[row], truth].append(track)
+        if row in album_of and answers.known[truth]:
+            groups[album_of[row], truth].append(track)
 
     found = []
     for (_, truth), tracks in groups.items():
