@@ -53,7 +53,7 @@ def show_decision(name: str, active: str, objection: str | None) -> None:
         say(plain(f"{name} is not activated, as {objection}; {active} stays active."))
         say(f"To use it all the same: beet metalgenre models use {name}")
     else:
-        say(f"{name} is now the active model. To retag: beet metalgenre --force")
+        say(f"{name} is now the active model. To retag: beet metalgenre")
 
 
 def _classes(training: Training) -> Table:
