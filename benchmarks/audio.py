@@ -11,10 +11,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Result, cpu_seconds
-from metalcore_model import worker
-from metalcore_model.analysis import Analyser
+from metalcore_model.analysis import worker
+from metalcore_model.analysis.analyser import Analyser
+from metalcore_model.analysis.cache import FeatureCache, stamp
 from metalcore_model.audio.fingerprint import fingerprint
-from metalcore_model.cache import FeatureCache, stamp
 from metalcore_model.features.encoder import SHIPPED
 from tests import sounds
 

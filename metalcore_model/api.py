@@ -9,16 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from metalcore_model import model_file
-from metalcore_model.analysis import Analyser
+from metalcore_model.analysis.analyser import Analyser
+from metalcore_model.analysis.worker import extract
 from metalcore_model.arrays import Floats
 from metalcore_model.cores import usable_cores
 from metalcore_model.errors import AudioError
-from metalcore_model.model import Model
-from metalcore_model.model_store import feature_sets
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.model import Model, model_file
+from metalcore_model.model.model_store import feature_sets
 from metalcore_model.verdicts import Policy, Status, Verdict, judge_error, judge_tracks
-from metalcore_model.worker import extract
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 __all__ = ["Status", "Verdict", "classify", "classify_many", "load_model"]
 

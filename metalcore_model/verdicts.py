@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from metalcore_model.album_context import blend_with_album
 from metalcore_model.errors import AudioError, TooLittleSoundError
-from metalcore_model.labels import Reading
+from metalcore_model.vocabulary.labels import Reading
 
 if TYPE_CHECKING:
     from metalcore_model.model import Scores
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 MIN_MUSIC = 0.5
 MAX_ALTERNATIVES = 3

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from metalcore_model import worker
+from metalcore_model.analysis import worker
 from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.features.mel import RATE
 from tests import sounds

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metalcore_model.examples import Examples
+from metalcore_model.fitting.examples import Examples
 from metalcore_model.model import Scores
 
 

@@ -4,8 +4,8 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
-from metalcore_model.artists import artist_key
 from metalcore_model.errors import LabelError
+from metalcore_model.vocabulary.artists import artist_key
 
 NOT_METAL = "not metal"
 UNLABELLED = "unlabelled"  # borderline bands and ballads: music, and no more is known

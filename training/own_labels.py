@@ -8,13 +8,13 @@ import numpy as np
 
 from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.evaluation.splits import artist_folds, artist_weights
-from metalcore_model.examples import Examples
 from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.fitting import fit_subgenres
-from metalcore_model.recipe import Recipe
-from metalcore_model.stage import Stage
-from metalcore_model.starting_point import starting_point
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.fitting.examples import Examples
+from metalcore_model.fitting.fit import fit_subgenres
+from metalcore_model.fitting.recipe import Recipe
+from metalcore_model.fitting.starting_point import starting_point
+from metalcore_model.model.stage import Stage
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from training import command, dataset, listening, recipe
 from training.corpus import Clip
 

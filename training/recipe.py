@@ -6,17 +6,17 @@ import numpy as np
 
 from metalcore_model import features
 from metalcore_model.arrays import Floats
-from metalcore_model.calibration import Calibration
-from metalcore_model.card import Card
 from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.gate import PASS, Gate
 from metalcore_model.learn.calibration import fit_calibration
 from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.gate import fit_metal_stage
 from metalcore_model.learn.soft_labels import soften
 from metalcore_model.learn.style_prior import style_prior
 from metalcore_model.model import Model
-from metalcore_model.stage import DEFAULT_KIND, Stage
+from metalcore_model.model.calibration import Calibration
+from metalcore_model.model.card import Card
+from metalcore_model.model.gate import PASS, Gate
+from metalcore_model.model.stage import DEFAULT_KIND, Stage
 from training.corpus import UNLABELLED
 from training.dataset import Dataset
 from training.listening import MADE_UP, ROUGH, VARIED, WINDOW

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from metalcore_model import features, model_file
-from metalcore_model.artists import artist_hash
-from metalcore_model.card import Card
-from metalcore_model.stage import DEFAULT_KIND
+from metalcore_model import features
+from metalcore_model.model import model_file
+from metalcore_model.model.card import Card
+from metalcore_model.model.stage import DEFAULT_KIND
+from metalcore_model.vocabulary.artists import artist_hash
 from training import command, dataset, recipe, trials
 from training.corpus import Clip
 from training.listening import WHOLE

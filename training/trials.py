@@ -11,8 +11,8 @@ import numpy as np
 from metalcore_model.arrays import Bools, Floats, Strings
 from metalcore_model.evaluation import metrics
 from metalcore_model.model import Model, Scores
-from metalcore_model.taxonomy import Taxonomy
 from metalcore_model.verdicts import Policy, judge_tracks
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from training import recipe
 from training.corpus import NOT_METAL
 from training.dataset import Dataset

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from beets.plugins import BeetsPlugin
 
-from beetsplug.metalgenre import media_fields, queries, settings, sync
+from beetsplug.metalgenre import queries, settings
 from beetsplug.metalgenre.command import MetalgenreCommand
-from beetsplug.metalgenre.tags import ITEM_TYPES
+from beetsplug.metalgenre.storage import media_fields, sync
+from beetsplug.metalgenre.storage.tags import ITEM_TYPES
 
 if TYPE_CHECKING:
     from beets.importer import ImportSession, ImportTask

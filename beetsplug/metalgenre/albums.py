@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from beets.dbcore.query import InQuery
 
-from metalcore_model.artists import artist_key
+from metalcore_model.vocabulary.artists import artist_key
 
 if TYPE_CHECKING:
     from beets.library import Album, Item, Library
 
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 FIELD = "album_subgenre"
 # The value that we last stored. Any other is the user's.

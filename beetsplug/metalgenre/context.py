@@ -15,9 +15,9 @@ from beets import config
 
 from beetsplug.metalgenre.queries import load_taxonomy
 from beetsplug.metalgenre.terminal import progress, warn
-from metalcore_model.analysis import Analyser
+from metalcore_model.analysis.analyser import Analyser
 from metalcore_model.errors import MetalgenreError, TooLittleSoundError
-from metalcore_model.model_store import ModelStore
+from metalcore_model.model.model_store import ModelStore
 
 if TYPE_CHECKING:
     from beets.library import Item, Library

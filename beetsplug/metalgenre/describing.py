@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from beetsplug.metalgenre.ownership import user_genres, user_subgenre
-from metalcore_model.labels import Reading, read_genres, read_labels
+from beetsplug.metalgenre.storage.ownership import user_genres, user_subgenre
 from metalcore_model.report.colours import NO_SUBGENRE, NOT_METAL
 from metalcore_model.report.tracks import Track
+from metalcore_model.vocabulary.labels import Reading, read_genres, read_labels
 
 if TYPE_CHECKING:
     from beets.library import Item
 
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 
 def as_track(item: Item) -> Track:

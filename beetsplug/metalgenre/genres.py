@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from beetsplug.metalgenre.genre_edit import NO_EDIT, GenreEdit, entries
-from metalcore_model.labels import is_generic_metal, read_genres
+from beetsplug.metalgenre.storage.genre_edit import NO_EDIT, GenreEdit, entries
+from metalcore_model.vocabulary.labels import is_generic_metal, read_genres
 
 if TYPE_CHECKING:
     from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.tag_file import TagFile
-    from beetsplug.metalgenre.tags import Tags
+    from beetsplug.metalgenre.storage.tag_file import TagFile
+    from beetsplug.metalgenre.storage.tags import Tags
 
 
 def plan_edit(

@@ -17,9 +17,9 @@ from beets import ui
 from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.interrupts import on_interrupt
 from beetsplug.metalgenre.judging import Judge
-from beetsplug.metalgenre.ownership import Owner, owner
-from beetsplug.metalgenre.saving import Change, Saver
 from beetsplug.metalgenre.settings import read_settings
+from beetsplug.metalgenre.storage.ownership import Owner, owner
+from beetsplug.metalgenre.storage.saving import Change, Saver
 from beetsplug.metalgenre.tagging import report_errors, save_verdicts
 from beetsplug.metalgenre.terminal import plain, warn
 from beetsplug.metalgenre.views.tagging import linked_note
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from beets.importer import ImportSession, ImportTask
     from beets.library import Item
 
-    from beetsplug.metalgenre.tags import Tags
+    from beetsplug.metalgenre.storage.tags import Tags
 
 
 class ImportTagger:

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from beetsplug.metalgenre import albums
-from beetsplug.metalgenre.ownership import user_genres
-from beetsplug.metalgenre.tags import Tags
-from metalcore_model.labels import read_genres
+from beetsplug.metalgenre.storage.ownership import user_genres
+from beetsplug.metalgenre.storage.tags import Tags
 from metalcore_model.verdicts import (
     Policy,
     Status,
@@ -22,12 +21,13 @@ from metalcore_model.verdicts import (
     judge_error,
     judge_tracks,
 )
+from metalcore_model.vocabulary.labels import read_genres
 
 if TYPE_CHECKING:
     from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.analysis import Analysis
+    from metalcore_model.analysis.analyser import Analysis
     from metalcore_model.model import Model
 
 

@@ -7,10 +7,10 @@ from difflib import get_close_matches
 
 from beets.library import Album, Item, Library
 
-from beetsplug.metalgenre.ownership import user_genres, user_subgenre
+from beetsplug.metalgenre.storage.ownership import user_genres, user_subgenre
 from metalcore_model.errors import LabelError
-from metalcore_model.labels import Reading, read_genres, read_labels
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary.labels import Reading, read_genres, read_labels
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 SUBGENRE = "subgenre"
 GENRES = "genres"

@@ -19,13 +19,18 @@ from beetsplug.metalgenre.label_fields import (
     read_field,
     users_values,
 )
-from beetsplug.metalgenre.ownership import Owner, owner, user_genres, user_subgenre
+from beetsplug.metalgenre.storage.ownership import (
+    Owner,
+    owner,
+    user_genres,
+    user_subgenre,
+)
 from beetsplug.metalgenre.terminal import err
 from beetsplug.metalgenre.views.labels import LabelReport, LeftOut
-from metalcore_model.artists import Credit, artist_groups, artist_key
 from metalcore_model.errors import LabelError
-from metalcore_model.examples import Examples
-from metalcore_model.labels import HEAVY_METAL, Reading, read_genres
+from metalcore_model.fitting.examples import Examples
+from metalcore_model.vocabulary.artists import Credit, artist_groups, artist_key
+from metalcore_model.vocabulary.labels import HEAVY_METAL, Reading, read_genres
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -33,7 +38,7 @@ if TYPE_CHECKING:
 
     from beetsplug.metalgenre.context import Context
     from metalcore_model.features.base import FeatureSet
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 
 class _Source(NamedTuple):
@@ -156,7 +161,7 @@ def _users_field(context: Context, typed: str) -> str:
 def _file_source(
     context: Context, items: Sequence[Item], path: Path, report: LabelReport
 ) -> _Source:
-    from metalcore_model.label_table import read_label_table
+    from metalcore_model.vocabulary.label_table import read_label_table
 
     credits = {name for item in items for name in (item.artist, item.albumartist)}
     artists = set(map(artist_key, credits)) - {""}

@@ -9,8 +9,8 @@ from beetsplug.metalgenre.labelling import Labelled, collect_labels
 from beetsplug.metalgenre.terminal import err
 from metalcore_model import features
 from metalcore_model.errors import LabelError
-from metalcore_model.recipe import Recipe
-from metalcore_model.thin_classes import MAX_CLASSES
+from metalcore_model.fitting.recipe import Recipe
+from metalcore_model.fitting.thin_classes import MAX_CLASSES
 
 if TYPE_CHECKING:
     from argparse import Namespace
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.examples import Examples
     from metalcore_model.features.base import FeatureSet
+    from metalcore_model.fitting.examples import Examples
     from metalcore_model.model import Model
 
 

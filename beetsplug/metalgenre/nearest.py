@@ -11,18 +11,18 @@ from beets.dbcore.types import MULTI_VALUE_DSV
 from beetsplug.metalgenre import terminal
 from beetsplug.metalgenre.albums import fetch_items
 from beetsplug.metalgenre.describing import as_track, users_label
-from beetsplug.metalgenre.tags import Tags
+from beetsplug.metalgenre.storage.tags import Tags
 from metalcore_model import features
-from metalcore_model.labels import read_genres
 from metalcore_model.report.colours import NO_SUBGENRE
 from metalcore_model.report.explanation import Neighbour
-from metalcore_model.similarity import cosine_similarity
+from metalcore_model.report.similarity import cosine_similarity
+from metalcore_model.vocabulary.labels import read_genres
 
 if TYPE_CHECKING:
     from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.analysis import Analysis
+    from metalcore_model.analysis.analyser import Analysis
 
 NEIGHBOURS = 5
 # Explaining one track must stay quick, however large the library is.

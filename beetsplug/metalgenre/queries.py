@@ -11,14 +11,14 @@ from beets.dbcore.query import FieldQuery, NumericQuery
 from beets.library import Album
 
 from beetsplug.metalgenre import settings
-from beetsplug.metalgenre.tags import ITEM_TYPES
+from beetsplug.metalgenre.storage.tags import ITEM_TYPES
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from beets.library import Library
 
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 # Past this many spellings a query runs in Python: SQLite limits its parameters.
 MAX_SQL_VALUES = 30_000
@@ -38,7 +38,7 @@ def load_taxonomy() -> Taxonomy:
 @lru_cache(maxsize=1)
 def _taxonomy(user_file: Path | None) -> Taxonomy:
     from metalcore_model.errors import TaxonomyError
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
     try:
         return Taxonomy.load(user_file)

@@ -12,15 +12,15 @@ from beets import ui
 
 from beetsplug.metalgenre.genres import plan_edit
 from beetsplug.metalgenre.judging import Judge, Judgement, respecting_user
-from beetsplug.metalgenre.saving import Change, Saver
-from beetsplug.metalgenre.tags import BLANK, UNSURE, USER, Tags
+from beetsplug.metalgenre.storage.saving import Change, Saver
+from beetsplug.metalgenre.storage.tags import BLANK, UNSURE, USER, Tags
 from metalcore_model.verdicts import Status, Verdict
 
 if TYPE_CHECKING:
     from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.tag_file import TagFile
+    from beetsplug.metalgenre.storage.tag_file import TagFile
     from metalcore_model.model import Model
 
 # Results are stored in batches, since every commit waits for the disk.

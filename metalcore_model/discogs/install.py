@@ -18,8 +18,8 @@ from metalcore_model.errors import ModelError
 from metalcore_model.features.encoder import session
 from metalcore_model.features.mel import BANDS
 from metalcore_model.files import replacing
-from metalcore_model.model_file import load_shipped
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.model.model_file import load_shipped
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

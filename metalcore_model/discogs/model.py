@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.calibration import Calibration
-from metalcore_model.card import Card
 from metalcore_model.discogs import LICENCE, NAME
 from metalcore_model.discogs.styles import ANY_METAL, ANY_OTHER
 from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.gate import PASS, STOP, Gate
-from metalcore_model.linear import LinearClassifier
 from metalcore_model.model import Model
-from metalcore_model.stage import DEFAULT_KIND, Stage
+from metalcore_model.model.calibration import Calibration
+from metalcore_model.model.card import Card
+from metalcore_model.model.gate import PASS, STOP, Gate
+from metalcore_model.model.linear import LinearClassifier
+from metalcore_model.model.stage import DEFAULT_KIND, Stage
 
 if TYPE_CHECKING:
     from metalcore_model.features.encoder import Encoder

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from metalcore_model.labels import read_genres
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary.labels import read_genres
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 ANY_METAL = "any metal"
 ANY_OTHER = "any other"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 Pair = tuple[str, str]
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metalcore_model.album_context import blend_with_album
-from metalcore_model.cross_validation import Tick, no_tick
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import caveats
 from metalcore_model.evaluation.answers import (
@@ -20,7 +19,8 @@ from metalcore_model.evaluation.disagreements import find_disagreements
 from metalcore_model.evaluation.results import Evaluation, Versus
 from metalcore_model.evaluation.scoring import difference, evaluate, gate_result
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.held_out import HeldOut, held_out, trained_in
+from metalcore_model.fitting.cross_validation import Tick, no_tick
+from metalcore_model.fitting.held_out import HeldOut, held_out, trained_in
 from metalcore_model.report.formats import counted
 from metalcore_model.verdicts import MIN_MUSIC
 
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from metalcore_model.arrays import Bools
-    from metalcore_model.examples import Examples
+    from metalcore_model.fitting.examples import Examples
     from metalcore_model.model import Model, Scores
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from metalcore_model.arrays import Bools
     from metalcore_model.evaluation.results import Evaluation
-    from metalcore_model.examples import Examples
+    from metalcore_model.fitting.examples import Examples
 
 FEW_ARTISTS = 20
 _MOST_LISTED = 8

@@ -10,26 +10,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.cross_validation import Tick, join_folds, no_tick
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import caveats
 from metalcore_model.evaluation.answers import ancestors_to_count, judged_only_on
 from metalcore_model.evaluation.results import Comparison, Failure, MethodResult
 from metalcore_model.evaluation.scoring import difference, evaluate, gate_result
 from metalcore_model.evaluation.trials import Trial, run_trials
-from metalcore_model.held_out import as_it_is
+from metalcore_model.fitting.cross_validation import Tick, join_folds, no_tick
+from metalcore_model.fitting.held_out import as_it_is
+from metalcore_model.fitting.recipe import Recipe
+from metalcore_model.fitting.starting_point import starting_point
+from metalcore_model.fitting.thin_classes import fold_thin_classes
 from metalcore_model.model import Model, Scores
-from metalcore_model.recipe import Recipe
-from metalcore_model.starting_point import starting_point
-from metalcore_model.thin_classes import fold_thin_classes
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from metalcore_model.arrays import Bools
     from metalcore_model.evaluation.splits import Fold
-    from metalcore_model.examples import Examples
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.fitting.examples import Examples
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True, eq=False)

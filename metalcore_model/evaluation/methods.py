@@ -10,9 +10,9 @@ from typing import NamedTuple
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation.splits import FOLDS
 from metalcore_model.features import DEFAULT, FEATURE_SETS
+from metalcore_model.fitting.recipe import Recipe
 from metalcore_model.learn import CLASSIFIERS, SELECTORS
-from metalcore_model.recipe import Recipe
-from metalcore_model.stage import DEFAULT_KIND
+from metalcore_model.model.stage import DEFAULT_KIND
 
 MAX_NUMBER = 500
 

@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-from metalcore_model.cross_validation import Tick, no_tick
 from metalcore_model.errors import MetalgenreError
-from metalcore_model.fitting import FoldPrediction, predict_fold
+from metalcore_model.fitting.cross_validation import Tick, no_tick
+from metalcore_model.fitting.fit import FoldPrediction, predict_fold
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
 
     from metalcore_model.evaluation.splits import Fold
-    from metalcore_model.examples import Examples
-    from metalcore_model.recipe import Recipe
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.fitting.examples import Examples
+    from metalcore_model.fitting.recipe import Recipe
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 _Task = tuple[str, int]  # a method's name, and a fold's position
 

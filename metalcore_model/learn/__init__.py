@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)

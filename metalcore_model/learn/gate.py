@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from metalcore_model.arrays import Bools, Floats, Ints
-from metalcore_model.gate import PASS, STOP, Gate
 from metalcore_model.learn.default import DefaultClassifier
-from metalcore_model.linear import LinearClassifier
-from metalcore_model.stage import DEFAULT_KIND, Stage
+from metalcore_model.model.gate import PASS, STOP, Gate
+from metalcore_model.model.linear import LinearClassifier
+from metalcore_model.model.stage import DEFAULT_KIND, Stage
 
 
 def fit_metal_stage(

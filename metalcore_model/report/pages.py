@@ -17,7 +17,7 @@ from metalcore_model.report.tracks import Track, label_table, track_table
 
 if TYPE_CHECKING:
     from metalcore_model.evaluation.results import Comparison, Evaluation
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from metalcore_model.model_file import SHIPPED_PATH
+from metalcore_model.model.model_file import SHIPPED_PATH
 from tests.browser.collection import MARKUP, TRACKS, save_playlist
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from mediafile import MediaFile
 
-from metalcore_model.analysis import Analyser
+from metalcore_model.analysis.analyser import Analyser
 from metalcore_model.errors import AudioError, TooLittleSoundError
 from metalcore_model.features.encoder import SHIPPED
 from tests import sounds
@@ -73,7 +73,7 @@ def test_a_second_run_is_identical_and_loads_no_decoder(tmp_path):
     retitle(paths[1])
     code = """if True:
         import sys, pathlib
-        from metalcore_model.analysis import Analyser
+        from metalcore_model.analysis.analyser import Analyser
         from metalcore_model.features import resolve
         with Analyser(pathlib.Path("features.db"), 1) as analyser:
             music, silence = analyser.analyse(sys.argv[1:], resolve("embedding"))

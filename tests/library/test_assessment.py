@@ -9,10 +9,10 @@ from metalcore_model.evaluation.assessment import Album, assess
 from metalcore_model.evaluation.comparison import compare
 from metalcore_model.evaluation.methods import parse_method
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.held_out import HeldOut
-from metalcore_model.recipe import Recipe
-from metalcore_model.taxonomy import Taxonomy
-from metalcore_model.training import train
+from metalcore_model.fitting.held_out import HeldOut
+from metalcore_model.fitting.recipe import Recipe
+from metalcore_model.fitting.training import train
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import NOT_METAL, library
 from tests.marked_tracks import labelled, scoring
 

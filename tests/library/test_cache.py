@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metalcore_model.cache import FeatureCache
+from metalcore_model.analysis.cache import FeatureCache
 from metalcore_model.errors import TooLittleSoundError
 
 
@@ -120,7 +120,7 @@ def fill_elsewhere(path, numbers, first=""):
     code = f"""if True:
         import sys, numpy as np
         from pathlib import Path
-        from metalcore_model.cache import FeatureCache
+        from metalcore_model.analysis.cache import FeatureCache
         {first}
         cache = FeatureCache(Path(sys.argv[1]))
         for n in {numbers}:
@@ -152,7 +152,7 @@ def test_two_runs_at_once_keep_all_their_work(path):
 
 
 def test_work_waits_for_a_lock_to_go(path, monkeypatch):
-    monkeypatch.setattr("metalcore_model.cache._BUSY_SECONDS", 0)
+    monkeypatch.setattr("metalcore_model.analysis.cache._BUSY_SECONDS", 0)
     fill(path, [0])
     with closing(FeatureCache(path)) as cache, closing(sqlite3.connect(path)) as other:
         other.execute("BEGIN EXCLUSIVE")

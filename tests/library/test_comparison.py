@@ -12,9 +12,9 @@ from metalcore_model.evaluation.comparison import compare
 from metalcore_model.evaluation.methods import PRESETS, method_name, parse_method
 from metalcore_model.evaluation.splits import artist_folds
 from metalcore_model.features import resolve
-from metalcore_model.recipe import Recipe
-from metalcore_model.taxonomy import Taxonomy
-from metalcore_model.training import train
+from metalcore_model.fitting.recipe import Recipe
+from metalcore_model.fitting.training import train
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import library
 
 TAXONOMY = Taxonomy.load()

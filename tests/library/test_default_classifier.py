@@ -4,13 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.utils.estimator_checks import check_estimator
 
-from metalcore_model.calibration import Calibration
-from metalcore_model.gate import PASS, STOP, Gate
 from metalcore_model.learn.calibration import fit_calibration
 from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.gate import adapt_gate
-from metalcore_model.linear import LinearClassifier, softmax
-from metalcore_model.stage import Stage
+from metalcore_model.model.calibration import Calibration
+from metalcore_model.model.gate import PASS, STOP, Gate
+from metalcore_model.model.linear import LinearClassifier, softmax
+from metalcore_model.model.stage import Stage
 
 WIDTH = 8
 NAMES = np.array(["black", "death", "doom"])

@@ -11,8 +11,8 @@ from metalcore_model.discogs.styles import ANY_METAL, group_styles
 from metalcore_model.errors import ModelError
 from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.features.mel import RATE, mel_power
-from metalcore_model.model_file import load_shipped
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.model.model_file import load_shipped
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests import discogs_stand_in as stand_in
 from tests import sounds
 

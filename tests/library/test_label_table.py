@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metalcore_model import table_file
-from metalcore_model.artists import artist_key
 from metalcore_model.errors import LabelError
-from metalcore_model.label_table import read_label_table
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary import table_file
+from metalcore_model.vocabulary.artists import artist_key
+from metalcore_model.vocabulary.label_table import read_label_table
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TAXONOMY = Taxonomy.load()
 ROWS = [

@@ -2,9 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metalcore_model.artists import Credit, artist_groups, artist_hash, artist_key
-from metalcore_model.labels import is_generic_metal, read_genres, read_labels
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary.artists import (
+    Credit,
+    artist_groups,
+    artist_hash,
+    artist_key,
+)
+from metalcore_model.vocabulary.labels import is_generic_metal, read_genres, read_labels
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TAXONOMY = Taxonomy.load()
 quick = settings(derandomize=True, max_examples=150, deadline=None)

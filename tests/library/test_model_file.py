@@ -11,15 +11,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from metalcore_model import archive, model_file
-from metalcore_model.calibration import Calibration
-from metalcore_model.card import Card
 from metalcore_model.errors import ModelError
-from metalcore_model.gate import PASS, STOP, Gate
 from metalcore_model.learn import make_classifier
-from metalcore_model.linear import LinearClassifier
-from metalcore_model.model import Model
-from metalcore_model.stage import Stage
+from metalcore_model.model import Model, archive, model_file
+from metalcore_model.model.calibration import Calibration
+from metalcore_model.model.card import Card
+from metalcore_model.model.gate import PASS, STOP, Gate
+from metalcore_model.model.linear import LinearClassifier
+from metalcore_model.model.stage import Stage
 
 FEATURES = np.random.default_rng(0).normal(size=(6, 4))
 fuzzed = settings(
@@ -139,7 +138,7 @@ def test_scores_are_probabilities_and_only_music_is_metal(count):
 
 def test_loading_and_predicting_need_only_numpy(path):
     program = (
-        "import sys, pathlib, numpy; from metalcore_model.model_file import load;"
+        "import sys, pathlib, numpy; from metalcore_model.model.model_file import load;"
         "load(pathlib.Path(sys.argv[1])).predict(numpy.ones((1, 4)));"
         "assert not {'sklearn', 'scipy'} & set(sys.modules)"
     )

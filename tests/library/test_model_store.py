@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metalcore_model import model_file
 from metalcore_model.errors import ModelError
-from metalcore_model.model_store import ModelStore, new_name
+from metalcore_model.model import model_file
+from metalcore_model.model.model_store import ModelStore, new_name
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from metalcore_model.errors import MetalgenreError
 from metalcore_model.learn import CLASSIFIERS, classifier_class, make_classifier
 from metalcore_model.learn.base import sample_rows
 from metalcore_model.learn.reference import ReferenceVectors
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 NAMES = [name for name in CLASSIFIERS if name != "default"]
 WINE, LABELS = load_wine(return_X_y=True)

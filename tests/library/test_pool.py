@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from metalcore_model.analysis import Analyser
+from metalcore_model.analysis.analyser import Analyser
+from metalcore_model.analysis.pool import Pool
 from metalcore_model.errors import AudioError
-from metalcore_model.pool import Pool
 from tests import sounds
 from tests.stunts import Stunt
 
@@ -86,7 +86,7 @@ def start(script, tmp_path, *arguments):
 LEAN = """
 import multiprocessing, sys
 from pathlib import Path
-from metalcore_model.pool import Pool
+from metalcore_model.analysis.pool import Pool
 multiprocessing.set_start_method(sys.argv[1])
 ballast = b"x" * 100_000_000
 status = Pool(1).call(Path.read_text, Path("/proc/self/status"), timeout=60)
@@ -104,7 +104,7 @@ def test_workers_inherit_no_memory_whatever_the_start_method(method, tmp_path):
 HANGING = """
 import sys
 from pathlib import Path
-from metalcore_model.analysis import Analyser
+from metalcore_model.analysis.analyser import Analyser
 from tests.stunts import Stunt
 try:
     with Analyser(Path("features.db"), 1) as analyser:

@@ -1,6 +1,6 @@
 import pytest
 
-from metalcore_model.questions import Doubt, ask_about, asking_order
+from metalcore_model.fitting.questions import Doubt, ask_about, asking_order
 from metalcore_model.verdicts import Status, Verdict
 
 

@@ -11,7 +11,7 @@ from metalcore_model.evaluation.answers import ancestors_to_count, line_up
 from metalcore_model.evaluation.as_json import evaluation_json
 from metalcore_model.evaluation.disagreements import find_disagreements
 from metalcore_model.evaluation.scoring import evaluate
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled, scoring
 
 TAXONOMY = Taxonomy.load()

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from metalcore_model import model_file
 from metalcore_model.audio.file import AudioFile
 from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.features.mel import RATE
 from metalcore_model.learn.style_prior import style_prior
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.model import model_file
 from metalcore_model.verdicts import MIN_MUSIC, Policy, Status, judge_tracks
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests import sounds
 from training import dataset, effects, made_up, recipe
 

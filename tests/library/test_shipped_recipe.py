@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 
-from metalcore_model import model_file
-from metalcore_model.artists import artist_hash
 from metalcore_model.errors import AudioError, LabelError
 from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.learn.soft_labels import soften
+from metalcore_model.model import model_file
+from metalcore_model.vocabulary.artists import artist_hash
 from tests import sounds
 from training import accuracy, dataset, listening, made_up, recipe, shipped, trials
 from training.corpus import NOT_METAL, read_clips

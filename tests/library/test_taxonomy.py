@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metalcore_model import taxonomy_file
 from metalcore_model.errors import TaxonomyError
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary import taxonomy_file
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TAXONOMY = Taxonomy.load()
 quick = settings(derandomize=True, max_examples=150, deadline=None)
@@ -176,7 +176,7 @@ def test_normalise_is_stable_when_cleaning_makes_a_known_name():
 
 def test_loading_needs_no_numpy():
     code = (
-        "import sys; from metalcore_model.taxonomy import Taxonomy; Taxonomy.load();"
+        "import sys; from metalcore_model.vocabulary.taxonomy import Taxonomy; Taxonomy.load();"
         "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from metalcore_model.evaluation.scoring import evaluate
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled
 
 STYLES = "black", "death", "gothic", "heavy", "progressive", "power", "melodic death"

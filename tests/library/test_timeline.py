@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from metalcore_model import timeline
 from metalcore_model.features.encoder import EXCERPT_SECONDS, SHIPPED
 from metalcore_model.features.mel import RATE
-from metalcore_model.model_file import load_shipped
+from metalcore_model.model.model_file import load_shipped
+from metalcore_model.report import timeline
 from metalcore_model.report.colours import NOT_METAL, SILENCE
-from metalcore_model.timeline import hear_segments, judge_segments, steadiest
+from metalcore_model.report.timeline import hear_segments, judge_segments, steadiest
 from tests import sounds
 
 SEGMENT = EXCERPT_SECONDS + 0.01

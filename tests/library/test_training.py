@@ -5,25 +5,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metalcore_model import features, model_file, starting_point
-from metalcore_model.artists import artist_hash
-from metalcore_model.confidence import NEVER_SURE
-from metalcore_model.contest import Footing, hold_contest
-from metalcore_model.cross_validation import cross_validate
+from metalcore_model import features
 from metalcore_model.errors import LabelError, ModelError
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.fitting import predict_fold
-from metalcore_model.held_out import held_out
-from metalcore_model.learn import CLASSIFIERS
-from metalcore_model.model_store import feature_sets
-from metalcore_model.recipe import Recipe
-from metalcore_model.taxonomy import Taxonomy
-from metalcore_model.thin_classes import (
+from metalcore_model.fitting import starting_point
+from metalcore_model.fitting.confidence import NEVER_SURE
+from metalcore_model.fitting.contest import Footing, hold_contest
+from metalcore_model.fitting.cross_validation import cross_validate
+from metalcore_model.fitting.fit import predict_fold
+from metalcore_model.fitting.held_out import held_out
+from metalcore_model.fitting.recipe import Recipe
+from metalcore_model.fitting.thin_classes import (
     MIN_ARTISTS,
     artists_by_subgenre,
     fold_thin_classes,
 )
-from metalcore_model.training import train
+from metalcore_model.fitting.training import train
+from metalcore_model.learn import CLASSIFIERS
+from metalcore_model.model import model_file
+from metalcore_model.model.model_store import feature_sets
+from metalcore_model.vocabulary.artists import artist_hash
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import NOT_METAL, library
 
 TAXONOMY = Taxonomy.load()

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metalcore_model.labels import read_genres
 from metalcore_model.model import Scores
-from metalcore_model.taxonomy import Taxonomy
 from metalcore_model.verdicts import Policy, Status, judge_album, judge_tracks
+from metalcore_model.vocabulary.labels import read_genres
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TAXONOMY = Taxonomy.load()
 POLICY = Policy(TAXONOMY, min_confidence=0.35, min_metal=0.7)

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from beetsplug.metalgenre.terminal import out
 from beetsplug.metalgenre.views.evaluation import show_evaluation
 from metalcore_model.evaluation.scoring import evaluate
-from metalcore_model.taxonomy import Taxonomy
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled
 
 TAXONOMY = Taxonomy.load()

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mutagen import id3
 
-from beetsplug.metalgenre.genre_edit import NO_EDIT, GenreEdit, entries
+from beetsplug.metalgenre.storage.genre_edit import NO_EDIT, GenreEdit, entries
 from tests import sounds
 from tests.beet import Beet
 from tests.plugin.files import (

@@ -119,7 +119,7 @@ def test_new_audio_at_the_same_path_is_noticed(beet):
 def test_another_model_revises_the_verdicts_from_the_cache(beet, tmp_path):
     from dataclasses import replace
 
-    from metalcore_model import model_file
+    from metalcore_model.model import model_file
 
     path = beet.add(DEATH).filepath
     beet.tag()

@@ -25,14 +25,14 @@ from beetsplug.metalgenre.terminal import print_json
 from beetsplug.metalgenre.views.agreement import show_agreement
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation.agreement import Agreement, measure_agreement, pair_up
-from metalcore_model.labels import is_generic_metal
-from metalcore_model.spelling import words
+from metalcore_model.vocabulary.labels import is_generic_metal
+from metalcore_model.vocabulary.spelling import words
 
 if TYPE_CHECKING:
     from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 
 def add_options(parser: ArgumentParser) -> None:

@@ -35,14 +35,14 @@ from metalcore_model.evaluation.methods import (
     vocabulary,
 )
 from metalcore_model.evaluation.splits import FOLDS, artist_folds
-from metalcore_model.held_out import trained_in
-from metalcore_model.recipe import Recipe
-from metalcore_model.thin_classes import artists_by_subgenre, require_enough
+from metalcore_model.fitting.held_out import trained_in
+from metalcore_model.fitting.recipe import Recipe
+from metalcore_model.fitting.thin_classes import artists_by_subgenre, require_enough
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from metalcore_model.evaluation.splits import Fold
-    from metalcore_model.examples import Examples
+    from metalcore_model.fitting.examples import Examples
     from metalcore_model.model import Model
 
 MAX_FOLDS = 100

@@ -27,12 +27,12 @@ from beetsplug.metalgenre.measuring import (
 from beetsplug.metalgenre.terminal import print_json, progress, save_page
 from beetsplug.metalgenre.views.disagreements import show_disagreements
 from beetsplug.metalgenre.views.evaluation import show_evaluation
-from metalcore_model.artists import artist_hash
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation.as_json import evaluation_json
 from metalcore_model.evaluation.assessment import Album, assess
 from metalcore_model.evaluation.splits import FOLDS
-from metalcore_model.held_out import trained_in
+from metalcore_model.fitting.held_out import trained_in
+from metalcore_model.vocabulary.artists import artist_hash
 
 if TYPE_CHECKING:
     from beets.library import Item

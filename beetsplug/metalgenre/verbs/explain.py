@@ -16,16 +16,16 @@ from beetsplug.metalgenre import options, terminal
 from beetsplug.metalgenre.describing import as_track
 from beetsplug.metalgenre.judging import Judge
 from beetsplug.metalgenre.nearest import LabelledTracks
-from beetsplug.metalgenre.ownership import user_genres
+from beetsplug.metalgenre.storage.ownership import user_genres
 from beetsplug.metalgenre.tagging import judge
 from beetsplug.metalgenre.views.explain import show_explanation
 from metalcore_model.errors import AudioError, MetalgenreError
 from metalcore_model.features.encoder import Encoder
-from metalcore_model.labels import read_genres
-from metalcore_model.model_store import SHIPPED
+from metalcore_model.model.model_store import SHIPPED
 from metalcore_model.report.explanation import Explanation
-from metalcore_model.timeline import Timeline, hear_segments, judge_segments
+from metalcore_model.report.timeline import Timeline, hear_segments, judge_segments
 from metalcore_model.verdicts import Status
+from metalcore_model.vocabulary.labels import read_genres
 
 if TYPE_CHECKING:
     from beets.library import Item

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, TextIO
 from beetsplug.metalgenre.labelling import Labelled, add_label_options, collect_labels
 from beetsplug.metalgenre.options import add_jobs
 from beetsplug.metalgenre.terminal import plain, warn
-from metalcore_model.export import WRITERS, Row, Table
 from metalcore_model.features import DEFAULT, FEATURE_SETS, resolve
+from metalcore_model.report.export import WRITERS, Row, Table
 
 if TYPE_CHECKING:
     from beets.library import Item

@@ -16,11 +16,10 @@ from beetsplug.metalgenre import options, terminal
 from beetsplug.metalgenre.describing import as_track, label_of, users_label
 from beetsplug.metalgenre.judging import Judge
 from beetsplug.metalgenre.labelling import add_label_options, collect_labels
-from beetsplug.metalgenre.tags import Tags
+from beetsplug.metalgenre.storage.tags import Tags
 from beetsplug.metalgenre.views.map import show_fit, show_map
 from metalcore_model import features
 from metalcore_model.errors import MetalgenreError
-from metalcore_model.labels import Reading
 from metalcore_model.learn.lattice import MAX_SIDE, TOPOLOGIES, default_shape
 from metalcore_model.learn.som import FINAL_RADIUS, SelfOrganisingMap
 from metalcore_model.report.colours import NO_SUBGENRE, NOT_METAL
@@ -28,6 +27,7 @@ from metalcore_model.report.explanation import label_for
 from metalcore_model.report.formats import counted
 from metalcore_model.report.library_map import LibraryMap
 from metalcore_model.report.map_page import map_page
+from metalcore_model.vocabulary.labels import Reading
 
 if TYPE_CHECKING:
     from beets.library import Item

@@ -10,16 +10,17 @@ from beets import ui
 
 from beetsplug.metalgenre.terminal import out, plain, progress, say
 from beetsplug.metalgenre.views import models as views
-from metalcore_model import discogs, model_file
+from metalcore_model import discogs
 from metalcore_model.errors import ModelError
-from metalcore_model.model_store import new_name
+from metalcore_model.model import model_file
+from metalcore_model.model.model_store import new_name
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from beetsplug.metalgenre.context import Context
     from metalcore_model.model import Model
-    from metalcore_model.model_store import ModelStore
+    from metalcore_model.model.model_store import ModelStore
 
 
 def add_options(parser: ArgumentParser) -> None:

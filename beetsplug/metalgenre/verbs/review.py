@@ -17,23 +17,23 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from beetsplug.metalgenre import options
 from beetsplug.metalgenre.labelling import group_by_artist
-from beetsplug.metalgenre.ownership import Owner, owner, user_genres
 from beetsplug.metalgenre.player import play
+from beetsplug.metalgenre.storage.ownership import Owner, owner, user_genres
 from beetsplug.metalgenre.tagging import judge, set_user_label
 from beetsplug.metalgenre.terminal import plain, progress, say, track_name
 from beetsplug.metalgenre.views.labels import tracks
 from beetsplug.metalgenre.views.prompts import Action, ask
-from metalcore_model.labels import read_genres
-from metalcore_model.questions import Doubt, Question, ask_about, asking_order
+from metalcore_model.fitting.questions import Doubt, Question, ask_about, asking_order
 from metalcore_model.verdicts import Status
+from metalcore_model.vocabulary.labels import read_genres
 
 if TYPE_CHECKING:
     from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
     from metalcore_model.model import Model
-    from metalcore_model.taxonomy import Taxonomy
     from metalcore_model.verdicts import Verdict
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 MAX_CHOICES = 5
 _DOUBTS = {

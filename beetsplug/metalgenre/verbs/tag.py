@@ -15,7 +15,7 @@ from beets import ui
 
 from beetsplug.metalgenre import options, terminal
 from beetsplug.metalgenre.judging import Judge, Judgement
-from beetsplug.metalgenre.saving import Saver
+from beetsplug.metalgenre.storage.saving import Saver
 from beetsplug.metalgenre.tagging import Outcome, save_verdicts
 from beetsplug.metalgenre.views.tagging import Summary, describe_outcome
 from metalcore_model.verdicts import Status

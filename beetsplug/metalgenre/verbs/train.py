@@ -17,19 +17,19 @@ from metalcore_model import features
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation.methods import parse_method
 from metalcore_model.evaluation.splits import FOLDS
+from metalcore_model.fitting.recipe import Recipe
+from metalcore_model.fitting.thin_classes import artists_by_subgenre, require_enough
 from metalcore_model.learn import CLASSIFIERS, SELECTORS
-from metalcore_model.model_store import new_name
-from metalcore_model.recipe import Recipe
-from metalcore_model.stage import DEFAULT_KIND
-from metalcore_model.thin_classes import artists_by_subgenre, require_enough
+from metalcore_model.model.model_store import new_name
+from metalcore_model.model.stage import DEFAULT_KIND
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.contest import Contest
+    from metalcore_model.fitting.contest import Contest
+    from metalcore_model.fitting.training import Training
     from metalcore_model.model import Model
-    from metalcore_model.training import Training
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -81,8 +81,8 @@ def run(context: Context, args: Namespace) -> None:
     del labelled  # its items take more memory than their features
 
     # These import scikit-learn, which --help and a refusal need not wait for.
-    from metalcore_model.contest import hold_contest
-    from metalcore_model.training import train
+    from metalcore_model.fitting.contest import hold_contest
+    from metalcore_model.fitting.training import train
 
     taxonomy, library = context.taxonomy, context.library_id
     with progress(FOLDS + 1, "Training") as tick:

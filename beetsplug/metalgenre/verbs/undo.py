@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import options, terminal
-from beetsplug.metalgenre.genre_edit import NO_EDIT
-from beetsplug.metalgenre.saving import Change, Saver
+from beetsplug.metalgenre.storage.genre_edit import NO_EDIT
+from beetsplug.metalgenre.storage.saving import Change, Saver
+from beetsplug.metalgenre.storage.tags import BLANK, USER, Tags
 from beetsplug.metalgenre.tagging import BATCH_TRACKS, report_errors
-from beetsplug.metalgenre.tags import BLANK, USER, Tags
 from beetsplug.metalgenre.views.tagging import describe_undo, linked_note, tracks
 
 if TYPE_CHECKING:

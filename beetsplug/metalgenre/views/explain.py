@@ -17,8 +17,8 @@ from metalcore_model.report.formats import clock, percent, time_marks
 
 if TYPE_CHECKING:
     from metalcore_model.report.explanation import Explanation
+    from metalcore_model.report.timeline import Timeline
     from metalcore_model.report.tracks import Track
-    from metalcore_model.timeline import Timeline
 
 MAX_WIDTH = 120
 TITLE_WIDTH = 9

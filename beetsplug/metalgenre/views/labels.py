@@ -11,15 +11,15 @@ from rich.table import Table
 
 from beetsplug.metalgenre.label_fields import Values, read_field
 from beetsplug.metalgenre.terminal import plain
-from metalcore_model.labels import is_unknown_genre
+from metalcore_model.vocabulary.labels import is_unknown_genre
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from rich.console import Console
 
-    from metalcore_model.label_table import LabelRow, LabelTable
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.label_table import LabelRow, LabelTable
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 MAX_LISTED = 20
 MAX_SPELLING = 80

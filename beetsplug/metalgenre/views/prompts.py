@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from beets import ui
 
 from beetsplug.metalgenre.terminal import plain, say
-from metalcore_model.labels import read_labels
+from metalcore_model.vocabulary.labels import read_labels
 
 if TYPE_CHECKING:
-    from metalcore_model.taxonomy import Taxonomy
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 
 class Action(Enum):

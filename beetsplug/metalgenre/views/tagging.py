@@ -14,7 +14,7 @@ from metalcore_model.verdicts import Status
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from beetsplug.metalgenre.saving import Change
+    from beetsplug.metalgenre.storage.saving import Change
     from beetsplug.metalgenre.tagging import Outcome
     from metalcore_model.model import Model
 

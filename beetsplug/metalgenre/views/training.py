@@ -9,13 +9,13 @@ from rich.table import Table
 
 from beetsplug.metalgenre.terminal import out, plain, say
 from beetsplug.metalgenre.views.models import show_workings
-from metalcore_model.confidence import NEVER_SURE, WANTED_ACCURACY
+from metalcore_model.fitting.confidence import NEVER_SURE, WANTED_ACCURACY
 from metalcore_model.report.formats import counted, percent
 
 if TYPE_CHECKING:
-    from metalcore_model.contest import Contest
     from metalcore_model.evaluation.results import Evaluation
-    from metalcore_model.training import Training
+    from metalcore_model.fitting.contest import Contest
+    from metalcore_model.fitting.training import Training
 
 MAX_LINES_OF_RULES = 60
 

@@ -1,0 +1,68 @@
+"""Where each field lives in each tag format."""
+
+from __future__ import annotations
+
+import mediafile
+from beets.library import Item
+from mediafile import ListMediaField, MediaField, MediaFile
+
+from beetsplug.metalgenre.storage.genre_edit import SEPARATOR
+from beetsplug.metalgenre.storage.tags import FIELDS
+
+ID3_V24 = (2, 4, 0)
+
+
+class _Text(ListMediaField):
+    """One text. Where the user stored several values, none of them is dropped."""
+
+    def __get__(self, media: MediaFile, owner: object = None) -> str | None:
+        return SEPARATOR.join(super().__get__(media) or ()) or None
+
+    def __set__(self, media: MediaFile, text: str) -> None:
+        super().__set__(media, [text])
+
+
+class _Names(ListMediaField):
+    """A list that also survives ID3v2.3, where a frame holds one value."""
+
+    def __get__(self, media: MediaFile, owner: object = None) -> list[str] | None:
+        text = ";".join(super().__get__(media) or ())
+        is_v23 = getattr(media.mgfile.tags, "version", ID3_V24) < ID3_V24
+        # Other programs join a list with slashes when they save as ID3v2.3.
+        separator = "/" if is_v23 and ";" not in text else ";"
+        return [name.strip() for name in text.split(separator) if name.strip()] or None
+
+    def __set__(self, media: MediaFile, names: list[str]) -> None:
+        if media.id3v23:
+            lone_slash = len(names) == 1 and "/" in names[0]
+            names = [SEPARATOR.join(names) + (";" if lone_slash else "")]
+        super().__set__(media, names)
+
+
+def register() -> None:
+    """Teach mediafile and beets our tags. Doing so again changes nothing."""
+    known = set(MediaFile.fields())
+    for field in FIELDS:
+        if field not in known:
+            MediaFile.add_field(field, _descriptor(field))
+        Item._media_fields.add(field)
+
+
+def _descriptor(field: str) -> MediaField:
+    tag = field.upper()
+    itunes_tag = f"----:com.apple.iTunes:{tag}"
+    if field == "subgenre_confidence":
+        return MediaField(
+            mediafile.MP3DescStorageStyle(tag),
+            mediafile.MP4StorageStyle(itunes_tag),
+            mediafile.StorageStyle(tag),
+            mediafile.ASFStorageStyle(tag),
+            out_type=float,
+        )
+    kind = _Names if field == "subgenre_alternatives" else _Text
+    return kind(
+        mediafile.MP3ListDescStorageStyle(tag),
+        mediafile.MP4ListStorageStyle(itunes_tag),
+        mediafile.ListStorageStyle(tag),
+        mediafile.ASFStorageStyle(tag),
+    )

@@ -1,0 +1,129 @@
+"""Reading our tags from an audio file, and writing them and nothing else."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from mediafile import MediaFile, UnreadableFileError
+
+from beetsplug.metalgenre.storage.genre_edit import SEPARATOR
+from beetsplug.metalgenre.storage.tags import Tags
+
+ID3_FORMATS = ("mp3", "aiff", "wav", "dsf")
+ID3V1_FORMATS = ("mp3", "ape", "wv", "mpc")
+ID3V1_BYTES = 128
+
+
+class FileError(Exception):
+    """A file's tags cannot be read or written. The message is the cause."""
+
+
+class TagFile(NamedTuple):
+    """What a file held at one moment."""
+
+    path: str
+    tags: Tags
+    genres: list[str]
+    status: os.stat_result
+
+
+def read_file(path: str) -> TagFile:
+    with _as_file_error("cannot read its tags"):
+        status = Path(path).stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise FileError("not a regular file")
+        media = MediaFile(path)
+        genres = list(filter(None, media.genres or ()))
+        return TagFile(path, Tags.of_file(media), genres, status)
+
+
+def is_linked(path: str) -> bool:
+    """Whether the file is a symbolic link or has other names, as a torrent's may."""
+    try:
+        status = Path(path).lstat()
+    except OSError:
+        return False
+    return stat.S_ISLNK(status.st_mode) or status.st_nlink > 1
+
+
+def check_writable(file: TagFile) -> None:
+    # Renaming over a file needs no right to write it, so ask for that ourselves.
+    if not file.status.st_mode & 0o222 or not os.access(file.path, os.W_OK):
+        raise FileError("the file is read-only (-W tags the database alone)")
+    if not os.access(Path(file.path).resolve().parent, os.W_OK):
+        raise FileError("its folder is read-only (-W tags the database alone)")
+
+
+def write_file(file: TagFile, tags: Tags, *, id3v23: bool) -> None:
+    """Put `tags` and their genre edit into the file, all at once or not at all.
+
+    `id3v23` chooses the version for an MP3 that has no ID3v2 tag yet.
+    """
+    from beetsplug.metalgenre.storage.rewrite import rewriting
+
+    with _as_file_error("cannot write its tags"):
+        media = MediaFile(file.path)
+        options = _keep_id3_as_it_is(media, id3v23) if media.type in ID3_FORMATS else {}
+        changes = tags.changes_from(file.tags)
+        genres = tags.genre_edit.replacing(file.tags.genre_edit, file.genres)
+        if genres != file.genres:
+            joined = [SEPARATOR.join(genres)] if media.id3v23 else genres
+            changes["genres"] = joined if genres else None
+        media.update(changes)
+        with rewriting(Path(file.path), file.status) as copy:
+            id3v1 = _detach_id3v1(copy) if media.type in ID3V1_FORMATS else b""
+            copy.seek(0)
+            media.mgfile.save(copy, **options)
+            copy.seek(0, os.SEEK_END)
+            copy.write(id3v1)
+
+
+def _keep_id3_as_it_is(media: MediaFile, id3v23: bool) -> dict[str, Any]:
+    """Load the frames again without mutagen's upgrade to ID3v2.4, which drops some.
+
+    Returns the options that save them in their own version.
+    """
+    stored = type(media.mgfile)(media.filename, translate=False, load_v1=False)
+    if stored.tags is None:
+        # What was read from ID3v1 moves up too, or players would show no title.
+        media.id3v23 = id3v23 and media.type == "mp3"
+        if media.id3v23:
+            media.mgfile.tags.update_to_v23()
+    else:
+        version = stored.tags.version[1]
+        if version == 2 and stored.tags.unknown_frames:
+            raise FileError("its ID3v2.2 tag has frames that saving would lose")
+        media.mgfile, media.id3v23 = stored, version < 4
+    return {"v2_version": 3 if media.id3v23 else 4, "v23_sep": None}
+
+
+def _detach_id3v1(copy: BinaryIO) -> bytes:
+    """Cut off an ID3v1 tag, which mutagen would rebuild or drop, and return it."""
+    start = max(0, copy.seek(0, os.SEEK_END) - ID3V1_BYTES)
+    copy.seek(start)
+    tail = copy.read()
+    is_ape = tail.startswith(b"TAGEX") or tail[-32:].startswith(b"APETAGEX")
+    if is_ape or not tail.startswith(b"TAG"):
+        return b""
+    copy.truncate(start)
+    return tail
+
+
+@contextmanager
+def _as_file_error(action: str) -> Iterator[None]:
+    try:
+        yield
+    except FileError:
+        raise
+    except UnreadableFileError as error:
+        raise FileError(f"{action}: {error.message}") from error
+    except OSError as error:
+        raise FileError(f"{action}: {error.strerror or error}") from error
+    except Exception as error:
+        # On a damaged file mutagen raises whatever its parser trips over.
+        raise FileError(f"{action}: {error}") from error

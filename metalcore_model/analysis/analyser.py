@@ -1,0 +1,239 @@
+"""Paths in, feature vectors out: from the cache if possible, else from workers."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from metalcore_model.analysis.cache import FeatureCache, Outcome, stamp
+from metalcore_model.arrays import Floats
+from metalcore_model.audio.fingerprint import fingerprint
+from metalcore_model.audio.paths import stat_track
+from metalcore_model.errors import AudioError
+from metalcore_model.features.base import FeatureSet
+
+if TYPE_CHECKING:
+    from metalcore_model.analysis.pool import Pool
+
+T = TypeVar("T")
+
+TRACK_TIMEOUT_SECONDS = 120.0
+_CALL_TIMEOUT_FACTOR = 10  # a call may read the whole of a long track
+_BATCH = 256
+_MAX_PREFETCHED = 4096
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One track's vector, or why it has none. `cached`: nothing was decoded."""
+
+    path: str
+    features: Floats | None
+    error: AudioError | None
+    cached: bool
+
+
+class Analyser:
+    """Analyses tracks on up to `jobs` cores, keeping results in the file `cache`.
+
+    Any thread may use it. Workers start when there is audio to decode and live until
+    `close`. A track that takes over `timeout` seconds fails.
+    """
+
+    def __init__(
+        self, cache: Path | None, jobs: int, timeout: float = TRACK_TIMEOUT_SECONDS
+    ) -> None:
+        self._cache = FeatureCache(cache)
+        self._jobs, self._timeout = jobs, timeout
+        # More threads than workers, so the next fingerprint is ready when one frees.
+        self._threads = ThreadPoolExecutor(2 * jobs, thread_name_prefix="analysis")
+        self._lock = threading.Lock()
+        self._pool: Pool | None = None
+        self._closed = False
+        self._prefetched: dict[tuple[object, ...], Future[Analysis]] = {}
+
+    def __enter__(self) -> Analyser:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drop unfinished work, and save the rest."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        with self._lock:
+            self._closed = True
+        try:
+            if self._pool:
+                self._pool.close()
+            self._threads.shutdown()
+        finally:
+            self._cache.close()
+
+    def analyse(
+        self, paths: Iterable[str], sets: Sequence[FeatureSet], *, refresh: bool = False
+    ) -> Iterator[Analysis]:
+        """One result for each path, in order, working at most 512 tracks ahead.
+
+        The vector joins those of `sets`. `refresh` decodes even what is cached.
+        """
+        ahead: deque[Analysis | Future[Analysis]] = deque()
+        try:
+            for batch in _batches(paths):
+                if refresh:
+                    ahead.extend(self._submit(p, sets, refresh=True) for p in batch)
+                else:
+                    ahead.extend(self._begin(batch, sets))
+                while len(ahead) > _BATCH:
+                    yield _finished(ahead.popleft())
+            while ahead:
+                yield _finished(ahead.popleft())
+        finally:
+            for unwanted in ahead:
+                if isinstance(unwanted, Future):
+                    unwanted.cancel()
+            self._cache.commit()
+
+    def recall(
+        self, paths: Iterable[str], sets: Sequence[FeatureSet]
+    ) -> Iterator[Analysis | None]:
+        """Like `analyse`, but None for any file that would have to be opened."""
+        for batch in _batches(paths):
+            yield from self._look_up(batch, sets)
+
+    def prefetch(self, paths: Iterable[str], sets: Sequence[FeatureSet]) -> None:
+        """Start on tracks that `analyse` will be asked for, without waiting."""
+        for batch in _batches(paths):
+            for path, known in zip(batch, self._look_up(batch, sets), strict=True):
+                job = _job(path, sets)
+                with self._lock:
+                    if known is None and job not in self._prefetched:
+                        self._prefetched[job] = self._submit(path, sets)
+                    if len(self._prefetched) > _MAX_PREFETCHED:
+                        del self._prefetched[next(iter(self._prefetched))]
+
+    @contextmanager
+    def retagging(self, path: str) -> Iterator[None]:
+        """Wrap a write that changes only tags, so the file need not be read again."""
+        audio = self._cache.fingerprint_of(_absolute(path), _stamp(path))
+        yield
+        if audio:
+            self._cache.add_path(_absolute(path), _stamp(path), audio)
+
+    def call(self, function: Callable[..., T], *args: object) -> T:
+        """Run an importable function in a worker; a crash or hang is an AudioError."""
+        timeout = self._timeout * _CALL_TIMEOUT_FACTOR
+        return self._workers().call(function, *args, timeout=timeout)
+
+    def _begin(
+        self, paths: list[str], sets: Sequence[FeatureSet]
+    ) -> Iterator[Analysis | Future[Analysis]]:
+        """Answer for untouched files at once, and start work on the others."""
+        for path, known in zip(paths, self._look_up(paths, sets), strict=True):
+            yield self._claim(path, sets) or known or self._submit(path, sets)
+
+    def _claim(self, path: str, sets: Sequence[FeatureSet]) -> Future[Analysis] | None:
+        if not self._prefetched:
+            return None
+        job = _job(path, sets)
+        with self._lock:
+            return self._prefetched.pop(job, None)
+
+    def _look_up(
+        self, paths: list[str], sets: Sequence[FeatureSet]
+    ) -> Iterator[Analysis | None]:
+        names = [_absolute(path) for path in paths]
+        stamps = dict(zip(names, map(_stamp, paths), strict=True))
+        known = [self._cache.by_path(stamps, s.key) for s in sets]
+        for path, name in zip(paths, names, strict=True):
+            outcomes = [found[name] for found in known if name in found]
+            complete = len(outcomes) == len(sets)
+            yield _join(path, outcomes, cached=True) if complete else None
+
+    def _submit(
+        self, path: str, sets: Sequence[FeatureSet], *, refresh: bool = False
+    ) -> Future[Analysis]:
+        return self._threads.submit(self._work, path, sets, refresh)
+
+    def _work(self, path: str, sets: Sequence[FeatureSet], refresh: bool) -> Analysis:
+        before = _stamp(path)
+        try:
+            audio = fingerprint(path)
+            outcomes = {} if refresh else self._stored(audio, sets)
+            fresh = self._decode(path, [s for s in sets if s.key not in outcomes])
+        except AudioError as error:
+            return Analysis(path, None, error, cached=False)
+        # A file that changed meanwhile may hold other audio than was fingerprinted.
+        if before and _stamp(path) == before:
+            for key, outcome in fresh.items():
+                self._cache.add_outcome(audio, key, outcome)
+            self._cache.add_path(_absolute(path), before, audio)
+        outcomes |= fresh
+        return _join(path, [outcomes[s.key] for s in sets], cached=not fresh)
+
+    def _stored(self, audio: bytes, sets: Sequence[FeatureSet]) -> dict[str, Outcome]:
+        found = {s.key: self._cache.by_fingerprint(audio, s.key) for s in sets}
+        return {key: outcome for key, outcome in found.items() if outcome is not None}
+
+    def _decode(self, path: str, sets: list[FeatureSet]) -> dict[str, Outcome]:
+        if not sets:
+            return {}
+        from metalcore_model.analysis.worker import extract
+
+        absolute = os.fsdecode(_absolute(path))
+        outcomes = self._workers().call(extract, absolute, sets, timeout=self._timeout)
+        return {s.key: outcome for s, outcome in zip(sets, outcomes, strict=True)}
+
+    def _workers(self) -> Pool:
+        from metalcore_model.analysis.pool import Pool
+
+        with self._lock:
+            if self._closed:
+                raise RuntimeError("the analyser is closed")
+            self._pool = self._pool or Pool(self._jobs)
+            return self._pool
+
+
+def _batches(paths: Iterable[str]) -> Iterator[list[str]]:
+    remaining = iter(paths)
+    return iter(lambda: list(islice(remaining, _BATCH)), [])
+
+
+def _finished(result: Analysis | Future[Analysis]) -> Analysis:
+    return result if isinstance(result, Analysis) else result.result()
+
+
+def _absolute(path: str) -> bytes:
+    is_absolute = os.path.isabs(path)  # noqa: PTH117 (a Path would double the cost)
+    return os.fsencode(path if is_absolute else Path(path).absolute())
+
+
+def _job(path: str, sets: Sequence[FeatureSet]) -> tuple[object, ...]:
+    return path, _stamp(path), *(s.key for s in sets)
+
+
+def _stamp(path: str) -> bytes:
+    """Empty for a file that cannot be analysed; `_work` will find the reason."""
+    try:
+        return stamp(stat_track(path))
+    except AudioError:
+        return b""
+
+
+def _join(path: str, outcomes: list[Outcome], cached: bool) -> Analysis:
+    vectors = []
+    for outcome in outcomes:
+        if isinstance(outcome, AudioError):
+            return Analysis(path, None, outcome, cached)
+        vectors.append(outcome)
+    return Analysis(path, np.concatenate(vectors), None, cached)

@@ -1,0 +1,73 @@
+"""Scoring an existing model without crediting it for artists that it has learnt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metalcore_model.fitting.cross_validation import Tick, cross_validate, no_tick
+from metalcore_model.fitting.recipe import Recipe
+from metalcore_model.fitting.starting_point import starting_point
+from metalcore_model.fitting.thin_classes import fold_thin_classes
+
+if TYPE_CHECKING:
+    from metalcore_model.arrays import Bools
+    from metalcore_model.evaluation.splits import Fold
+    from metalcore_model.fitting.examples import Examples
+    from metalcore_model.model import Model, Scores
+    from metalcore_model.vocabulary.taxonomy import Taxonomy
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Scores for every row, and the rows on which they may be judged."""
+
+    scores: Scores
+    fair: Bools  # for the subgenres
+    gate_fair: Bools  # fewer after a refit, whose gate starts from the shipped one
+    refitted: bool
+
+
+def held_out(
+    model: Model,
+    examples: Examples,
+    folds: Sequence[Fold],
+    taxonomy: Taxonomy,
+    library: str | None,
+    tick: Tick = no_tick,
+) -> HeldOut:
+    """Refit a model that was trained in this `library`; take any other as it is."""
+    if trained_in(model, library):
+        return refitted(Recipe.of(model), examples, folds, taxonomy, tick)
+    return as_it_is(model, examples)
+
+
+def as_it_is(model: Model, examples: Examples) -> HeldOut:
+    unheard = ~examples.by_artists(model.card.artist_hashes)
+    scores = model.predict(examples.vectors(model.features))
+    return HeldOut(scores, unheard, unheard, refitted=False)
+
+
+def trained_in(model: Model, library: str | None) -> bool:
+    return library is not None and model.card.library == library
+
+
+def refitted(
+    recipe: Recipe,
+    examples: Examples,
+    folds: Sequence[Fold],
+    taxonomy: Taxonomy,
+    tick: Tick = no_tick,
+) -> HeldOut:
+    """Follow a recipe once for each fold, as `train` would."""
+    start = starting_point(examples, recipe)
+    teachable, _ = fold_thin_classes(examples, start.labels, taxonomy)
+    return HeldOut(
+        cross_validate(teachable, recipe, folds, taxonomy, tick),
+        fair=np.ones(len(examples), bool),
+        gate_fair=~examples.by_artists(start.artist_hashes),
+        refitted=True,
+    )

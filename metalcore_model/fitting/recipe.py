@@ -1,0 +1,82 @@
+"""How a model is made: which features, how selected, and which classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from metalcore_model import features
+from metalcore_model.errors import ModelError
+from metalcore_model.learn import CLASSIFIERS, SELECTORS
+from metalcore_model.model.stage import DEFAULT_KIND
+
+if TYPE_CHECKING:
+    from metalcore_model.features.base import FeatureSet
+    from metalcore_model.model import Model
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`options` go to the classifier, as `k` does to knn."""
+
+    features: str = features.DEFAULT
+    select: str | None = None
+    classifier: str = DEFAULT_KIND
+    options: Mapping[str, int] = field(default_factory=dict)
+    own_classes_only: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "features", "+".join(features.names_in(self.features)))
+        _require_known(self.classifier, CLASSIFIERS, "classifier")
+        if self.select is not None:
+            _require_known(self.select, SELECTORS, "selector")
+
+    def __str__(self) -> str:
+        options = "".join(f" {name}={value}" for name, value in self.options.items())
+        parts = [self.features, self.select, self.classifier + options]
+        return ", ".join(filter(None, parts))
+
+    @property
+    def needs(self) -> str:
+        """Every set to analyse: the gate always listens to the default one."""
+        return "+".join(features.names_in(f"{features.DEFAULT}+{self.features}"))
+
+    def segments(self, sets: Sequence[FeatureSet]) -> int:
+        """The time segments in the classifier's input, given the sets of `needs`."""
+        if not CLASSIFIERS[self.classifier].uses_segments:
+            return 1
+        segments = {each.name: each.segments for each in sets}.get(self.features, 1)
+        if segments == 1 or self.select:
+            raise ModelError(
+                f"{self.classifier} votes over time segments, so it needs the "
+                "barbedo features alone, and no selection"
+            )
+        return segments
+
+    def to_card(self) -> dict[str, str]:
+        entries = {"features": self.features, "classifier": self.classifier}
+        if self.select:
+            entries["select"] = self.select
+        if self.own_classes_only:
+            entries["classes"] = "own"
+        return entries | {f"classifier.{k}": str(v) for k, v in self.options.items()}
+
+    @classmethod
+    def of(cls, model: Model) -> Recipe:
+        """The recipe on a model's card."""
+        entries = model.card.recipe
+        names: Iterable[str] = getattr(model.subgenres.classifier, "get_params", dict)()
+        options = {name: entries.get(f"classifier.{name}", "") for name in names}
+        return cls(
+            entries.get("features", model.features),
+            entries.get("select"),
+            model.subgenres.kind,
+            {name: int(text) for name, text in options.items() if text.isdecimal()},
+            own_classes_only=entries.get("classes") == "own",
+        )
+
+
+def _require_known(name: str, table: Mapping[str, object], kind: str) -> None:
+    if name not in table:
+        raise ModelError(f"unknown {kind} {name!r}; choose from {', '.join(table)}")

@@ -1,0 +1,195 @@
+"""A folder of named models, one of which is active."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from shutil import copyfile
+from typing import TYPE_CHECKING
+
+from metalcore_model import features
+from metalcore_model.discogs import NAME as DISCOGS
+from metalcore_model.errors import MetalgenreError, ModelError
+from metalcore_model.files import replacing
+from metalcore_model.model import model_file
+from metalcore_model.model.model_file import SUFFIX
+
+if TYPE_CHECKING:
+    from metalcore_model.features.base import FeatureSet
+    from metalcore_model.model import Model
+
+SHIPPED = "shipped"
+MAX_NAME_LENGTH = 50
+
+_NAME = re.compile(r"\w[\w.-]*")
+_RESERVED = {
+    SHIPPED: "the built-in model",
+    DISCOGS: "the untrained Discogs model",
+    "user": "your own labels in subgenre_source",
+}
+
+
+def new_name(text: str) -> str:
+    """The name under which `text` would be stored; ModelError if it cannot be one."""
+    name = _folded(text)
+    if name in _RESERVED:
+        raise ModelError(f"the name {name!r} is reserved for {_RESERVED[name]}")
+    if not _is_name(name) or len(name) > MAX_NAME_LENGTH:
+        raise ModelError(
+            f"{text[:80]!r} cannot name a model: use up to {MAX_NAME_LENGTH} letters, "
+            f'digits, "-", "_" and ".", with no folder and no {SUFFIX}'
+        )
+    return name
+
+
+def feature_sets(model: Model, encoders: Path | None = None) -> tuple[FeatureSet, ...]:
+    """The sets that `model` reads, provided they still give the same values."""
+    try:
+        sets = features.resolve(model.features, encoders)
+    except MetalgenreError as error:
+        raise ModelError(f"the model {model.name!r} cannot run: {error}") from error
+    keys = tuple(each.key for each in sets)
+    width = sum(len(each.columns) for each in sets)
+    if keys != model.feature_keys or width != model.width:
+        raise ModelError(
+            f"the model {model.name!r} was trained on another version of its "
+            f"features ({', '.join(model.feature_keys)}, where this installation "
+            f"has {', '.join(keys)}); train it again"
+        )
+    return sets
+
+
+class ModelStore:
+    """Names ignore case, as some file systems do. Reading never creates the folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.encoders = folder / "encoders"
+        self._pointer = folder / "active"
+
+    @property
+    def names(self) -> list[str]:
+        stems = (path.stem for path in self.folder.glob(f"*{SUFFIX}"))
+        own = {stem for stem in stems if _is_name(stem) and stem == _folded(stem)}
+        return [SHIPPED, *sorted(own - {SHIPPED})]
+
+    @property
+    def active(self) -> str:
+        with _reporting(self._pointer):
+            if not self._pointer.exists():
+                return SHIPPED
+            return self._pointer.read_text("utf-8", "replace").strip() or SHIPPED
+
+    def known_name(self, text: str) -> str:
+        """The stored name that `text` spells; ModelError if there is none."""
+        name, names = _folded(text), self.names
+        if name not in names:
+            raise ModelError(
+                f"no model is named {text[:80]!r}; there are: {', '.join(names)}"
+            )
+        return name
+
+    def path(self, name: str) -> Path:
+        if name == SHIPPED:
+            return model_file.SHIPPED_PATH
+        return self.folder / f"{name}{SUFFIX}"
+
+    def locate(self, name_or_path: str) -> Path:
+        if _is_path(name_or_path):
+            return Path(name_or_path)
+        return self.path(self.known_name(name_or_path))
+
+    def load(self, name_or_path: str | None = None) -> Model:
+        """A stored model, a model file, or by default the active model."""
+        if name_or_path is None:
+            return self._load_active()
+        file = self.locate(name_or_path)
+        model = model_file.load(file)
+        return model if _is_path(name_or_path) else replace(model, name=file.stem)
+
+    def feature_sets(self, model: Model) -> tuple[FeatureSet, ...]:
+        return feature_sets(model, self.encoders)
+
+    def save(self, model: Model) -> str | None:
+        """Store `model` under its name, and return the name its predecessor now has.
+
+        Saving never changes which model is active: that status moves with the
+        predecessor.
+        """
+        name = new_name(model.name)
+        with _reporting(self.folder):
+            predecessor = self._set_aside(name) if name in self.names else None
+        self.overwrite(replace(model, name=name))
+        return predecessor
+
+    def overwrite(self, model: Model) -> None:
+        """Store a model that can always be made again, keeping no predecessor."""
+        with _reporting(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+        model_file.save(model, self.path(model.name))
+
+    def activate(self, name: str) -> None:
+        name = self.known_name(name)
+        self.feature_sets(self.load(name))
+        self._point_at(name)
+
+    def remove(self, name: str) -> None:
+        """Delete a model. If it was active, the shipped one takes over."""
+        name = self.known_name(name)
+        if name == SHIPPED:
+            raise ModelError("the shipped model is built in, and cannot be removed")
+        if name == self.active:
+            self._point_at(SHIPPED)
+        with _reporting(self.path(name)):
+            self.path(name).unlink()
+
+    def _load_active(self) -> Model:
+        try:
+            return self.load(self.known_name(self.active))
+        except ModelError as error:
+            raise ModelError(
+                f"the active model cannot be loaded: {error}. Choose another with "
+                "`beet metalgenre models use NAME`"
+            ) from error
+
+    def _set_aside(self, name: str) -> str:
+        taken = set(self.names)
+        spare = next(f"{name}.{n}" for n in count(1) if f"{name}.{n}" not in taken)
+        # A copy, not a move: `name` stays usable if saving its successor fails.
+        with replacing(self.path(spare)) as draft:
+            copyfile(self.path(name), draft)
+        if name == self.active:
+            self._point_at(spare)
+        return spare
+
+    def _point_at(self, name: str) -> None:
+        with _reporting(self._pointer):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with replacing(self._pointer) as draft:
+                draft.write_text(f"{name}\n", "utf-8")
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip()).lower()
+
+
+def _is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and not text.endswith(SUFFIX)
+
+
+def _is_path(text: str) -> bool:
+    return text.lower().endswith(SUFFIX) or "/" in text or os.sep in text
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ModelError(f"{path}: {error.strerror}") from error

@@ -1,0 +1,1 @@
+"""Names as people write them: subgenres, genre tags, artists and label tables."""
