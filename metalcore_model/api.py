@@ -44,10 +44,12 @@ def classify(path: AnyPath, model: Model | None = None) -> Verdict:
         outcomes = extract(os.fsdecode(path), feature_sets(model))
     except AudioError as error:
         return judge_error(error)
+    vectors = []
     for outcome in outcomes:
         if isinstance(outcome, AudioError):
             return judge_error(outcome)
-    return _judge(model, np.concatenate(outcomes))
+        vectors.append(outcome)
+    return _judge(model, np.concatenate(vectors))
 
 
 def classify_many(

@@ -23,7 +23,7 @@ STRANGER_SUPPORT = 0.1
 # How much a genre tag multiplies the odds of the subgenres that it names.
 GENRE_ODDS = 20
 # The audio flatly contradicts a tag when its own favourite is this much likelier.
-CONTRADICTION_ODDS = 10
+CONTRADICTION_ODDS = 6
 # Between neighbours the model errs often, so it takes more.
 NEIGHBOUR_CONTRADICTION_ODDS = 30
 

@@ -73,7 +73,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         start = self._starting_point(X, truth, weights)
         # The fit is told how common each class is, so that it need not learn that
         # by pushing thin classes down everywhere.
-        seen = np.bincount(truth, weights, len(self.classes_))
+        seen = np.bincount(truth, weights, len(self.classes_)).astype(float)
         commonness = np.log(seen + _IMAGINED_EXAMPLES)
         scaler = StandardScaler().fit(X, sample_weight=weights)
         known = np.isin(self.classes_, self.base.classes_ if self.base else [])

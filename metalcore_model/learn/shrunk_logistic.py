@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import ThreadpoolController
 
 from metalcore_model.arrays import Floats, Ints
 
@@ -26,6 +27,8 @@ class Correction:
     bias: Floats
 
 
+# numpy and SciPy each bring a BLAS, whose threads would fight at every iteration.
+@ThreadpoolController().wrap(limits=1)
 def fit_correction(
     Z: Floats,
     start: Floats,

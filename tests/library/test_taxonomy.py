@@ -176,8 +176,8 @@ def test_normalise_is_stable_when_cleaning_makes_a_known_name():
 
 def test_loading_needs_no_numpy():
     code = (
-        "import sys; from metalcore_model.vocabulary.taxonomy import Taxonomy; Taxonomy.load();"
-        "sys.exit('numpy' in sys.modules)"
+        "import sys; from metalcore_model.vocabulary.taxonomy import Taxonomy;"
+        "Taxonomy.load(); sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

@@ -159,7 +159,7 @@ def test_compilations_and_splits_have_no_album_context(beet, fields):
 
 
 def test_a_genre_tag_that_the_audio_contradicts_makes_it_unsure(beet):
-    beet.add(DEATH, "song.ogg", genres=["Power Metal"])
+    beet.add(OTHER_DEATH, "song.ogg", genres=["Power Metal"])
 
     assert "tagged power metal" in beet.tag("-p")["song"]["reason"]
     beet.configure(use_genres=False)

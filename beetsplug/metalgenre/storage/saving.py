@@ -163,8 +163,8 @@ class Saver:
             write_file(file, change.new, id3v23=config["id3v23"].get(bool))
             record(item, change.new)
             # If another program edited the file, `beet update` must still notice.
-            if item.mtime >= int(file.status.st_mtime):
-                item.mtime = item.current_mtime()
+            was_current = item.mtime >= int(file.status.st_mtime)
+            item.mtime = item.current_mtime() if was_current else 0
             plugins.send("after_write", item=item, path=item.path)
 
     def _lock(self) -> AbstractContextManager[object]:
