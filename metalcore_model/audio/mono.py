@@ -79,8 +79,8 @@ def _channels(frame: av.AudioFrame) -> Floats:
     if not frame.format.is_planar:
         samples = samples.reshape(frame.samples, -1).T
     if samples.dtype.kind == "f":
-        sane = np.abs(samples) <= _LARGEST_SAMPLE
-        samples = samples if sane.all() else np.where(sane, samples, 0)
+        if not -_LARGEST_SAMPLE <= samples.min() <= samples.max() <= _LARGEST_SAMPLE:
+            samples = np.where(np.abs(samples) <= _LARGEST_SAMPLE, samples, 0)
         return samples.astype(np.float32, copy=False)
     scaled = samples.astype(np.float32)
     scaled /= 2 ** (frame.format.bits - 1)

@@ -13,7 +13,6 @@ from typing import BinaryIO
 
 from metalcore_model.files import DRAFT_PATTERN, replacing
 
-COPY_BYTES = 1 << 20
 OPEN_FILES = Path("/proc/self/fd")
 
 
@@ -26,10 +25,10 @@ def rewriting(path: Path, seen: os.stat_result) -> Iterator[BinaryIO]:
     path = path.resolve()
     _remove_stale_drafts(path.parent)
     with replacing(path) as draft:
-        with _named_when_complete(draft) as copy:
-            with path.open("rb") as original:
-                shutil.copyfileobj(original, copy, COPY_BYTES)
-            yield copy
+        with _named_when_complete(draft) as target:
+            shutil.copyfile(path, target)
+            with target.open("rb+") as copy:
+                yield copy
         _copy_attributes(path, draft, seen)
         if _identity(path.stat()) != _identity(seen):
             raise OSError(errno.EBUSY, "another program changed the file meanwhile")
@@ -43,16 +42,21 @@ def _remove_stale_drafts(folder: Path) -> None:
 
 
 @contextmanager
-def _named_when_complete(draft: Path) -> Iterator[BinaryIO]:
-    """Open `draft`, where possible without a name, so that a kill leaves nothing."""
+def _named_when_complete(draft: Path) -> Iterator[Path]:
+    """Where to write `draft`: with no name if possible, so a kill leaves nothing."""
     unnamed = _open_unnamed(draft.parent)
-    with draft.open("xb+") if unnamed is None else os.fdopen(unnamed, "rb+") as file:
-        yield file
-        if unnamed is not None:
-            file.flush()
-            os.fsync(unnamed)
-            # Only with a folder descriptor does Python follow the link in /proc.
-            os.link(OPEN_FILES / str(unnamed), draft, src_dir_fd=unnamed)
+    if unnamed is None:
+        draft.touch(0o600, exist_ok=False)
+        yield draft
+        return
+    try:
+        target = OPEN_FILES / str(unnamed)
+        yield target
+        os.fsync(unnamed)
+        # Only with a folder descriptor does Python follow the link in /proc.
+        os.link(target, draft, src_dir_fd=unnamed)
+    finally:
+        os.close(unnamed)
 
 
 def _open_unnamed(folder: Path) -> int | None:
