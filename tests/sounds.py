@@ -92,7 +92,7 @@ def write(path, samples, rate=RATE, *, codec=None, bit_rate=128_000, **options):
         av.open(file, "w", container, container_options=options) as output,
     ):
         stream = output.add_stream(codec, rate, _OPTIONS.get(codec), layout=layout)
-        stream.bit_rate = bit_rate
+        stream.codec_context.bit_rate = bit_rate
         for frame in _frames(channels, rate, layout):
             output.mux(stream.encode(frame))
         output.mux(stream.encode(None))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from errno import EACCES, ENOENT
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import av
 
@@ -27,6 +28,11 @@ _OPTIONS = {
     # Or a WAV file is searched at length for DTS posing as PCM.
     "max_probe_packets": "4",
 }
+
+# PyAV 19 accepts tags that are not UTF-8 by itself, and no longer has the option.
+_ANY_TAG_ENCODING: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 
 LONGEST_PACKET_SECONDS = 40  # Monkey's Audio at its slowest setting comes near
 
@@ -72,7 +78,7 @@ class Demuxer:
             self._container = av.open(
                 self._url,
                 container_options=_OPTIONS | seeking,
-                metadata_errors="ignore",
+                **_ANY_TAG_ENCODING,
             )
         except av.FFmpegError as error:
             # Demuxers misuse most other system errors to mean bad data.
