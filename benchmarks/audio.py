@@ -16,6 +16,7 @@ from metalcore_model.analysis.analyser import Analyser
 from metalcore_model.analysis.cache import FeatureCache, stamp
 from metalcore_model.audio.fingerprint import fingerprint
 from metalcore_model.features.encoder import SHIPPED
+from metalcore_model.features.mel import RATE
 from tests import sounds
 
 TRACK_SECONDS = 270
@@ -38,6 +39,7 @@ def run() -> Iterator[Result]:
             yield Result(f"analysing {suffix}", ours, floor, FLOOR, limit)
             if suffix != ".flac":  # its frames are numbered, so it cannot be looped
                 yield three_hours(track)
+        yield three_hours_of_flac(folder)
         if Path("/proc/self/io").exists():
             yield bytes_read(tracks[".flac"])
             yield worker_memory(tracks[".flac"])
@@ -87,6 +89,19 @@ def three_hours(track: Path) -> Result:
             packet.duration = duration
             time += duration
             output.mux(packet)
+    return long_against_short(long, track)
+
+
+def three_hours_of_flac(folder: Path) -> Result:
+    """At 16 kHz, since all three hours have to be encoded."""
+    long, short = (
+        sounds.write(folder / f"{seconds}.flac", sounds.metal(0, seconds, RATE), RATE)
+        for seconds in (THREE_HOURS * TRACK_SECONDS, TRACK_SECONDS)
+    )
+    return long_against_short(long, short)
+
+
+def long_against_short(long: Path, track: Path) -> Result:
     ours, short = (cpu_seconds(partial(analyse, path), 5) for path in (long, track))
     long.unlink()
     return Result(f"three hours of {track.suffix}", ours, short, "4.5 minutes", 1.5)

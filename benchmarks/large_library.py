@@ -44,6 +44,10 @@ def measure(library: Library) -> Iterator[Result]:
     idle = seconds("metalgenre", "-W")
     yield Result("nothing to do", idle, seconds("ls"), "`beet ls`", 1.5)
 
+    extra = library.beet("metalgenre", "-W")() - library.beet("ls")()
+    # Two workers take 220 MB of the 400 that are allowed.
+    yield Result("memory past `beet ls`", extra, 180, "the budget", 1, "MB")
+
     other = library.folder / "other.mgmodel"
     model_file.save(replace(load_model(), name="other"), other)
     ours = seconds("metalgenre", "-W", "--model", other)
@@ -55,6 +59,9 @@ def measure(library: Library) -> Iterator[Result]:
         library.beet("modify", "-yMW", query, f"mood={query}")()
         flexible = seconds("ls", f"mood:={query}")
         yield Result(query, seconds("ls", query), flexible, "a flexible field", 1)
+    flexible = seconds("ls", "-a", "album_subgenre_record:death")
+    ours = seconds("ls", "-a", "subgenre:death")
+    yield Result("-a subgenre:death", ours, flexible, "an album's flexible field")
 
 
 def fill(library: Library, size: int) -> None:

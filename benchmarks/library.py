@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from tempfile import TemporaryDirectory
 
 import yaml
@@ -29,21 +30,28 @@ class Library:
         (folder / "config.yaml").write_text(yaml.safe_dump(config))
         self.beet("version")()
 
-    def beet(self, *words: object, core: int | None = None) -> Callable[[], None]:
-        """The command, ready to be timed. `core` confines it and its workers."""
+    def beet(self, *words: object, core: int | None = None) -> Callable[[], float]:
+        """The command, ready to be timed. `core` confines it and its workers.
+
+        Running it gives the peak memory of its largest process, in megabytes.
+        """
         pinned = [] if core is None else ["taskset", "-c", str(core)]
         command = [*pinned, sys.executable, "-m", "beets", *map(str, words)]
-        # An installed program has its bytecode.
         env = {
             **os.environ,
             "BEETSDIR": str(self.folder),
-            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONDONTWRITEBYTECODE": "",  # an installed program has its bytecode
         }
 
-        def run() -> None:
-            done = subprocess.run(command, env=env, capture_output=True, text=True)
-            if done.returncode:
-                raise RuntimeError(f"{command} failed: {done.stderr}")
+        def run() -> float:
+            with subprocess.Popen(
+                command, env=env, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE, text=True
+            ) as process:
+                errors = process.stderr.read() if process.stderr else ""
+                _, status, usage = os.wait4(process.pid, 0)
+            if status:
+                raise RuntimeError(f"{command} failed: {errors}")
+            return usage.ru_maxrss / 1000
 
         return run
 

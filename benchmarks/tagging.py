@@ -6,6 +6,7 @@ environment's interpreter in ESSENTIA_PYTHON.
 
 import os
 import subprocess
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,9 @@ import av
 from mediafile import MediaFile
 from threadpoolctl import threadpool_limits
 
+from beetsplug.metalgenre.storage import media_fields
+from beetsplug.metalgenre.storage.tag_file import read_file, write_file
+from beetsplug.metalgenre.storage.tags import Tags
 from benchmarks.audio import FLOOR, decode_excerpts, write_track
 from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds, wall_seconds
@@ -39,8 +43,10 @@ def run() -> Iterator[Result]:
                 api = cpu_seconds(partial(classify, track), 9)
                 yield Result("classify()", api, floor, FLOOR, 1.6)
                 yield two_cores(track, count)
-                yield importing(track, count // 2, floor)
+                yield from importing(track, count // 2, floor)
                 yield from start_up(track)
+            if suffix == ".flac":
+                yield from writing(track)
 
 
 def command_seconds(track: Path, count: int) -> float:
@@ -59,14 +65,33 @@ def two_cores(track: Path, count: int) -> Result:
     return Result("two cores", elapsed(2, None), elapsed(1, 0), "one core", 1 / 1.8)
 
 
-def importing(track: Path, count: int, floor: float) -> Result:
-    def seconds(*options: str) -> float:
+def importing(track: Path, count: int, floor: float) -> Iterator[Result]:
+    def seconds(*options: str) -> tuple[float, float]:
+        """CPU time and elapsed time."""
         with temporary_library() as library:
             source = copies(track, library.folder / "incoming", count)
-            return cpu_seconds(library.beet(*options, "import", "-A", source), 1)
+            start = time.perf_counter()
+            cpu = cpu_seconds(library.beet(*options, "import", "-As", source), 1)
+            return cpu, time.perf_counter() - start
 
-    added = (seconds() - seconds(*NO_PLUGIN)) / count
-    return Result(f"added to importing each of {count}", added, floor, FLOOR)
+    (cpu, elapsed), (bare_cpu, _) = seconds(), seconds(*NO_PLUGIN)
+    added = (cpu - bare_cpu) / count
+    yield Result(f"added to importing each of {count} singletons", added, floor, FLOOR)
+    yield Result("that import's CPU time", cpu, elapsed, "its elapsed time")
+
+
+def writing(track: Path) -> Iterator[Result]:
+    def megabytes() -> list[float]:
+        counts = Path("/proc/self/io").read_text().split()
+        return [int(count) / 1e6 for count in (counts[1], counts[3])]
+
+    media_fields.register()
+    size, before = track.stat().st_size / 1e6, megabytes()
+    write_file(read_file(str(track)), Tags(subgenre="doom metal"), id3v23=False)
+    for verb, old, new in zip(("read", "written"), before, megabytes(), strict=True):
+        yield Result(
+            f"{verb} to tag a FLAC file", new - old, size, "its size", unit="MB"
+        )
 
 
 def start_up(track: Path) -> Iterator[Result]:
