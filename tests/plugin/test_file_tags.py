@@ -84,6 +84,91 @@ def test_an_id3_tag_keeps_its_version_and_every_frame(beet, version):
     assert path.read_bytes().count(b"Old title") == 1
 
 
+def syncsafe(size):
+    return id3.BitPaddedInt.to_str(size)
+
+
+def plain_size(size):
+    return size.to_bytes(4, "big")
+
+
+def frame(name, data, size=syncsafe):
+    return name + size(len(data)) + b"\0\0" + data
+
+
+def mp3_with_bytes(beet, frames, version, flags=0):
+    path = beet.add(sounds.metal(), "song.mp3").filepath
+    id3.delete(path)
+    header = b"ID3" + bytes([version, 0, flags]) + syncsafe(len(frames))
+    path.write_bytes(header + frames + path.read_bytes())
+    return path
+
+
+@pytest.mark.parametrize(("version", "size"), [(3, plain_size), (4, syncsafe)])
+def test_odd_id3_frames_stay_byte_for_byte_and_in_order(beet, version, size):
+    odd = [
+        (b"TDRC", b"\0" + b"12.05.1991"),
+        (b"TDRL", b"\0unknown"),
+        (b"TCON", b"\0(9)"),
+        (b"USLT", b"\0eng\0" + b"first lyrics " * 20),
+        (b"USLT", b"\0eng\0second lyrics"),
+        (b"TPUB", b"\x03not UTF-8: \xe9"),
+        (b"TXXX", b"\x07no such\0encoding"),
+        (b"TXXX", b"\0TWICE\0one"),
+        (b"TXXX", b"\0TWICE\0two"),
+    ]
+    frames = b"".join(frame(name, data, size) for name, data in odd)
+    path = mp3_with_bytes(beet, frames, version)
+
+    beet("metalgenre")
+
+    assert our_tags(path)["SUBGENRE"] == ["death metal"]
+    assert frames in path.read_bytes()
+    beet("metalgenre", "undo")
+    assert not our_tags(path)
+    assert frames in path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("size", "flags", "stored"),
+    [(plain_size, 0, b"\xff\xe0" * 200), (syncsafe, 0x80, b"\xff\0\xe0" * 200)],
+    ids=["sizes of old iTunes", "unsynchronised"],
+)
+def test_an_unusual_id3v24_tag_stays_readable(beet, size, flags, stored):
+    cover = frame(b"APIC", b"\0image/jpeg\0\3\0" + stored, size)
+    path = mp3_with_bytes(beet, cover + frame(b"TALB", b"\0Demo"), 4, flags)
+    beet.configure(genres="fill")
+
+    beet("metalgenre")
+
+    tags = id3.ID3(path)
+    assert tags["APIC:"].data == b"\xff\xe0" * 200
+    assert (tags["TALB"], tags["TCON"]) == ("Demo", "Death Metal")
+
+
+def test_id3v22_becomes_id3v23_with_its_cover(beet):
+    path = mp3_with_bytes(beet, b"PIC\0\0\x0b\0JPG\3\0cover", version=2)
+
+    beet("metalgenre")
+
+    version, frames = raw_frames(path)
+    assert version == (2, 3, 0)
+    assert (frames["APIC:"].mime, frames["APIC:"].data) == ("image/jpeg", b"cover")
+
+
+def test_a_comment_that_saving_would_garble_is_left_alone(beet):
+    garbled = beet.add(sounds.metal(), "garbled.flac", comments="caf\ufffd").filepath
+    latin = beet.add(sounds.metal(), "latin.flac", comments="cafe").filepath
+    before = latin.read_bytes().replace(b"=cafe", "=café".encode("latin-1"))
+    latin.write_bytes(before)
+
+    result = beet("metalgenre", check=False)
+
+    assert "is not UTF-8" in result.stderr
+    assert latin.read_bytes() == before
+    assert our_tags(garbled)
+
+
 @pytest.mark.parametrize(("id3v23", "version"), [(True, 3), (False, 4)])
 def test_the_id3v23_option_decides_for_a_file_without_id3v2(beet, id3v23, version):
     path = beet.add(sounds.metal(), "song.mp3").filepath

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import stat
 from collections.abc import Iterator
@@ -11,12 +12,14 @@ from typing import Any, BinaryIO, NamedTuple
 
 from mediafile import MediaFile, UnreadableFileError
 
+from beetsplug.metalgenre.storage import id3
 from beetsplug.metalgenre.storage.genre_edit import SEPARATOR
 from beetsplug.metalgenre.storage.tags import Tags
 
 ID3_FORMATS = ("mp3", "aiff", "wav", "dsf")
 ID3V1_FORMATS = ("mp3", "ape", "wv", "mpc")
 ID3V1_BYTES = 128
+VORBIS_FORMATS = ("flac", "ogg", "opus")
 
 
 class FileError(Exception):
@@ -68,9 +71,14 @@ def write_file(file: TagFile, tags: Tags, *, id3v23: bool) -> None:
 
     with _as_file_error("cannot write its tags"):
         media = MediaFile(file.path)
-        options = _keep_id3_as_it_is(media, id3v23) if media.type in ID3_FORMATS else {}
         changes = tags.changes_from(file.tags)
         genres = tags.genre_edit.replacing(file.tags.genre_edit, file.genres)
+        options: dict[str, Any] = {}
+        if media.type in ID3_FORMATS:
+            _keep_id3_as_it_is(media, id3v23, with_genres=genres != file.genres)
+            options = {"v2_version": 3 if media.id3v23 else 4, "v23_sep": None}
+        elif media.type in VORBIS_FORMATS:
+            _refuse_undecodable_comments(media)
         if genres != file.genres:
             joined = [SEPARATOR.join(genres)] if media.id3v23 else genres
             changes["genres"] = joined if genres else None
@@ -83,23 +91,42 @@ def write_file(file: TagFile, tags: Tags, *, id3v23: bool) -> None:
             copy.write(id3v1)
 
 
-def _keep_id3_as_it_is(media: MediaFile, id3v23: bool) -> dict[str, Any]:
+def _keep_id3_as_it_is(media: MediaFile, id3v23: bool, *, with_genres: bool) -> None:
     """Load the frames again without mutagen's upgrade to ID3v2.4, which drops some.
 
-    Returns the options that save them in their own version.
+    Afterwards `media.id3v23` tells the version to save them in.
     """
-    stored = type(media.mgfile)(media.filename, translate=False, load_v1=False)
+    kind = type(media.mgfile)
+    stored = kind(media.filename, translate=False, load_v1=False)
     if stored.tags is None:
         # What was read from ID3v1 moves up too, or players would show no title.
         media.id3v23 = id3v23 and media.type == "mp3"
         if media.id3v23:
             media.mgfile.tags.update_to_v23()
-    else:
-        version = stored.tags.version[1]
-        if version == 2 and stored.tags.unknown_frames:
+    elif stored.tags.version[1] == 2:
+        if stored.tags.unknown_frames:
             raise FileError("its ID3v2.2 tag has frames that saving would lose")
-        media.mgfile, media.id3v23 = stored, version < 4
-    return {"v2_version": 3 if media.id3v23 else 4, "v23_sep": None}
+        id3.upgrade_pictures(stored)
+        media.mgfile, media.id3v23 = stored, True
+    else:
+        media.mgfile = id3.load_verbatim(kind, media.filename, with_genres=with_genres)
+        media.id3v23 = stored.tags.version[1] == 3
+
+
+def _refuse_undecodable_comments(media: MediaFile) -> None:
+    """mutagen reads bytes that are not UTF-8 as U+FFFD, and would save them so."""
+    for key, value in media.mgfile.tags:
+        is_suspect = "\N{REPLACEMENT CHARACTER}" in value
+        if is_suspect and not _holds(media.filename, f"{key}={value}"):
+            raise FileError(f"its {key} tag is not UTF-8, and saving would garble it")
+
+
+def _holds(path: str, text: str) -> bool:
+    with (
+        Path(path).open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        return content.find(text.encode()) >= 0
 
 
 def _detach_id3v1(copy: BinaryIO) -> bytes:
