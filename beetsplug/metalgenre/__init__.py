@@ -18,7 +18,7 @@ from beetsplug.metalgenre.storage.tags import ITEM_TYPES
 
 if TYPE_CHECKING:
     from beets.importer import ImportSession, ImportTask
-    from beets.library import Album, Item, Library
+    from beets.library import Library
     from beets.ui import Subcommand
 
     from beetsplug.metalgenre.importing import ImportTagger
@@ -40,8 +40,8 @@ class MetalgenrePlugin(BeetsPlugin):
         self.register_listener("library_opened", queries.use_library)
         self.register_listener("after_write", sync.after_write)
         self.register_listener("import_begin", self._begin_import)
-        self.register_listener("album_imported", self._write_album)
-        self.register_listener("item_imported", self._write_singleton)
+        # Before `album_imported`, when importadded and permissions finish the files.
+        self.register_listener("import_task_files", self._write_task)
         self.register_listener("import", self._end_import)
         self.register_listener("cli_exit", sync.restore_flattened_genres)
 
@@ -66,17 +66,11 @@ class MetalgenrePlugin(BeetsPlugin):
     def _judge_task(self, session: ImportSession, task: ImportTask) -> None:
         self._importer.judge(task)
 
-    def _write_album(self, lib: Library, album: Album) -> None:
-        self._write(list(album.items()))
-
-    def _write_singleton(self, lib: Library, item: Item) -> None:
-        self._write([item])
-
-    def _write(self, items: list[Item]) -> None:
+    def _write_task(self, session: ImportSession, task: ImportTask) -> None:
         # Writing sends `after_write`, and beets lets one of our listeners run
         # inside another only while our log level is unset.
         self._log.setLevel(logging.NOTSET)
-        self._importer.write(items)
+        self._importer.write(task)
 
     def _end_import(self, lib: Library, paths: list[bytes]) -> None:
         self._importer.close()

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from beets import ui
 
+from beetsplug.metalgenre.albums import fetch_items
 from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.interrupts import on_interrupt
 from beetsplug.metalgenre.judging import Judge
@@ -74,9 +75,11 @@ class ImportTagger:
                 verdicts = self._judge.groups([items])
                 list(save_verdicts(saver, self._judge.model, verdicts))
 
-    def write(self, items: list[Item]) -> None:
+    def write(self, task: ImportTask) -> None:
         if self._judge and self._session.config["write"].get(bool):
             with _sparing_the_import():
+                ids = [item.id for item in task.imported_items()]
+                items = fetch_items(self._context.lib, ids)
                 changes = [Change(item, _as_they_are) for item in items]
                 Saver(self._context, write=True).save(changes)
                 report_errors(self._context, changes)

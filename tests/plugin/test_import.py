@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests import sounds
@@ -58,6 +60,24 @@ def test_a_write_by_the_importer_itself_carries_our_tags(beet, source):
 
     assert subgenres_in_files(beet) == [["death metal"]] * 2
     assert "wrote 0" in beet("metalgenre").stdout
+
+
+@pytest.mark.parametrize("singletons", [[], ["-s"]])
+def test_importadded_and_permissions_have_the_last_word(beet, source, singletons):
+    for path in source.iterdir():
+        os.utime(path, (10**9, 10**9))
+    beet.configure(
+        beets={
+            "plugins": ["importadded", "permissions", "metalgenre"],
+            "importadded": {"preserve_mtimes": True},
+            "permissions": {"file": 444},
+        }
+    )
+
+    beet("import", "-A", *singletons, source)
+
+    assert subgenres_in_files(beet) == [["death metal"]] * 2
+    assert [item.filepath.stat().st_mtime for item in beet.items()] == [10**9] * 2
 
 
 def test_import_write_no_is_respected_and_the_verdict_waits(beet, source):
