@@ -45,4 +45,6 @@ def plan_edit(
     if not added:
         return NO_EDIT
     replaced = dict.fromkeys(filter(is_generic_metal, own)) if fills else ()
-    return GenreEdit(added, tuple(replaced))
+    edit = GenreEdit(added, tuple(replaced))
+    # A record too long to be read back could never be undone.
+    return edit if GenreEdit.parse(edit.text()) == edit else NO_EDIT

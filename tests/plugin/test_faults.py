@@ -127,6 +127,17 @@ def test_two_runs_at_once_agree(beet, paths):
     assert_complete(beet, paths)
 
 
+def test_a_lock_that_cannot_be_taken_is_named(beet):
+    path = beet.add(sounds.metal()).filepath
+    (beet.folder / "metalgenre" / "write.lock").mkdir(parents=True)
+
+    result = beet("metalgenre", check=False)
+
+    assert result.returncode == 1
+    assert "cannot lock" in result.stderr
+    assert not our_tags(path)
+
+
 def test_a_damaged_cache_is_rebuilt(beet):
     beet.add(sounds.metal())
     verdicts = beet.tag()

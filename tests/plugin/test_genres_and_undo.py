@@ -131,6 +131,27 @@ def test_update_does_not_spread_our_genre_over_the_album(beet):
     assert beet("ls", "-a", "-f", "$genres").stdout == "Rock\n"
 
 
+def test_a_pretended_update_changes_no_genre(beet):
+    beet.configure(genres="fill")
+    for _ in range(2):
+        path = beet.add(DEATH, album="Demo").filepath
+    beet.tag()
+    edit_elsewhere(path, GENRE="Rock")
+
+    beet("update", "--pretend")
+
+    assert [item.genres for item in beet.items()] == [["Death Metal"]] * 2
+
+
+def test_a_label_too_long_to_undo_does_not_become_a_genre(beet):
+    beet.configure(genres="add")
+    path = beet.add(DEATH, subgenre="long " * 500).filepath
+
+    beet.tag()
+
+    assert "GENRE" not in all_tags(path)
+
+
 def test_another_library_can_undo_from_the_files_alone(beet, tmp_path):
     path = beet.add(sounds.metal(), "song.mp3", genres=["Rock"]).filepath
     tags = id3.ID3(path, v2_version=3)

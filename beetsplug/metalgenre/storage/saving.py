@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,7 @@ from beetsplug.metalgenre.storage.tag_file import (
     write_file,
 )
 from beetsplug.metalgenre.storage.tags import BLANK, Tags, assign
+from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
     from beets.library import Item, Library
@@ -167,11 +168,18 @@ class Saver:
             item.mtime = item.current_mtime() if was_current else 0
             plugins.send("after_write", item=item, path=item.path)
 
-    def _lock(self) -> AbstractContextManager[object]:
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
         """Two runs take turns at the files, a few tracks at a time."""
         from filelock import FileLock
 
-        return FileLock(self.context.folder / "write.lock")
+        path = self.context.folder / "write.lock"
+        try:
+            held = FileLock(path).acquire()
+        except OSError as error:
+            raise MetalgenreError(f"cannot lock {path}: {error.strerror}") from error
+        with held:
+            yield
 
 
 def _follow_in_album(item: Item, old_genres: list[str]) -> None:

@@ -24,7 +24,8 @@ from beetsplug.metalgenre.storage.tags import BLANK, FIELDS, Tags, assign
 if TYPE_CHECKING:
     from beets.library import Library
 
-_reread_albums: set[int] = set()
+# Each album that beets has read again, and the database's revision at that time.
+_reread_albums: dict[int, int] = {}
 # What beets is about to put into each file, until it reports success.
 _being_written: dict[bytes, Tags] = {}
 
@@ -45,7 +46,7 @@ def watch_reads() -> None:
         read(item, *args, **kwargs)
         after_reading(item, in_database)
         if item.id and item.album_id:
-            _reread_albums.add(item.album_id)
+            _reread_albums[item.album_id] = item.db.revision
 
     read_and_reconcile.reconciles = True  # type: ignore[attr-defined]
     Item.read = read_and_reconcile  # type: ignore[method-assign, assignment]
@@ -94,7 +95,10 @@ def restore_flattened_genres(lib: Library) -> None:
     then pass for the user's on the other tracks, and the user's would be gone.
     """
     while _reread_albums:
-        items = list(lib.items(f"album_id:{_reread_albums.pop()}"))
+        album_id, revision = _reread_albums.popitem()
+        if revision == lib.revision:  # nothing was stored, as under --pretend
+            continue
+        items = list(lib.items(f"album_id:{album_id}"))
         if len(items) < 2 or any(item.genres != items[0].genres for item in items):
             continue
         if any(Tags.of_item(item).genre_edit.added for item in items):
