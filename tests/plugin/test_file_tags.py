@@ -259,3 +259,17 @@ def test_a_linked_file_is_left_alone_unless_asked(beet, tmp_path, link):
     beet("metalgenre")
     assert our_tags(path)["SUBGENRE"] == ["death metal"]
     assert path.is_symlink() == (link is os.symlink)
+
+
+@pytest.mark.parametrize(("linked", "is_written"), [("Album", False), (".", True)])
+def test_a_linked_folder_counts_only_inside_the_library(
+    beet, tmp_path, linked, is_written
+):
+    path = beet.add(sounds.metal(), "Album/song.flac").filepath
+    folder = beet.music / linked
+    folder.symlink_to(folder.rename(tmp_path / "elsewhere"))
+
+    beet("metalgenre")
+
+    assert beet.item("song").subgenre == "death metal"
+    assert bool(our_tags(path)) == is_written

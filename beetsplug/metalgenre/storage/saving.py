@@ -96,7 +96,7 @@ class Saver:
     def _spares(self, change: Change) -> bool:
         """Whether the file is one that others share, and so stays as it is."""
         if not self.context.settings.write_linked:
-            change.is_linked = is_linked(change.path)
+            change.is_linked = is_linked(change.path, self.context.lib.directory)
         return change.is_linked
 
     def _inspect(self, change: Change) -> None:

@@ -121,7 +121,7 @@ def _take_genres_from_file(item: Item) -> None:
 def _must_stay_in_database(item: Item, file: str) -> bool:
     return (
         is_unwritten(item, Tags.of_item(item))
-        and is_linked(file)
+        and is_linked(file, item.db.directory)
         and not settings.switch("write_linked")
     )
 

@@ -45,13 +45,17 @@ def read_file(path: str) -> TagFile:
         return TagFile(path, Tags.of_file(media), genres, status)
 
 
-def is_linked(path: str) -> bool:
-    """Whether the file is a symbolic link or has other names, as a torrent's may."""
+def is_linked(path: str, library: bytes) -> bool:
+    """Whether the file has other names or is behind a link, as a torrent's may be.
+
+    A link on the way to the `library` folder itself does not count.
+    """
+    file, top = Path(path), Path(os.fsdecode(library))
+    folders = (folder for folder in file.parents if top in folder.parents)
     try:
-        status = Path(path).lstat()
+        return file.lstat().st_nlink > 1 or any(map(Path.is_symlink, (file, *folders)))
     except OSError:
         return False
-    return stat.S_ISLNK(status.st_mode) or status.st_nlink > 1
 
 
 def check_writable(file: TagFile) -> None:
