@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -19,6 +20,8 @@ FIELD = "album_subgenre"
 # The value that we last stored. Any other is the user's.
 RECORD = "album_subgenre_record"
 IDS_PER_QUERY = 500
+# What follows is a guest: "Band & Guest" is Band.
+GUESTS = re.compile(r"[,;]|\s(?:[&+/]|and|with)\s", re.IGNORECASE)
 
 
 def fetch_items(lib: Library, ids: Iterable[int | None]) -> Iterator[Item]:
@@ -41,9 +44,8 @@ def is_one_work(tracks: Sequence[Item]) -> bool:
     """Whether an album is one artist's: no compilation, split or loose folder."""
     if len(tracks) < 2 or any(track.comp or not track.album for track in tracks):
         return False
-    artists = {artist_key(track.artist) for track in tracks}
-    main = min(artists, key=len)
-    return all(name.startswith(main) for name in artists)  # "Band & Guest" is Band
+    bands = {artist_key(GUESTS.split(track.artist)[0]) for track in tracks}
+    return len(bands - {""}) <= 1
 
 
 def refresh(lib: Library, taxonomy: Taxonomy, album_ids: Iterable[int | None]) -> None:
