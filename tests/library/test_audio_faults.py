@@ -5,6 +5,7 @@ import sys
 import tracemalloc
 from contextlib import suppress
 
+import mutagen
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -211,3 +212,14 @@ def test_a_damaged_header_raises_nothing_but_audio_errors(examples, data, junk):
         samples = audio.read(audio.duration / 2, 1, 8000)
         assert len(samples) <= 8000
         assert np.isfinite(samples).all()
+
+
+def test_a_tag_that_is_not_utf8_does_not_matter(tmp_path):
+    path = sounds.write(tmp_path / "song.flac", sounds.metal(seconds=7))
+    audio = mutagen.File(path)
+    audio["TITLE"] = "Motorhead"
+    audio.save()
+    path.write_bytes(path.read_bytes().replace(b"Motorhead", b"Mot\xf6rhead"))
+
+    with AudioFile(path) as opened:
+        assert opened.duration == pytest.approx(7)
