@@ -38,12 +38,28 @@ VERBS = {
     "features": "export a feature set as CSV or ARFF",
     "models": "list, show, use, add and remove models",
 }
-WITHOUT_QUERY = ("models", "agreement")
+WITHOUT_QUERY = ("models",)
 
 
 def run(lib: Library, words: list[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # "Mgła" in an ASCII pipe
+    try:
+        failures = _run_verb(lib, words)
+    except MetalgenreError as error:
+        raise ui.UserError(plain(str(error))) from error
+    except sqlite3.Error as error:
+        raise ui.UserError(f"cannot use the library database: {error}") from error
+    except KeyboardInterrupt:
+        # beets would exit with 0, and a script could not tell.
+        warn("interrupted; finished work is kept")
+        raise SystemExit(INTERRUPTED) from None
+    if failures:
+        raise SystemExit(1)
+
+
+def _run_verb(lib: Library, words: list[str]) -> int:
+    """Returns the number of failures that the verb reported and went past."""
     if words and words[0] in VERBS:
         verb, words = words[0], words[1:]
         parser = _parser(verb)
@@ -53,19 +69,9 @@ def run(lib: Library, words: list[str]) -> None:
     settings = read_settings()
     if jobs := getattr(args, "jobs", None):
         settings = settings._replace(jobs=jobs)
-    try:
-        with Context(lib, settings) as context:
-            _module(verb).run(context, args)
-    except MetalgenreError as error:
-        raise ui.UserError(plain(str(error))) from error
-    except sqlite3.Error as error:
-        raise ui.UserError(f"cannot use the library database: {error}") from error
-    except KeyboardInterrupt:
-        # beets would exit with 0, and a script could not tell.
-        warn("interrupted; finished work is kept")
-        raise SystemExit(INTERRUPTED) from None
-    if context.failures:
-        raise SystemExit(1)
+    with Context(lib, settings) as context:
+        _module(verb).run(context, args)
+    return context.failures
 
 
 def overview() -> argparse.ArgumentParser:

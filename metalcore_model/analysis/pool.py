@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -17,6 +16,7 @@ from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from metalcore_model.analysis import worker
 from metalcore_model.errors import AudioError, MetalgenreError
+from metalcore_model.signals import deaf_to_ctrl_c
 
 T = TypeVar("T")
 
@@ -125,20 +125,11 @@ class _LeanProcess(SpawnProcess):
             main = sys.modules["__main__"]
             sys.modules["__main__"] = ModuleType("__main__")
             try:
-                self._start_deaf_to_ctrl_c()
+                # pebble ignores SIGINT too, but only once the child has imported it.
+                with deaf_to_ctrl_c():
+                    super().start()
             finally:
                 sys.modules["__main__"] = main
-
-    def _start_deaf_to_ctrl_c(self) -> None:
-        """pebble ignores SIGINT too, but only once the child has imported it."""
-        if sys.platform == "win32":
-            super().start()
-            return
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            super().start()
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def terminate(self) -> None:
         """pebble handles SIGTERM in Python, which a stuck decoder never returns to."""

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import signal
-import threading
 import time
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,9 +13,10 @@ from threadpoolctl import threadpool_limits
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.fitting.cross_validation import Tick, no_tick
 from metalcore_model.fitting.fit import FoldPrediction, predict_fold
+from metalcore_model.signals import deaf_to_ctrl_c
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
 
     from metalcore_model.evaluation.splits import Fold
     from metalcore_model.fitting.examples import Examples
@@ -55,9 +53,11 @@ def run_trials(
             delayed(_try_fold)((name, fold), *methods[name], folds[fold], taxonomy)
             for name, fold in tasks
         )
-        with parallel_config("loky", inner_max_num_threads=1):
-            pool = Parallel(workers, return_as="generator_unordered", batch_size=1)
-            with _ignoring_ctrl_c():
+        with (
+            parallel_config("loky", inner_max_num_threads=1),
+            Parallel(workers, return_as="generator_unordered", batch_size=1) as pool,
+        ):
+            with deaf_to_ctrl_c():
                 results = pool(calls)
             for task, trial in results:
                 done[task] = trial
@@ -78,19 +78,6 @@ def run_trials(
             except BrokenExecutor:
                 done |= dict.fromkeys(unfinished(name), _DIED)
     return {name: [done[name, fold] for fold in range(len(folds))] for name in methods}
-
-
-@contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
-    """Workers that start here inherit this, and leave Ctrl-C to their parent."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
 
 
 def _try_fold(

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from dataclasses import replace
 
 import pytest
@@ -116,6 +117,23 @@ class Lethal(dict):
 
     def __reduce__(self):
         return os._exit, (1,)
+
+
+class Interrupting(dict):
+    """Options that send Ctrl-C to the worker that receives them."""
+
+    def __reduce__(self):
+        return _interrupt, ()
+
+
+def _interrupt():
+    os.kill(os.getpid(), signal.SIGINT)
+    return {}
+
+
+def test_workers_leave_ctrl_c_to_their_parent():
+    methods = {"zeror": replace(Recipe(classifier="zeror"), options=Interrupting())}
+    assert not compared(methods, library({"a": 4, "b": 4}), folds=2, jobs=2).failures
 
 
 def test_a_method_that_fails_or_dies_does_not_lose_the_others():
