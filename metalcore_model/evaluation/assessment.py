@@ -54,15 +54,18 @@ def assess(
 
     A model that was trained in this `library` is refitted fold by fold; the artists
     that any other has learnt are left out for both. Only the `selected` examples
-    are scored, while refitting learns from all. `tick` is called after each refit.
+    are scored, though a refit also learns from others. `tick` follows each refit.
     """
     if selected is None:
         selected = np.ones(len(examples), bool)
     refits = any(trained_in(model, library) for model in models)
     folds = artist_folds(examples.subgenres, examples.artists) if refits else []
-    held = [held_out(m, examples, folds, taxonomy, library, tick) for m in models]
-
     wanted = selected & examples.labelled
+    held = [
+        held_out(model, examples, wanted, folds, taxonomy, library, tick)
+        for model in models
+    ]
+
     fair, notes = _unheard_by_all(models, held, examples, wanted)
     gate_rows = np.all([selected, *(each.gate_fair for each in held)], axis=0)
     if unjudged := int((selected & ~gate_rows & (fair | ~wanted)).sum()):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metalcore_model.evaluation.answers import judged_only_on
 from metalcore_model.fitting.cross_validation import Tick, cross_validate, no_tick
 from metalcore_model.fitting.recipe import Recipe
 from metalcore_model.fitting.starting_point import starting_point
@@ -34,14 +35,26 @@ class HeldOut:
 def held_out(
     model: Model,
     examples: Examples,
+    wanted: Bools,
     folds: Sequence[Fold],
     taxonomy: Taxonomy,
     library: str | None,
     tick: Tick = no_tick,
 ) -> HeldOut:
-    """Refit a model that was trained in this `library`; take any other as it is."""
-    if trained_in(model, library):
-        return refitted(Recipe.of(model), examples, folds, taxonomy, tick)
+    """Refit a model of this `library` that has learnt some of the `wanted` rows.
+
+    The refits learn only from the model's own artists: with more, they would be a
+    better model than the one that was asked about. Any other is taken as it is.
+    """
+    learnt = examples.by_artists(model.card.artist_hashes)
+    taught = judged_only_on(examples, learnt)
+    own_folds = [(train[learnt[train]], test) for train, test in folds]
+    if (
+        trained_in(model, library)
+        and (wanted & learnt).any()
+        and all(taught.labelled[train].any() for train, _ in own_folds)
+    ):
+        return refitted(Recipe.of(model), taught, own_folds, taxonomy, tick)
     return as_it_is(model, examples)
 
 

@@ -98,6 +98,20 @@ def test_a_refit_learns_from_more_than_the_selection(model):
     assert (result.tracks, result.accuracy) == (3, 0)
 
 
+def test_a_refit_knows_no_more_than_the_model_that_it_stands_for(model):
+    examples = library({"a": 3, "b": 3, "labelled since": 6})
+    result = assess([model], examples, TAXONOMY, library="home")
+    assert (result.refitted_folds, result.artists) == (5, 12)
+    assert result.accuracy == pytest.approx(0.5)
+
+
+def test_a_model_of_this_library_faces_new_artists_as_it_is(model):
+    examples = library({"a": 5, "b": 5})
+    new = np.isin(examples.artists, ["a3", "a4", "b3", "b4"])
+    result = assess([model], examples, TAXONOMY, library="home", selected=new)
+    assert (result.refitted_folds, result.artists, result.accuracy) == (0, 4, 1)
+
+
 def test_album_context_is_reported_beside_the_tracks_own_accuracy(model):
     examples = labelled(["a"] * 4, artists="xxxx")
     scores = scoring("ab", [[0.9, 0.1]] * 3 + [[0.4, 0.6]])

@@ -270,8 +270,9 @@ def test_held_out_refits_only_a_model_of_this_library():
     examples = library(CLASSES)
     model = trained(examples, "here").model
     folds = artist_folds(examples.subgenres, examples.artists)
-    own = held_out(model, examples, folds, TAXONOMY, "here")
+    own = held_out(model, examples, examples.labelled, folds, TAXONOMY, "here")
     expected = cross_validate(examples, Recipe(), folds, TAXONOMY)
     assert own.refitted and own.fair.all()
     assert np.array_equal(own.scores.subgenres, expected.subgenres)
-    assert not held_out(model, examples, folds, TAXONOMY, "elsewhere").fair.any()
+    visitor = held_out(model, examples, examples.labelled, folds, TAXONOMY, "elsewhere")
+    assert not visitor.fair.any()
