@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from metalcore_model.model import Model
 
 
+def nothing_selected(query: Sequence[str]) -> MetalgenreError:
+    return MetalgenreError("no tracks match" if query else "the library is empty")
+
+
 class Context(ExitStack):
     """Closing it stops the analyser's workers."""
 
@@ -72,6 +76,12 @@ class Context(ExitStack):
         if albums:
             return [item for album in self.lib.albums(query) for item in album.items()]
         return list(self.lib.items(query))
+
+    def require_items(self, query: Sequence[str]) -> list[Item]:
+        """The selection of a verb that has no answer without tracks."""
+        if items := self.items(query):
+            return items
+        raise nothing_selected(query)
 
     def fail(self, item: Item, cause: object) -> None:
         """Report a track that failed, and remember it for the exit status."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from beetsplug.metalgenre.storage.ownership import user_genres, user_subgenre
 from metalcore_model.report.colours import NO_SUBGENRE, NOT_METAL
 from metalcore_model.report.tracks import Track
-from metalcore_model.vocabulary.labels import Reading, read_genres, read_labels
+from metalcore_model.vocabulary.labels import read_genres, read_labels
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -24,14 +24,11 @@ def as_track(item: Item) -> Track:
 def users_label(item: Item, taxonomy: Taxonomy) -> str:
     """The user's own subgenre, or else the one in their genre tag."""
     own = user_subgenre(item)
-    return label_of(
+    reading = (
         read_labels([own], taxonomy)
         if own
         else read_genres(user_genres(item), taxonomy)
     )
-
-
-def label_of(reading: Reading) -> str:
     if reading.subgenres:
         return reading.subgenres[0]
     return NOT_METAL if reading.metal is False else NO_SUBGENRE

@@ -25,16 +25,15 @@ from beetsplug.metalgenre.storage.ownership import (
     user_genres,
     user_subgenre,
 )
-from beetsplug.metalgenre.terminal import err
 from beetsplug.metalgenre.views.labels import LabelReport, LeftOut
 from metalcore_model.errors import LabelError
 from metalcore_model.fitting.examples import Examples
+from metalcore_model.report.colours import NOT_METAL
 from metalcore_model.vocabulary.artists import Credit, artist_groups, artist_key
 from metalcore_model.vocabulary.labels import HEAVY_METAL, Reading, read_genres
 
 if TYPE_CHECKING:
     from beets.library import Item
-    from rich.console import Console
 
     from beetsplug.metalgenre.context import Context
     from metalcore_model.features.base import FeatureSet
@@ -61,9 +60,14 @@ class Labelled:
     artists: list[str]
     report: LabelReport
 
-    def print_report(self, console: Console = err) -> None:
-        """Show how each spelling was understood, and what was left out and why."""
-        self.report.show(console)
+    def by_track(self) -> dict[int | None, str]:
+        """Each track's subgenre, or "not metal". One that is just metal has neither."""
+        labels = zip(self.items, self.subgenres, self.metal, strict=True)
+        return {
+            item.id: subgenre or NOT_METAL
+            for item, subgenre, metal in labels
+            if subgenre or not metal
+        }
 
     def take(self, rows: Sequence[int]) -> Labelled:
         return Labelled(
@@ -110,7 +114,7 @@ def add_label_options(parser: ArgumentParser) -> None:
 def collect_labels(context: Context, args: Namespace) -> Labelled:
     """The labels of the tracks in `args.query`. There may be none."""
     fields = [_users_field(context, name) for name in args.field or (SUBGENRE, GENRES)]
-    items = context.items(args.query)
+    items = context.require_items(args.query)
     report = LabelReport(context.taxonomy)
     sources = [
         _source(field, users_values(context.lib, items, field), context.taxonomy)

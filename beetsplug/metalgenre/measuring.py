@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.labelling import Labelled, collect_labels
-from beetsplug.metalgenre.terminal import err
 from metalcore_model import features
 from metalcore_model.errors import LabelError
 from metalcore_model.fitting.recipe import Recipe
@@ -59,13 +58,9 @@ def require_labels(context: Context, args: Namespace) -> Labelled:
             " be scored; is this the right field?"
         )
     if names:
-        labelled.report.show_notes(err)
+        labelled.report.show_notes()
         return labelled
-    if not labelled.items and not labelled.report.left_out:
-        raise LabelError(
-            "no track matches the query" if args.query else "the library is empty"
-        )
-    labelled.print_report()
+    labelled.report.show()
     raise LabelError(
         "no selected track has a subgenre of yours to be scored against. Label some"
         " with `beet metalgenre review`, or point at them with --field or --labels"

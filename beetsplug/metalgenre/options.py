@@ -7,11 +7,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from beetsplug.metalgenre.settings import MAX_JOBS
+from metalcore_model.features import DEFAULT, FEATURE_SETS
 
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model", help="a model's name or file (default: the active one)"
+    )
+
+
+def add_features(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--features",
+        default=DEFAULT,
+        metavar="SETS",
+        help=f"{', '.join(FEATURE_SETS)}, or several joined by + (default: {DEFAULT})",
     )
 
 

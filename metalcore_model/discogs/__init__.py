@@ -1,6 +1,7 @@
 """Essentia's Discogs-EffNet, an optional encoder that the user downloads."""
 
 NAME = "discogs"
+HOW_TO_ADD = f"run `beet metalgenre models add {NAME}`"
 ADDRESS = "https://essentia.upf.edu/models/feature-extractors/discogs-effnet/"
 NETWORK_FILE = "discogs-effnet-bsdynamic-1.onnx"
 LABELS_FILE = "discogs-effnet-bsdynamic-1.json"

@@ -7,15 +7,13 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from metalcore_model.discogs import NAME
+from metalcore_model.discogs import HOW_TO_ADD, NAME
 from metalcore_model.errors import ModelError
 from metalcore_model.features.encoder import Description, Encoder
 
 PATCH_FRAMES = 128
 PATCH_HOP = 62
 LOG_GAIN = 10_000
-
-_ADD_IT = f"run `beet metalgenre models add {NAME}`"
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def sha256(file: Path) -> str:
 def load(folder: Path | None) -> Encoder:
     """The encoder in `folder`, provided that its file is still the one added."""
     if folder is None or not record_path(folder).exists():
-        raise ModelError(f"the Discogs encoder has not been added; {_ADD_IT}")
+        raise ModelError(f"the Discogs encoder has not been added; {HOW_TO_ADD}")
     try:
         network = Network(**json.loads(record_path(folder).read_bytes()))
         if sha256(network.file(folder)) != network.sha256:
@@ -78,5 +76,5 @@ def load(folder: Path | None) -> Encoder:
         return network.encoder(folder)
     except (OSError, ValueError, TypeError, AttributeError) as error:
         raise ModelError(
-            f"the Discogs encoder in {folder} is damaged ({error}); {_ADD_IT} again"
+            f"the Discogs encoder in {folder} is damaged ({error}); {HOW_TO_ADD} again"
         ) from error

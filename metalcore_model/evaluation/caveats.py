@@ -8,17 +8,16 @@ import numpy as np
 
 from metalcore_model.evaluation.metrics import weighted_mean
 from metalcore_model.evaluation.splits import artist_weights
-from metalcore_model.report.formats import counted, percent
+from metalcore_model.report.formats import counted, listed, percent
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator
 
     from metalcore_model.arrays import Bools
     from metalcore_model.evaluation.results import Evaluation
     from metalcore_model.fitting.examples import Examples
 
 FEW_ARTISTS = 20
-_MOST_LISTED = 8
 
 
 def count_artists(examples: Examples, rows: Bools) -> int:
@@ -28,7 +27,7 @@ def count_artists(examples: Examples, rows: Bools) -> int:
 def left_out(model: str, examples: Examples, rows: Bools) -> Iterator[str]:
     """`rows` are the tracks that go unscored because the model knows their artists."""
     if rows.any():
-        yield (f"Left out: {_by_artists(examples, rows)} that {model} was trained on.")
+        yield f"Left out: {_by_artists(examples, rows)} that {model} was trained on."
 
 
 def nothing_left(model: str, examples: Examples, rows: Bools) -> str:
@@ -62,16 +61,13 @@ def unknown_labels(evaluation: Evaluation) -> Iterator[str]:
     rest = ~np.isin(outcomes.truth, [each.name for each in unknown])
     names = [f"{each.name} ({counted(each.tracks, 'track')})" for each in unknown]
     sentence = f"{evaluation.model} cannot give {listed(names)}. Those count as errors"
+    if outcomes.right[~rest].any():
+        sentence += " unless it gives another of the track's names"
     if rest.any():
         weights = artist_weights(outcomes.artists[rest])
         accuracy = weighted_mean(outcomes.right[rest], weights)
         sentence += f"; without them its accuracy is {percent(accuracy, 1)}"
     yield f"{sentence}."
-
-
-def listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _by_artists(examples: Examples, rows: Bools) -> str:

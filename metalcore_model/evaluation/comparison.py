@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import caveats
 from metalcore_model.evaluation.answers import ancestors_to_count, judged_only_on
 from metalcore_model.evaluation.results import Comparison, Failure, MethodResult
-from metalcore_model.evaluation.scoring import difference, evaluate, gate_result
+from metalcore_model.evaluation.scoring import difference, evaluate
 from metalcore_model.evaluation.trials import Trial, run_trials
 from metalcore_model.fitting.cross_validation import Tick, join_folds, no_tick
 from metalcore_model.fitting.held_out import as_it_is
@@ -125,12 +125,8 @@ def _rank(
 ) -> tuple[MethodResult, ...]:
     vocabularies = [entry.scores.labels for entry in entries.values()]
     counted_as = ancestors_to_count(judged, vocabularies, taxonomy)
-    no_rows = np.zeros(len(judged), bool)
     evaluations = [
-        replace(
-            evaluate(name, entry.scores, judged, taxonomy, counted_as=counted_as),
-            gate=gate_result(entry.scores, judged, 0, no_rows),
-        )
+        evaluate(name, entry.scores, judged, taxonomy, counted_as=counted_as)
         for name, entry in entries.items()
     ]
     # Rounded, so that equals stay in the order that they were asked for.

@@ -63,10 +63,9 @@ def parse_method(text: str) -> Recipe:
     found: dict[str, list[str]] = {kind: [] for kind in _PARTS}
     options: dict[str, int] = {}
     for part in re.findall(r"[^/+,\s]+", text.lower()) or [text]:
-        name, colon, number = part.partition(":")
+        name = part.partition(":")[0]
         found[_kind_of(name)].append(name)
-        if colon:
-            options |= _option(name, number)
+        options |= parse_classifier(part)[1]
     features, selectors, classifiers = found.values()
     for names in (selectors, classifiers):
         if len(names) > 1:
@@ -80,6 +79,12 @@ def parse_method(text: str) -> Recipe:
         classifiers[0] if classifiers else DEFAULT_KIND,
         options,
     )
+
+
+def parse_classifier(text: str) -> tuple[str, dict[str, int]]:
+    """The name and the options in "knn:5"."""
+    name, colon, number = text.partition(":")
+    return name, _option(name, number) if colon else {}
 
 
 def method_name(recipe: Recipe) -> str:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     from metalcore_model.arrays import Bools, Floats, Ints
 
+_BINS = 10  # of confidence, for calibration
+
 
 def weighted_mean(values: ArrayLike, weights: Floats) -> float:
     """The weighted mean; of booleans, the weighted share that is true."""
@@ -79,23 +81,21 @@ def in_top(probabilities: Floats, right: Bools, count: int) -> Bools:
 
 
 def reliability(
-    confidence: Floats, right: Bools, weights: Floats, bins: int = 10
+    confidence: Floats, right: Bools, weights: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """Share of the weight, mean confidence and accuracy in equal confidence bins."""
-    bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
-    weight = np.bincount(bin_of, weights, bins)
+    bin_of = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
+    weight = np.bincount(bin_of, weights, _BINS)
     return (
         _ratio(weight, weight.sum()),
-        _ratio(np.bincount(bin_of, weights * confidence, bins), weight),
-        _ratio(np.bincount(bin_of, weights * right, bins), weight),
+        _ratio(np.bincount(bin_of, weights * confidence, _BINS), weight),
+        _ratio(np.bincount(bin_of, weights * right, _BINS), weight),
     )
 
 
-def calibration_error(
-    confidence: Floats, right: Bools, weights: Floats, bins: int = 10
-) -> float:
+def calibration_error(confidence: Floats, right: Bools, weights: Floats) -> float:
     """The expected calibration error: the mean gap of confidence and accuracy."""
-    share, claimed, reached = reliability(confidence, right, weights, bins)
+    share, claimed, reached = reliability(confidence, right, weights)
     return float(np.nansum(share * np.abs(claimed - reached)))
 
 

@@ -119,9 +119,9 @@ class Evaluation:
     calibration: tuple[CalibrationBin, ...]  # the bins that hold tracks
     min_confidence: float
     coverage: tuple[CoveragePoint, ...]  # includes `min_confidence`
-    gate: GateResult
     counted_as: dict[str, str]  # a label -> the ancestor that stands for it
     outcomes: Outcomes
+    gate: GateResult | None = None  # None where only the subgenres were scored
     album_accuracy: float | None = None  # after blending each track with its album
     refitted_folds: int = 0  # 0: the model was used as it is
     left_out_artists: int = 0  # a model was trained on them

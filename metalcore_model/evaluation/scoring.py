@@ -39,10 +39,9 @@ def evaluate(
     taxonomy: Taxonomy,
     *,
     min_confidence: float = 0.0,
-    min_metal: float = 0.5,
     counted_as: Mapping[str, str] | None = None,
 ) -> Evaluation:
-    """Score each example's most probable subgenre, and the gate, against its labels.
+    """Score each example's most probable subgenre against its labels.
 
     `scores` must come from a model that never learnt from the examples' artists.
     Give models that are to be compared one `counted_as`, from `ancestors_to_count`.
@@ -93,7 +92,6 @@ def evaluate(
         calibration=_calibration(answers),
         min_confidence=min_confidence,
         coverage=_coverage(answers, min_confidence),
-        gate=gate_result(scores, examples, min_metal),
         counted_as=dict(counted_as),
         outcomes=Outcomes(
             rows=answers.rows,
@@ -108,19 +106,18 @@ def evaluate(
 
 
 def gate_result(
-    scores: Scores, examples: Examples, min_metal: float, rows: Bools | None = None
+    scores: Scores, examples: Examples, min_metal: float, rows: Bools
 ) -> GateResult:
-    """How well the gate tells metal from the rest, on `rows` or on every example."""
-    chosen = slice(None) if rows is None else rows
-    metal, weights = examples.metal[chosen], artist_weights(examples.artists[chosen])
-    passed = ((scores.metal >= min_metal) & (scores.music >= MIN_MUSIC))[chosen]
+    """How well the gate tells metal from the rest, on `rows`."""
+    metal, weights = examples.metal[rows], artist_weights(examples.artists[rows])
+    passed = ((scores.metal >= min_metal) & (scores.music >= MIN_MUSIC))[rows]
     return GateResult(
         min_metal=min_metal,
         metal_tracks=int(metal.sum()),
         other_tracks=int((~metal).sum()),
         metal_passed=metrics.weighted_mean(passed[metal], weights[metal]),
         other_stopped=metrics.weighted_mean(~passed[~metal], weights[~metal]),
-        auc=metrics.roc_auc(scores.metal[chosen], metal, weights),
+        auc=metrics.roc_auc(scores.metal[rows], metal, weights),
     )
 
 

@@ -44,7 +44,7 @@ class McNemar:
         return self.p < SIGNIFICANT
 
 
-def accuracy_interval(right: ArrayLike, artists: ArrayLike, seed: int = 0) -> Interval:
+def accuracy_interval(right: ArrayLike, artists: ArrayLike) -> Interval:
     """The 95% bootstrap interval of artist-weighted accuracy, resampling artists.
 
     The pool also holds half an artist who is always wrong and half a one who is
@@ -55,7 +55,7 @@ def accuracy_interval(right: ArrayLike, artists: ArrayLike, seed: int = 0) -> In
     # Drawing counts of each distinct accuracy is drawing artists, but far quicker.
     values, counts = np.unique(means.round(3), return_counts=True)
     values, pool = np.append(values, [0.0, 1.0]), np.append(counts, [0.5, 0.5])
-    draws = np.random.default_rng(seed).multinomial(
+    draws = np.random.default_rng(0).multinomial(
         len(means), pool / pool.sum(), RESAMPLES
     )
     low, high = np.quantile(draws @ values / len(means), [0.025, 0.975])

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metalcore_model.errors import LabelError
+from metalcore_model.report.formats import listed
 
 if TYPE_CHECKING:
     from metalcore_model.fitting.examples import Examples
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 # From one artist, a classifier learns the artist, and nobody is left to test it on.
 MIN_ARTISTS = 2
 MAX_CLASSES = 250
-_MOST_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,7 @@ def _advice(enough: list[str], short: list[str]) -> str:
         )
     steps = []
     if short:
-        more = ", ..." if len(short) > _MOST_LISTED else ""
-        steps.append(f"one more artist of {', '.join(short[:_MOST_LISTED])}{more}")
+        steps.append(f"one more artist of {listed(short)}")
     if len(enough) + len(short) < 2:
         steps.append(f"{MIN_ARTISTS} artists of another subgenre")
     return f"Label {' and '.join(steps)}."

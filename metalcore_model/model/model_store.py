@@ -14,6 +14,7 @@ from shutil import copyfile
 from typing import TYPE_CHECKING
 
 from metalcore_model import features
+from metalcore_model.discogs import HOW_TO_ADD
 from metalcore_model.discogs import NAME as DISCOGS
 from metalcore_model.errors import MetalgenreError, ModelError
 from metalcore_model.files import replacing
@@ -89,6 +90,8 @@ class ModelStore:
     def known_name(self, text: str) -> str:
         """The stored name that `text` spells; ModelError if there is none."""
         name, names = _folded(text), self.names
+        if name == DISCOGS and name not in names:
+            raise ModelError(f"the Discogs model has not been added; {HOW_TO_ADD}")
         if name not in names:
             raise ModelError(
                 f"no model is named {text[:80]!r}; there are: {', '.join(names)}"

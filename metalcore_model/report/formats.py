@@ -1,6 +1,9 @@
-"""How numbers are written, on pages and in the terminal alike."""
+"""How numbers and lists are written, on pages and in the terminal alike."""
 
 import math
+from collections.abc import Sequence
+
+_MOST_LISTED = 8
 
 
 def percent(share: float | None, decimals: int = 0) -> str:
@@ -11,6 +14,12 @@ def percent(share: float | None, decimals: int = 0) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as "1 track" or "1,200 tracks"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few names, and how many more there are."""
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def clock(seconds: float) -> str:

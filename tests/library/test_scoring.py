@@ -10,7 +10,7 @@ from metalcore_model.evaluation import caveats
 from metalcore_model.evaluation.answers import ancestors_to_count, line_up
 from metalcore_model.evaluation.as_json import evaluation_json
 from metalcore_model.evaluation.disagreements import find_disagreements
-from metalcore_model.evaluation.scoring import evaluate
+from metalcore_model.evaluation.scoring import evaluate, gate_result
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled, scoring
 
@@ -92,7 +92,7 @@ def test_the_gate_is_judged_on_every_track_and_subgenres_whatever_it_says():
     examples = labelled([DOOM, "", "", ""], metal=[True, True, False, False])
     scores = scoring([DOOM], [[1]] * 4, metal=[0.3, 0.9, 0.1, 0.2])
     result = evaluate("it", scores, examples, TAXONOMY)
-    gate = result.gate
+    gate = gate_result(scores, examples, 0.5, np.ones(4, bool))
     assert (gate.metal_passed, gate.other_stopped, gate.auc) == (0.5, 1, 1)
     assert (result.tracks, result.accuracy) == (1, 1)
 

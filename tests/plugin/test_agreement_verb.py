@@ -55,6 +55,14 @@ def test_verdicts_count_but_not_the_genres_that_the_plugin_added(beet):
     assert (result["tracks"], result["disagreement"]) == (1, 1)
 
 
+def test_verdicts_that_follow_the_genre_tag_are_not_called_independent(beet):
+    add_rows(beet, {"subgenre": "doom metal", "genres": ["Doom"], "year": 1990})
+    words = "metalgenre", "agreement", "genres", "--json", "subgenre", "year:1990"
+    assert "not independent" in beet(*words).stderr
+    beet.configure(use_genres=False)
+    assert not beet(*words).stderr
+
+
 def test_control_characters_are_not_sent_to_the_terminal(beet):
     add_rows(beet, {"a\x1b[2J": "x\x1b[2J\u202ey", "b": "[bold]doom"})
     printed = beet("metalgenre", "agreement", "a\x1b[2J", "b").stdout

@@ -83,6 +83,7 @@ def test_compare_ranks_methods_and_saved_models(labelled, tmp_path):
     assert methods["mine"]["accuracy"] == pytest.approx(8 / 9)
     assert found["methods"][0]["against_best"] is None
     assert "shipped cannot give kvlt" in " ".join(found["notes"])
+    assert "mine was trained in this library" in " ".join(found["notes"])
     assert "mitri/zeror" in page.read_text()
 
 
@@ -95,10 +96,11 @@ def test_compare_prints_one_table_for_a_half_split(labelled):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["evaluate", "artist:nobody"], "no track matches the query"),
+        (["evaluate", "artist:nobody"], "no tracks match"),
         (["evaluate", "Crooner"], "no selected track has a subgenre"),
         (["evaluate", *["--model", "mine"] * 3], "one or two models"),
         (["compare", "album:Wrong"], "too little to learn from"),
+        (["compare", "--model", "discogs"], "models add discogs"),
         (["compare", "thesis"], "--preset thesis"),
         (["compare", "-m", "reference-voting"], "barbedo features"),
     ],

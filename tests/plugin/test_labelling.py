@@ -44,7 +44,7 @@ def taught(labelled):
 
 def report(labelled):
     console = Console(file=io.StringIO(), width=200, markup=False)
-    labelled.print_report(console)
+    labelled.report.show(console)
     return " ".join(console.file.getvalue().split())
 
 

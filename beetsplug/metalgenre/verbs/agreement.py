@@ -1,8 +1,8 @@
-"""Measure how far label fields agree: two people's tags, lastgenre's, the plugin's.
+"""Measure how far label fields agree: two people's, lastgenre's, the plugin's.
 
 No model can be expected to agree with you much more often than another careful
-listener does, so this shows what accuracy is even possible. Words with a colon are
-a query, as in: beet metalgenre agreement genres subgenre year:1990..
+listener does, so this shows what accuracy is even possible. Words with a colon
+are the query, as in: beet metalgenre agreement mine theirs year:1990..
 """
 
 from __future__ import annotations
@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING, Any
 from beetsplug.metalgenre import options
 from beetsplug.metalgenre.label_fields import (
     GENRES,
+    SUBGENRE,
     Values,
     find_field,
     read_field,
     stored_values,
     users_values,
 )
-from beetsplug.metalgenre.terminal import print_json
+from beetsplug.metalgenre.terminal import print_json, warn
 from beetsplug.metalgenre.views.agreement import show_agreement
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation.agreement import Agreement, measure_agreement, pair_up
@@ -43,12 +44,12 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    query = [word for word in args.fields if ":" in word]
+    query = [word for word in args.fields if ":" in word] + args.query
     typed = [word for word in args.fields if ":" not in word]
     fields = list(dict.fromkeys(find_field(context.lib, name) for name in typed))
     if len(fields) < 2:
-        raise LabelError("name at least two different fields, such as: genres subgenre")
-    items = context.items(query)
+        raise LabelError("name at least two different fields, such as: mine genres")
+    items = context.require_items(query)
     labels = {field: _labels(context, items, field) for field in fields}
     results = {
         (first, second): measure_agreement(pairs, context.taxonomy)
@@ -66,6 +67,11 @@ def run(context: Context, args: Namespace) -> None:
         print_json([_as_json(pair, result) for pair, result in results.items()])
     else:
         show_agreement(results)
+    if {GENRES, SUBGENRE} <= set(fields) and context.settings.use_genres:
+        warn(
+            "with use_genres on, verdicts follow the genre tag, so these two are not"
+            " independent; `beet metalgenre evaluate` scores the audio alone"
+        )
 
 
 def _labels(context: Context, items: list[Item], field: str) -> list[Values]:

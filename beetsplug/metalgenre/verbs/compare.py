@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import textwrap
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import options
@@ -86,7 +87,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    methods = _methods(context, args)
+    methods, notes = _methods(context, args)
     sets = feature_sets(context, methods.values())
     labelled = require_labels(context, args)
     recipes = sum(isinstance(method, Recipe) for method in methods.values())
@@ -102,6 +103,7 @@ def run(context: Context, args: Namespace) -> None:
         comparison = compare(
             methods, examples, folds, context.taxonomy, jobs=jobs, tick=advance
         )
+    comparison = replace(comparison, notes=(*notes, *comparison.notes))
     context.failures += len(comparison.failures)
 
     if args.json:
@@ -115,8 +117,10 @@ def run(context: Context, args: Namespace) -> None:
         save_page(args.html, comparison_page(comparison, tracks, context.taxonomy))
 
 
-def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:
-    """By name. A model that was trained in this library enters as its recipe."""
+def _methods(
+    context: Context, args: Namespace
+) -> tuple[dict[str, Recipe | Model], list[str]]:
+    """The methods by name, and a note on each model that enters as its recipe."""
     presets = args.preset or ([] if args.method or args.model else ["quick"])
     if not args.preset and len(args.query) == 1 and args.query[0].lower() in PRESETS:
         (word,) = args.query
@@ -127,10 +131,16 @@ def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:
     methods: dict[str, Recipe | Model] = {
         method_name(recipe): recipe for recipe in map(parse_method, texts)
     }
+    notes = []
     for model in load_models(context, args.model):
-        refit = trained_in(model, context.library_id)
-        methods[model.name] = Recipe.of(model) if refit else model
-    return methods
+        methods[model.name] = model
+        if trained_in(model, context.library_id):
+            methods[model.name] = Recipe.of(model)
+            notes.append(
+                f"{model.name} was trained in this library, so its recipe stands in for"
+                " it, fitted on each fold."
+            )
+    return methods, notes
 
 
 def _folds(examples: Examples, args: Namespace) -> list[Fold]:

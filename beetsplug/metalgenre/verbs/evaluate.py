@@ -1,8 +1,8 @@
 """Score a model against your own labels, judging the audio alone.
 
-Every artist weighs the same, and no model is scored on artists that it has learnt:
-one that was trained in this library is refitted without them, and for any other
-they are left out. Give --model twice to set two models side by side.
+Every artist weighs the same, and no model is scored on artists that it has
+learnt: one that was trained in this library is refitted without them, and for
+any other they are left out. Give --model twice to set two models side by side.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
 """Show why a track gets its verdict, and its subgenres from start to end.
 
-The verdict is the one that `tag` gives. With it come the scores, what the gate, the
-album and the genre tag did, the alternatives, and the nearest tracks that you have
-labelled. The page adds a spectrogram. Nothing is stored.
+The verdict is the one that `tag` gives. With it come the scores, what the gate,
+the album and the genre tag did, the alternatives, and the nearest tracks that
+you have labelled. The page adds a spectrogram. Nothing is stored.
 """
 
 from __future__ import annotations
@@ -13,13 +13,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import options, terminal
+from beetsplug.metalgenre.context import Context, nothing_selected
 from beetsplug.metalgenre.describing import as_track
 from beetsplug.metalgenre.judging import Judge
 from beetsplug.metalgenre.nearest import LabelledTracks
 from beetsplug.metalgenre.storage.ownership import user_genres
 from beetsplug.metalgenre.tagging import judge
 from beetsplug.metalgenre.views.explain import show_explanation
-from metalcore_model.errors import AudioError, MetalgenreError
+from metalcore_model.errors import AudioError
 from metalcore_model.features.encoder import Encoder
 from metalcore_model.model.model_store import SHIPPED
 from metalcore_model.report.explanation import Explanation
@@ -30,7 +31,6 @@ from metalcore_model.vocabulary.labels import read_genres
 if TYPE_CHECKING:
     from beets.library import Item
 
-    from beetsplug.metalgenre.context import Context
     from metalcore_model.model import Model
 
 MAX_LIMIT = 100
@@ -53,7 +53,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     model = context.load_model(args.model)
     matches = context.lib.items(args.query)
     if not matches:
-        raise MetalgenreError("no tracks match, so there is nothing to explain")
+        raise nothing_selected(args.query)
     items = [matches[index] for index in range(min(len(matches), args.limit))]
     explainer = _Explainer(context, model)
     notes = explainer.notes

@@ -1,7 +1,7 @@
 """Export each track's features to stdout, for Weka or a notebook.
 
-A row holds the track's id, artist, album, title and path, then its features, and
-last its class: your own subgenre for it, "not metal", or nothing.
+A row holds the track's id, artist, album, title and path, then its features,
+and last its class: your own subgenre for it, "not metal", or nothing.
 """
 
 from __future__ import annotations
@@ -12,10 +12,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, TextIO
 
-from beetsplug.metalgenre.labelling import Labelled, add_label_options, collect_labels
-from beetsplug.metalgenre.options import add_jobs
-from beetsplug.metalgenre.terminal import plain, warn
-from metalcore_model.features import DEFAULT, FEATURE_SETS, resolve
+from beetsplug.metalgenre.labelling import add_label_options, collect_labels
+from beetsplug.metalgenre.options import add_features, add_jobs
+from beetsplug.metalgenre.terminal import plain
+from metalcore_model.features import resolve
 from metalcore_model.report.export import WRITERS, Row, Table
 
 if TYPE_CHECKING:
@@ -24,22 +24,16 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
 
 TEXT_COLUMNS = ("id", "artist", "album", "title", "path")
-NOT_METAL = "not metal"
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--features",
-        default=DEFAULT,
-        metavar="SETS",
-        help=f"{', '.join(FEATURE_SETS)}, or several joined by + (default: {DEFAULT})",
-    )
+    add_features(parser)
     parser.add_argument(
         "--format",
         type=str.lower,
         choices=WRITERS,
         default="csv",
-        help="(default: csv)",
+        help="arff is Weka's own (default: csv)",
     )
     parser.add_argument(
         "--no-text",
@@ -54,11 +48,8 @@ def run(context: Context, args: Namespace) -> None:
     sets = resolve(args.features, context.models.encoders)
     labelled = collect_labels(context, args)
     if args.field or args.labels:
-        labelled.print_report()
-    classes = _classes(labelled)
-    items = context.items(args.query)
-    if not items:
-        warn("no tracks match")
+        labelled.report.show()
+    classes = {track: plain(name) for track, name in labelled.by_track().items()}
     table = Table(
         name="+".join(feature_set.name for feature_set in sets),
         text_columns=() if args.no_text else TEXT_COLUMNS,
@@ -67,19 +58,9 @@ def run(context: Context, args: Namespace) -> None:
     )
     rows = (
         Row(_texts(item, table), features, classes.get(item.id))
-        for item, features in context.stream(items, sets)
+        for item, features in context.stream(context.items(args.query), sets)
     )
     WRITERS[args.format](_utf8_stdout(), table, rows)
-
-
-def _classes(labelled: Labelled) -> dict[int | None, str]:
-    """By track id. A track known only to be metal has no class."""
-    labels = zip(labelled.items, labelled.subgenres, labelled.metal, strict=True)
-    return {
-        item.id: plain(subgenre or NOT_METAL)
-        for item, subgenre, metal in labels
-        if subgenre or not metal
-    }
 
 
 def _texts(item: Item, table: Table) -> list[str]:

@@ -1,8 +1,8 @@
-"""Lay the library out on a self-organising map: tracks that sound alike lie together.
+"""Lay the library out on a self-organising map, where like sounds lie together.
 
-Only the audio decides where a track lies. Its colour is its subgenre, or for a track
-not yet tagged the verdict that `tag` would give; with --field or --labels, it is your
-label. Nothing is stored.
+Only the audio decides where a track lies. Its colour is its subgenre, or for a
+track not yet tagged the verdict that `tag` would give; with --field or
+--labels, it is your label. Nothing is stored.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import options, terminal
-from beetsplug.metalgenre.describing import as_track, label_of, users_label
+from beetsplug.metalgenre.describing import as_track, users_label
 from beetsplug.metalgenre.judging import Judge
 from beetsplug.metalgenre.labelling import add_label_options, collect_labels
 from beetsplug.metalgenre.storage.tags import Tags
@@ -27,7 +27,6 @@ from metalcore_model.report.explanation import label_for
 from metalcore_model.report.formats import counted
 from metalcore_model.report.library_map import LibraryMap
 from metalcore_model.report.map_page import map_page
-from metalcore_model.vocabulary.labels import Reading
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -37,13 +36,7 @@ if TYPE_CHECKING:
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_html(parser)
-    parser.add_argument(
-        "--features",
-        default=features.DEFAULT,
-        metavar="SETS",
-        help=f"what to lay tracks out by: {', '.join(features.FEATURE_SETS)}, "
-        "or several joined by + (default: %(default)s)",
-    )
+    options.add_features(parser)
     parser.add_argument(
         "--size",
         type=_size,
@@ -71,10 +64,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     sets = features.resolve(args.features, context.models.encoders)
     judge = Judge(context, context.load_model(args.model))
     given = _given_labels(context, args) if args.field or args.labels else None
-    selected = context.items(args.query)
-    if not selected:
-        raise MetalgenreError("no tracks match, so there is nothing to map")
-    items, vectors = context.analyse(selected, sets)
+    items, vectors = context.analyse(context.require_items(args.query), sets)
     if len(items) < 2:
         found = counted(len(items), "track")
         raise MetalgenreError(f"a map needs two tracks with sound, and has {found}")
@@ -110,13 +100,8 @@ def _size(text: str) -> tuple[int, int]:
 
 def _given_labels(context: Context, args: argparse.Namespace) -> dict[int | None, str]:
     labelled = collect_labels(context, args)
-    labelled.print_report()
-    return {
-        item.id: label_of(Reading(metal, (name,) if name else ()))
-        for item, name, metal in zip(
-            labelled.items, labelled.subgenres, labelled.metal, strict=True
-        )
-    }
+    labelled.report.show()
+    return labelled.by_track()
 
 
 def _subgenres(judge: Judge, items: list[Item]) -> dict[int | None, str]:

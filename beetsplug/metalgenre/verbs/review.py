@@ -1,8 +1,8 @@
 """Label the albums that would teach the model most, one key each.
 
-Unsure albums come first, then close calls, then those that did not sound like metal.
-Each answer is stored at once as your own label, which no run overwrites and `train`
-learns from. Quit whenever you like: the next review carries on from there.
+Unsure albums come first, then close calls, then those that did not sound like
+metal. Each answer is stored at once as your own label, which no run overwrites
+and `train` learns from. Quit whenever you like: the next review carries on.
 """
 
 from __future__ import annotations
@@ -21,9 +21,9 @@ from beetsplug.metalgenre.player import play
 from beetsplug.metalgenre.storage.ownership import Owner, owner, user_genres
 from beetsplug.metalgenre.tagging import judge, set_user_label
 from beetsplug.metalgenre.terminal import plain, progress, say, track_name
-from beetsplug.metalgenre.views.labels import tracks
 from beetsplug.metalgenre.views.prompts import Action, ask
 from metalcore_model.fitting.questions import Doubt, Question, ask_about, asking_order
+from metalcore_model.report.formats import counted
 from metalcore_model.verdicts import Status
 from metalcore_model.vocabulary.labels import read_genres
 
@@ -57,11 +57,10 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     model = context.load_model(args.model)
-    items = context.items(args.query)
+    items = context.require_items(args.query)
     albums = _albums_in_order(context, model, items)
     if not albums:
-        cause = "no track is left without your label" if items else "no tracks match"
-        say(f"Nothing to review: {cause}.")
+        say("Nothing to review: no track that can be heard is without your label.")
         return
     answered: set[int] = set()
     position = 0
@@ -78,7 +77,7 @@ def run(context: Context, args: Namespace) -> None:
             position += -1 if answer is Action.BACK else 1
     labelled = sum(len(albums[position].items) for position in answered)
     advice = " `beet metalgenre train` learns from your labels." if labelled else ""
-    say(f"\nLabelled {tracks(labelled)}.{advice}")
+    say(f"\nLabelled {counted(labelled, 'track')}.{advice}")
 
 
 def _albums_in_order(context: Context, model: Model, items: list[Item]) -> list[_Album]:
@@ -123,7 +122,7 @@ def _heading(items: list[Item]) -> str:
     if len(items) == 1:
         return track_name(first)
     title = " - ".join(filter(None, (first.artist, first.album)))
-    return f"{plain(title)} ({tracks(len(items))})"
+    return f"{plain(title)} ({counted(len(items), 'track')})"
 
 
 def _ask(context: Context, album: _Album, *, can_go_back: bool) -> str | Action:
@@ -150,4 +149,5 @@ def _show_choices(album: _Album, taxonomy: Taxonomy) -> list[str]:
 
 def _store(context: Context, album: _Album, name: str | None) -> None:
     set_user_label(context, album.items, name)
-    say(f"  {tracks(len(album.items))}: {plain(name or 'not metal, never tag')}")
+    tracks = counted(len(album.items), "track")
+    say(f"  {tracks}: {plain(name or 'not metal, never tag')}")

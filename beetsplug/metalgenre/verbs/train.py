@@ -1,21 +1,20 @@
 """Fit a model on your own labels, and test it on artists that it has not heard.
 
-The new model becomes the active one unless it is worse. No earlier model is lost.
+The new model becomes active unless it is worse. No earlier model is lost.
 """
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.labelling import add_label_options, collect_labels
-from beetsplug.metalgenre.options import add_jobs
+from beetsplug.metalgenre.options import add_features, add_jobs
 from beetsplug.metalgenre.terminal import out, progress, warn
 from beetsplug.metalgenre.views import models as model_views
 from beetsplug.metalgenre.views import training as views
 from metalcore_model import features
 from metalcore_model.errors import ModelError
-from metalcore_model.evaluation.methods import parse_method
+from metalcore_model.evaluation.methods import parse_classifier
 from metalcore_model.evaluation.splits import FOLDS
 from metalcore_model.fitting.recipe import Recipe
 from metalcore_model.fitting.thin_classes import artists_by_subgenre, require_enough
@@ -42,13 +41,7 @@ def add_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="give only the subgenres that you have examples of",
     )
-    parser.add_argument(
-        "--features",
-        default=features.DEFAULT,
-        metavar="SETS",
-        help=f"{', '.join(features.FEATURE_SETS)}, or several joined by +"
-        f" (default: {features.DEFAULT})",
-    )
+    add_features(parser)
     parser.add_argument(
         "--select",
         type=str.lower,
@@ -74,7 +67,7 @@ def run(context: Context, args: Namespace) -> None:
     sets = features.resolve(needs, context.models.encoders)
     recipe.segments(sets)
     labelled = collect_labels(context, args)
-    labelled.print_report(out)
+    labelled.report.show(out)
     artists = artists_by_subgenre(labelled.subgenres, labelled.artists)
     require_enough(artists, (), context.taxonomy)
     _, examples = labelled.examples(context, sets)
@@ -95,9 +88,8 @@ def run(context: Context, args: Namespace) -> None:
 
 
 def _recipe(args: Namespace) -> Recipe:
-    classifier = args.classifier.partition(":")[0]
-    recipe = Recipe(args.features, args.select, classifier, {}, args.own_classes)
-    return replace(recipe, options=parse_method(args.classifier).options)
+    classifier, options = parse_classifier(args.classifier)
+    return Recipe(args.features, args.select, classifier, options, args.own_classes)
 
 
 def _active_model(context: Context) -> Model | None:

@@ -23,7 +23,7 @@ def show_comparison(comparison: Comparison) -> None:
     rows.padding = (0, 0, 0, 1)
     for method in comparison.methods:
         result = method.evaluation
-        spread = f"({figures.interval(result)})".rjust(9)
+        spread = f" ({figures.interval(result)})".rjust(9)
         rows.add_row(
             plain(method.name),
             Text.assemble(percent(result.accuracy, 1), (spread, "dim")),

@@ -100,7 +100,8 @@ def _show_details(result: Evaluation, code: Mapping[str, str]) -> None:
     pair.add_row("Calibration", "Coverage against accuracy", style="bold")
     pair.add_row(_calibration(result), _coverage(result))
     out.print(pair)
-    _show_gate(result.gate)
+    if result.gate:
+        _show_gate(result.gate)
 
 
 def _classes(result: Evaluation, code: Mapping[str, str]) -> Table:

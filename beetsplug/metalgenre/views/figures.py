@@ -1,4 +1,4 @@
-"""The tables, headings and number formats that `evaluate` and `compare` share."""
+"""The tables, headings and number formats that the verbs share."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from beetsplug.metalgenre.terminal import out, plain
-from metalcore_model.evaluation.caveats import listed
-from metalcore_model.report.formats import counted, percent
+from metalcore_model.report.formats import counted, listed, percent
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

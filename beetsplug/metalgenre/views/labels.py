@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from rich.table import Table
 
 from beetsplug.metalgenre.label_fields import Values, read_field
-from beetsplug.metalgenre.terminal import plain
+from beetsplug.metalgenre.terminal import err, plain
+from metalcore_model.report.formats import counted
 from metalcore_model.vocabulary.labels import is_unknown_genre
 
 if TYPE_CHECKING:
@@ -70,12 +71,13 @@ class LabelReport:
         if (more := len(faults) - MAX_LISTED) > 0:
             self._file_notes.append(f"{path.name}: {more:,} more rows were not used")
 
-    def show(self, console: Console) -> None:
+    def show(self, console: Console = err) -> None:
+        """How each spelling was understood, and what was left out and why."""
         if self._spellings:
             console.print(self._table())
         self.show_notes(console)
 
-    def show_notes(self, console: Console) -> None:
+    def show_notes(self, console: Console = err) -> None:
         for note in self._notes():
             console.print(plain(note), soft_wrap=True)
 
@@ -110,19 +112,17 @@ class LabelReport:
     def _notes(self) -> Iterator[str]:
         yield from self._file_notes
         if self.heavy_as_metal:
+            tracks = counted(self.heavy_as_metal, "track")
             yield (
-                f'"Heavy Metal" on {tracks(self.heavy_as_metal)} counts as just metal:'
+                f'"Heavy Metal" on {tracks} counts as just metal:'
                 " its field holds no more specific names."
             )
         if self.never_tagged:
-            yield f'{tracks(self.never_tagged)} marked "never tag": taken as not metal.'
+            tracks = counted(self.never_tagged, "track")
+            yield f'{tracks} marked "never tag": taken as not metal.'
         for reason in LeftOut:
-            if self.left_out[reason]:
-                yield f"Left out: {tracks(self.left_out[reason])} {reason.value}."
-
-
-def tracks(count: int) -> str:
-    return "1 track" if count == 1 else f"{count:,} tracks"
+            if count := self.left_out[reason]:
+                yield f"Left out: {counted(count, 'track')} {reason.value}."
 
 
 def _list_spellings(spellings: Counter[str]) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rich.table import Table
 
 from beetsplug.metalgenre.terminal import out, plain, say
+from beetsplug.metalgenre.views import figures
 from metalcore_model.errors import ModelError
 from metalcore_model.report.formats import counted, percent
 
@@ -107,10 +108,7 @@ def _summary(model: Model) -> tuple[str, ...]:
 
 
 def _classes(model: Model) -> Table:
-    table = Table(box=None, pad_edge=False)
-    table.add_column("Subgenre", overflow="fold")
-    for heading in ("Artists", "Tracks"):
-        table.add_column(heading, justify="right")
+    table = figures.table("Subgenre", "Artists", "Tracks")
     for label in model.labels:
         counts = model.card.artists.get(label, 0), model.card.tracks.get(label, 0)
         table.add_row(plain(label), *(f"{count:,}" for count in counts))

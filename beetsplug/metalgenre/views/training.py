@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rich.table import Table
 
 from beetsplug.metalgenre.terminal import out, plain, say
+from beetsplug.metalgenre.views import figures
 from beetsplug.metalgenre.views.models import show_workings
 from metalcore_model.fitting.confidence import NEVER_SURE, WANTED_ACCURACY
 from metalcore_model.report.formats import counted, percent
@@ -57,10 +58,7 @@ def show_decision(name: str, active: str, objection: str | None) -> None:
 
 
 def _classes(training: Training) -> Table:
-    table = Table(box=None, pad_edge=False)
-    table.add_column("Learnt", overflow="fold")
-    for heading in ("Artists", "Tracks", "Recall"):
-        table.add_column(heading, justify="right")
+    table = figures.table("Learnt", "Artists", "Tracks", "Recall")
     for each in training.evaluation.classes:
         if each.tracks:
             counts = f"{each.artists:,}", f"{each.tracks:,}"
@@ -69,10 +67,8 @@ def _classes(training: Training) -> Table:
 
 
 def _figures(training: Training, contest: Contest | None) -> Table:
-    table = Table(box=None, pad_edge=False)
-    table.add_column("Model", overflow="fold")
-    for heading in ("Accuracy", "95% interval", "Balanced", "Top 3", "Quality"):
-        table.add_column(heading, justify="right")
+    headings = "Accuracy", "95% interval", "Balanced", "Top 3", "Quality"
+    table = figures.table("Model", *headings)
     table.add_row(*_row("new", contest.new if contest else training.evaluation))
     if contest:
         table.add_row(*_row("active", contest.rival))
@@ -80,11 +76,10 @@ def _figures(training: Training, contest: Contest | None) -> Table:
 
 
 def _row(role: str, result: Evaluation) -> tuple[str, ...]:
-    low, high = result.interval
     return (
         plain(f"{result.model} ({role})"),
         percent(result.accuracy, 1),
-        f"{percent(low)} to {percent(high)}",
+        figures.interval(result),
         percent(result.balanced_accuracy),
         percent(result.top3_accuracy),
         percent(result.classification_quality),
@@ -115,7 +110,8 @@ def _footing(contest: Contest) -> Iterator[str]:
         yield f"Both rows leave out {artists} that {name} was trained on."
     if contest.test.difference:
         strength = "more than" if contest.test.significant else "within"
-        yield f"The gap is {strength} chance (McNemar's p = {contest.test.p:.2g})."
+        p = figures.p_value(contest.test.p)
+        yield f"The gap is {strength} chance (McNemar's p: {p})."
 
 
 def _confidence(training: Training) -> str:
