@@ -66,7 +66,7 @@ def test_weighted_metrics_agree_with_scikit_learn(seed):
     weighted = {"sample_weight": weights}
     matrix = metrics.confusion_matrix(truth, guess, 4, weights)
     precision, recall, f, _ = sklearn.precision_recall_fscore_support(
-        truth, guess, **weighted
+        truth, guess, average=None, **weighted
     )
     top = metrics.in_top(scores, np.eye(4, dtype=bool)[truth], 3)
     tied = scores[:, 0].round(1)

@@ -14,7 +14,8 @@ from beetsplug.metalgenre.storage.genre_edit import NO_EDIT
 from beetsplug.metalgenre.storage.saving import Change, Saver
 from beetsplug.metalgenre.storage.tags import BLANK, USER, Tags
 from beetsplug.metalgenre.tagging import BATCH_TRACKS, report_errors
-from beetsplug.metalgenre.views.tagging import describe_undo, linked_note, tracks
+from beetsplug.metalgenre.views.tagging import describe_undo, linked_note
+from metalcore_model.report.formats import counted
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -39,7 +40,8 @@ def run(context: Context, args: argparse.Namespace) -> None:
             if not change.error and (change.new != change.old or change.writes):
                 undone += 1
                 terminal.say(describe_undo(change))
-    terminal.say(f"{'Would undo' if args.pretend else 'Undid'} {tracks(undone)}.")
+    verb = "Would undo" if args.pretend else "Undid"
+    terminal.say(f"{verb} {counted(undone, 'track')}.")
     if linked:
         terminal.say(linked_note(linked))
 

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from beetsplug.metalgenre.terminal import plain, track_name
 from metalcore_model.report.colours import colour
+from metalcore_model.report.formats import counted
 from metalcore_model.verdicts import Status
 
 if TYPE_CHECKING:
@@ -45,11 +46,7 @@ def describe_undo(change: Change) -> str:
 
 
 def linked_note(count: int) -> str:
-    return f"{tracks(count)} with linked files: database only (see write_linked)."
-
-
-def tracks(count: int) -> str:
-    return f"{count:,} track{'' if count == 1 else 's'}"
+    return f"{counted(count, 'track')} with linked files: database only (see write_linked)."
 
 
 def _line(change: Change, said: str) -> str:
@@ -88,10 +85,11 @@ class Summary:
             for status in Status
             if self._verdicts[status]
         )
+        total = counted(self._verdicts.total(), "track")
         model = plain(self._model.name)
         if not self._model.card.calibrated:
             model += ", confidence not calibrated"
-        console.print(f"{tracks(self._verdicts.total())}: {verdicts} (model: {model}).")
+        console.print(f"{total}: {verdicts} (model: {model}).")
         changed, wrote = (
             ("Would change", "write") if self._pretend else ("Changed", "wrote")
         )
