@@ -44,7 +44,7 @@ def measure(library: Library) -> Iterator[Result]:
     idle = seconds("metalgenre", "-W")
     yield Result("nothing to do", idle, seconds("ls"), "`beet ls`", 1.5)
 
-    extra = library.beet("metalgenre", "-W")() - library.beet("ls")()
+    extra = library.peak_megabytes("metalgenre", "-W") - library.peak_megabytes("ls")
     # Two workers take 220 MB of the 400 that are allowed.
     yield Result("memory past `beet ls`", extra, 180, "the budget", 1, "MB")
 

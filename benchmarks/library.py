@@ -4,13 +4,20 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
 from tempfile import TemporaryDirectory
 
 import yaml
+
+# Run from a small process, because a child's peak starts at its parent's size.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Library:
@@ -30,30 +37,28 @@ class Library:
         (folder / "config.yaml").write_text(yaml.safe_dump(config))
         self.beet("version")()
 
-    def beet(self, *words: object, core: int | None = None) -> Callable[[], float]:
-        """The command, ready to be timed. `core` confines it and its workers.
-
-        Running it gives the peak memory of its largest process, in megabytes.
-        """
+    def beet(self, *words: object, core: int | None = None) -> Callable[[], str]:
+        """The command, ready to be timed. `core` confines it and its workers."""
         pinned = [] if core is None else ["taskset", "-c", str(core)]
-        command = [*pinned, sys.executable, "-m", "beets", *map(str, words)]
+        return partial(self._run, pinned, words)
+
+    def peak_megabytes(self, *words: object) -> float:
+        """Of the command's largest process."""
+        return int(self._run([sys.executable, "-c", PEAK_MEMORY], words)) / 1000
+
+    def _run(self, launcher: list[str], words: Sequence[object]) -> str:
+        command = [*launcher, sys.executable, "-m", "beets", *map(str, words)]
         env = {
             **os.environ,
             "BEETSDIR": str(self.folder),
             "PYTHONDONTWRITEBYTECODE": "",  # an installed program has its bytecode
         }
-
-        def run() -> float:
-            with subprocess.Popen(
-                command, env=env, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE, text=True
-            ) as process:
-                errors = process.stderr.read() if process.stderr else ""
-                _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                raise RuntimeError(f"{command} failed: {errors}")
-            return usage.ru_maxrss / 1000
-
-        return run
+        done = subprocess.run(
+            command, env=env, input="", capture_output=True, text=True
+        )
+        if done.returncode:
+            raise RuntimeError(f"{command} failed: {done.stderr}")
+        return done.stdout
 
     @contextmanager
     def restored(self) -> Iterator[None]:

@@ -33,7 +33,7 @@ def run() -> Iterator[Result]:
             for words in COMMANDS:
                 ours = cpu_seconds(library.beet("metalgenre", *words.split()), 1)
                 yield Result(f"{words}, {size:,} tracks", ours, listing, "`beet ls`")
-            peak = library.beet("metalgenre", "train")()
+            peak = library.peak_megabytes("metalgenre", "train")
             yield Result(f"train, {size:,} tracks", peak, 1000, "the budget", 1, "MB")
     yield explaining()
 

@@ -46,7 +46,8 @@ def describe_undo(change: Change) -> str:
 
 
 def linked_note(count: int) -> str:
-    return f"{counted(count, 'track')} with linked files: database only (see write_linked)."
+    tracks = counted(count, "track")
+    return f"{tracks} with linked files: database only (see write_linked)."
 
 
 def _line(change: Change, said: str) -> str:
