@@ -44,9 +44,10 @@ def measure(library: Library) -> Iterator[Result]:
     idle = seconds("metalgenre", "-W")
     yield Result("nothing to do", idle, seconds("ls"), "`beet ls`", 1.5)
 
-    extra = library.peak_megabytes("metalgenre", "-W") - library.peak_megabytes("ls")
-    # Two workers take 220 MB of the 400 that are allowed.
-    yield Result("memory past `beet ls`", extra, 180, "the budget", 1, "MB")
+    # `beet stats` holds the tracks and little else. Two workers would add 220 MB.
+    peak = library.peak_megabytes("metalgenre", "-W")
+    extra = peak - library.peak_megabytes("stats")
+    yield Result("memory past `beet stats`", extra, 400 - 220, "the budget", 1, "MB")
 
     other = library.folder / "other.mgmodel"
     model_file.save(replace(load_model(), name="other"), other)
@@ -54,10 +55,9 @@ def measure(library: Library) -> Iterator[Result]:
     modify = seconds("-P", "metalgenre", "modify", "-yMW", *SAME_FIELDS)
     yield Result("a new model", ours, modify, "`beet modify -W`", 1)
 
-    # Each pair selects the same tracks, since printing them is much of the cost.
+    # All three select the same tracks, since printing them is much of the cost.
+    flexible = seconds("ls", "subgenre_source:death")
     for query in ("subgenre:death", "sounds_like:death"):
-        library.beet("modify", "-yMW", query, f"mood={query}")()
-        flexible = seconds("ls", f"mood:={query}")
         yield Result(query, seconds("ls", query), flexible, "a flexible field", 1)
     flexible = seconds("ls", "-a", "album_subgenre_record:death")
     ours = seconds("ls", "-a", "subgenre:death")
