@@ -273,3 +273,21 @@ def test_a_linked_folder_counts_only_inside_the_library(
 
     assert beet.item("song").subgenre == "death metal"
     assert bool(our_tags(path)) == is_written
+
+
+def test_a_users_tag_is_found_in_any_case(beet):
+    typed = {
+        ".m4a": ("----:com.apple.iTunes:subgenre", b"Doom"),
+        ".wma": ("SubGenre", "Doom"),
+        ".flac": ("Subgenre", "Doom"),
+    }
+    for suffix, (key, value) in typed.items():
+        path = beet.add(sounds.metal(seconds=7), f"{suffix[1:]}{suffix}").filepath
+        audio = mutagen.File(path)
+        audio[key] = [value]
+        audio.save()
+
+    assert [verdict["subgenre"] for verdict in beet.tag().values()] == ["Doom"] * 3
+    beet("modify", "-yM", "subgenre=sludge")
+    for item in beet.items():
+        assert our_tags(item.filepath) == {"SUBGENRE": ["sludge"]}

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from copy import copy
+from typing import Any
+
 import mediafile
 from beets.library import Item
 from mediafile import ListMediaField, MediaField, MediaFile
@@ -10,9 +14,22 @@ from beetsplug.metalgenre.storage.genre_edit import SEPARATOR
 from beetsplug.metalgenre.storage.tags import FIELDS
 
 ID3_V24 = (2, 4, 0)
+CASE_SENSITIVE = (mediafile.MP4StorageStyle, mediafile.ASFStorageStyle)
 
 
-class _Text(ListMediaField):
+class _AnyCase(ListMediaField):
+    """Finds the tag in any case, which mutagen does by itself except in M4A and WMA."""
+
+    def styles(self, mutagen_file: Any) -> Iterator[mediafile.StorageStyle]:
+        for style in super().styles(mutagen_file):
+            if isinstance(style, CASE_SENSITIVE) and style.key not in mutagen_file:
+                spellings = {key.lower(): key for key in mutagen_file.keys()}  # noqa: SIM118
+                style = copy(style)
+                style.key = spellings.get(style.key.lower(), style.key)
+            yield style
+
+
+class _Text(_AnyCase):
     """One text. Where the user stored several values, none of them is dropped."""
 
     def __get__(self, media: MediaFile, owner: object = None) -> str | None:
@@ -22,7 +39,7 @@ class _Text(ListMediaField):
         super().__set__(media, [text])
 
 
-class _Names(ListMediaField):
+class _Names(_AnyCase):
     """A list that also survives ID3v2.3, where a frame holds one value."""
 
     def __get__(self, media: MediaFile, owner: object = None) -> list[str] | None:

@@ -119,9 +119,10 @@ def _take_genres_from_file(item: Item) -> None:
 
 
 def _must_stay_in_database(item: Item, file: str) -> bool:
+    library = os.fsencode(config["directory"].as_filename())  # an item may have none
     return (
         is_unwritten(item, Tags.of_item(item))
-        and is_linked(file, item.db.directory)
+        and is_linked(file, library)
         and not settings.switch("write_linked")
     )
 
