@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metalcore_model.model.linear import softmax
+
 if TYPE_CHECKING:
-    from metalcore_model.arrays import Bools, Floats
     from metalcore_model.model import Scores
 
 ALBUM_WEIGHT = 0.6
@@ -24,19 +25,18 @@ CLEARLY_METAL = 0.95
 def blend_with_album(
     scores: Scores,
     seconds: Sequence[float],
-    *,
-    is_music: Bools,
-    known_metal: Sequence[bool],
     min_metal: float,
+    known_metal: Sequence[bool] = (),
 ) -> Scores:
     """Pull each track's scores towards those of the album, one row per track.
 
     `known_metal` marks the tracks whose genre tag passes the gate for them.
     """
+    is_music = scores.is_music
     if is_music.sum() < 2:
         return scores
-    sounds_metal = is_music & (scores.metal >= min_metal)
-    is_metal = sounds_metal | (is_music & np.asarray(known_metal))
+    sounds_metal = scores.pass_gate(min_metal)
+    is_metal = sounds_metal | (is_music & np.asarray(known_metal or False))
     metal = np.where(
         scores.metal >= CLEARLY_METAL,
         scores.metal,
@@ -63,9 +63,4 @@ def blend_with_album(
         metal[interlude] = np.median(scores.metal[sounds_metal])
         metal[sounds_metal] = np.maximum(metal, scores.metal)[sounds_metal]
     blended = own + weight[:, None] * (album - own)
-    return replace(scores, subgenres=_probabilities(blended), metal=metal)
-
-
-def _probabilities(logs: Floats) -> Floats:
-    odds = np.exp(logs)
-    return odds / odds.sum(axis=1, keepdims=True)
+    return replace(scores, subgenres=softmax(blended), metal=metal)

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from metalcore_model.analysis.analyser import Analyser
+from metalcore_model.analysis.analyser import Analyser, Analysis
 from metalcore_model.analysis.worker import extract
-from metalcore_model.arrays import Floats
 from metalcore_model.cores import usable_cores
 from metalcore_model.errors import AudioError
 from metalcore_model.model import Model, model_file
@@ -40,16 +39,12 @@ def classify(path: AnyPath, model: Model | None = None) -> Verdict:
     A file that cannot be decoded gives the status `FAILED` and a reason.
     """
     model = model or load_model()
+    file = os.fsdecode(path)
     try:
-        outcomes = extract(os.fsdecode(path), feature_sets(model))
+        outcomes = extract(file, feature_sets(model))
     except AudioError as error:
         return judge_error(error)
-    vectors = []
-    for outcome in outcomes:
-        if isinstance(outcome, AudioError):
-            return judge_error(outcome)
-        vectors.append(outcome)
-    return _judge(model, np.concatenate(vectors))
+    return _judge(model, Analysis.of(file, outcomes, cached=False))
 
 
 def classify_many(
@@ -68,12 +63,11 @@ def classify_many(
     cache_file = None if cache is None else Path(os.fsdecode(cache))
     with Analyser(cache_file, jobs or usable_cores()) as analyser:
         for analysis in analyser.analyse(map(os.fsdecode, paths), feature_sets(model)):
-            if analysis.features is not None:
-                yield _judge(model, analysis.features)
-            elif analysis.error:
-                yield judge_error(analysis.error)
+            yield _judge(model, analysis)
 
 
-def _judge(model: Model, features: Floats) -> Verdict:
+def _judge(model: Model, analysis: Analysis) -> Verdict:
+    if analysis.error:
+        return judge_error(analysis.error)
     policy = Policy(_taxonomy(), model.min_confidence, model.min_metal)
-    return judge_tracks(model.predict(features[None]), policy)[0]
+    return judge_tracks(model.predict(np.array([analysis.features])), policy)[0]

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from metalcore_model.model import Scores
     from metalcore_model.vocabulary.taxonomy import Taxonomy
 
-MIN_MUSIC = 0.5
 MAX_ALTERNATIVES = 3
 # The probability that makes a subgenre an alternative.
 NEIGHBOUR_SUPPORT = 0.03
@@ -80,13 +79,7 @@ def judge_album(
 ) -> list[Verdict]:
     """Judge the tracks of one artist's album, whose lengths are `seconds`."""
     known_metal = [bool(reading.metal) for reading in genres or ()]
-    blended = blend_with_album(
-        scores,
-        seconds,
-        is_music=scores.music >= MIN_MUSIC,
-        known_metal=known_metal or [False] * len(seconds),
-        min_metal=policy.min_metal,
-    )
+    blended = blend_with_album(scores, seconds, policy.min_metal, known_metal)
     return _judge_rows(scores, blended, policy, genres)
 
 
@@ -100,10 +93,11 @@ def _judge_rows(
     own: Scores, blended: Scores, policy: Policy, genres: Sequence[Reading] | None
 ) -> list[Verdict]:
     verdicts = []
+    is_music = own.is_music
     for row, reading in enumerate(genres or [NO_GENRES] * len(own.metal)):
         scores = dict(zip(own.labels, own.subgenres[row].tolist(), strict=True))
         in_album = dict(zip(own.labels, blended.subgenres[row].tolist(), strict=True))
-        if own.music[row] < MIN_MUSIC:
+        if not is_music[row]:
             choice = _Choice(Status.NOT_METAL, reason="noise, a tone or speech")
         elif blended.metal[row] < policy.min_metal and not reading.metal:
             choice = _Choice(Status.NOT_METAL, reason="does not sound like metal")
@@ -131,9 +125,7 @@ class _Choice(NamedTuple):
 def _choose(scores: dict[str, float], genres: Reading, policy: Policy) -> _Choice:
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     best, confidence, doubt = ranked[0], scores[ranked[0]], ""
-    # Shops and lastgenre say "Heavy Metal" for all metal, so it limits nothing.
-    named = [name for name in genres.subgenres if name != "heavy metal"]
-    if named:
+    if named := genres.specific:
         best, confidence, support = _within_genres(scores, named, policy.taxonomy)
         is_near = policy.taxonomy.acceptable(best, ranked[0])
         odds = NEIGHBOUR_CONTRADICTION_ODDS if is_near else CONTRADICTION_ODDS

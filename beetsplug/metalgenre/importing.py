@@ -72,7 +72,7 @@ class ImportTagger:
             )
             task.reload()
             if self._judge and (items := _to_analyse(task)):
-                verdicts = self._judge.groups([items])
+                verdicts = [self._judge.album(items)]
                 list(save_verdicts(saver, self._judge.model, verdicts))
 
     def write(self, task: ImportTask) -> None:
@@ -97,7 +97,7 @@ def _to_analyse(task: ImportTask) -> list[Item]:
     owners = [owner(item) for item in items]
     if Owner.NOBODY in owners and Owner.PLUGIN not in owners:
         return items
-    return [item for item in items if owner(item) is Owner.NOBODY]
+    return [i for i, whose in zip(items, owners, strict=True) if whose is Owner.NOBODY]
 
 
 def _as_they_are(tags: Tags, *_: object) -> Tags:

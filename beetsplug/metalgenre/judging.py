@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -39,6 +39,11 @@ class Judgement(NamedTuple):
     is_new: bool
 
 
+class _Group(NamedTuple):
+    tracks: Sequence[Item]
+    blends: bool
+
+
 class Judge:
     def __init__(self, context: Context, model: Model) -> None:
         settings = context.settings
@@ -52,43 +57,50 @@ class Judge:
             min_metal=model.min_metal if settings.metal_only else 0,
         )
 
+    def verdicts(self, items: Sequence[Item]) -> Iterator[tuple[Item, Verdict]]:
+        """The verdicts that tagging would give, the user's labels included."""
+        for item, verdict, _ in chain.from_iterable(self.selection(items)):
+            yield item, respecting_user(verdict, Tags.of_item(item))
+
     def selection(
         self, items: Sequence[Item], *, refresh: bool = False
     ) -> Iterator[list[Judgement]]:
         """Judge the tracks album by album, hearing album mates outside `items` too."""
         selected = {item.id for item in items}
-        groups: list[Sequence[Item]] = []
+        groups: list[_Group] = []
         for album in albums.with_album_mates(self.context.lib, items):
             if self._blends(album):
-                groups.append(album)
+                groups.append(_Group(album, blends=True))
             else:
-                groups += [[track] for track in album if track.id in selected]
-        for judgements in self.groups(groups, refresh=refresh):
+                groups += [_Group([t], blends=False) for t in album if t.id in selected]
+        for judgements in self._judge_all(groups, refresh=refresh):
             yield [each for each in judgements if each.item.id in selected]
 
-    def groups(
-        self, groups: Sequence[Sequence[Item]], *, refresh: bool = False
+    def album(self, tracks: Sequence[Item]) -> list[Judgement]:
+        """Judge these tracks as a whole album, whatever others it has."""
+        (judgements,) = self._judge_all([_Group(tracks, self._blends(tracks))])
+        return judgements
+
+    def _judge_all(
+        self, groups: Sequence[_Group], *, refresh: bool = False
     ) -> Iterator[list[Judgement]]:
-        """Judge each group of tracks as one album."""
-        paths = [os.fsdecode(item.path) for group in groups for item in group]
+        paths = [os.fsdecode(item.path) for group in groups for item in group.tracks]
         analyses = self.context.analyser.analyse(paths, self.sets, refresh=refresh)
         for group in groups:
-            yield self._judge(group, list(islice(analyses, len(group))))
+            yield self._judge(group, list(islice(analyses, len(group.tracks))))
 
     def _blends(self, group: Sequence[Item]) -> bool:
         return self.context.settings.album_context and albums.is_one_work(group)
 
-    def _judge(
-        self, group: Sequence[Item], analyses: list[Analysis]
-    ) -> list[Judgement]:
+    def _judge(self, group: _Group, analyses: list[Analysis]) -> list[Judgement]:
         rows = [row for row, analysis in enumerate(analyses) if not analysis.error]
-        heard = [group[row] for row in rows]
+        heard = [group.tracks[row] for row in rows]
         features = np.array([analyses[row].features for row in rows])
         scores = self.model.predict(features)
         genres = None
         if self.context.settings.use_genres:
             genres = [read_genres(user_genres(t), self.policy.taxonomy) for t in heard]
-        if self._blends(group):
+        if group.blends:
             seconds = [track.length for track in heard]
             verdicts = iter(judge_album(scores, self.policy, seconds, genres))
         else:
@@ -99,7 +111,7 @@ class Judge:
                 judge_error(analysis.error) if analysis.error else next(verdicts),
                 is_new=not analysis.cached,
             )
-            for item, analysis in zip(group, analyses, strict=True)
+            for item, analysis in zip(group.tracks, analyses, strict=True)
         ]
 
 

@@ -111,10 +111,12 @@ def add_label_options(parser: ArgumentParser) -> None:
     )
 
 
-def collect_labels(context: Context, args: Namespace) -> Labelled:
-    """The labels of the tracks in `args.query`. There may be none."""
+def collect_labels(
+    context: Context, args: Namespace, items: list[Item] | None = None
+) -> Labelled:
+    """The labels of `items`, by default those of `args.query`. There may be none."""
     fields = [_users_field(context, name) for name in args.field or (SUBGENRE, GENRES)]
-    items = context.require_items(args.query)
+    items = items or context.require_items(args.query)
     report = LabelReport(context.taxonomy)
     sources = [
         _source(field, users_values(context.lib, items, field), context.taxonomy)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from beets import ui
 
 from beetsplug.metalgenre.genres import plan_edit
-from beetsplug.metalgenre.judging import Judge, Judgement, respecting_user
+from beetsplug.metalgenre.judging import Judgement, respecting_user
 from beetsplug.metalgenre.storage.saving import Change, Saver
 from beetsplug.metalgenre.storage.tags import BLANK, UNSURE, USER, Tags
 from metalcore_model.verdicts import Status, Verdict
@@ -32,15 +32,6 @@ class Outcome(NamedTuple):
     verdict: Verdict
     change: Change
     is_new: bool
-
-
-def judge(
-    context: Context, model: Model, items: Sequence[Item]
-) -> Iterator[tuple[Item, Verdict]]:
-    """The verdicts that tagging would give, with nothing stored."""
-    for judgements in Judge(context, model).selection(items):
-        for item, verdict, _ in judgements:
-            yield item, respecting_user(verdict, Tags.of_item(item))
 
 
 def save_verdicts(

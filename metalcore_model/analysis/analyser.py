@@ -42,6 +42,16 @@ class Analysis:
     error: AudioError | None
     cached: bool
 
+    @classmethod
+    def of(cls, path: str, outcomes: list[Outcome], *, cached: bool) -> Analysis:
+        """Join the feature sets' vectors, unless one of them found too little sound."""
+        vectors = []
+        for outcome in outcomes:
+            if isinstance(outcome, AudioError):
+                return cls(path, None, outcome, cached)
+            vectors.append(outcome)
+        return cls(path, np.concatenate(vectors), None, cached)
+
 
 class Analyser:
     """Analyses tracks on up to `jobs` cores, keeping results in the file `cache`.
@@ -158,7 +168,7 @@ class Analyser:
         for path, name in zip(paths, names, strict=True):
             outcomes = [found[name] for found in known if name in found]
             complete = len(outcomes) == len(sets)
-            yield _join(path, outcomes, cached=True) if complete else None
+            yield Analysis.of(path, outcomes, cached=True) if complete else None
 
     def _submit(
         self, path: str, sets: Sequence[FeatureSet], *, refresh: bool = False
@@ -179,7 +189,7 @@ class Analyser:
                 self._cache.add_outcome(audio, key, outcome)
             self._cache.add_path(_absolute(path), before, audio)
         outcomes |= fresh
-        return _join(path, [outcomes[s.key] for s in sets], cached=not fresh)
+        return Analysis.of(path, [outcomes[s.key] for s in sets], cached=not fresh)
 
     def _stored(self, audio: bytes, sets: Sequence[FeatureSet]) -> dict[str, Outcome]:
         found = {s.key: self._cache.by_fingerprint(audio, s.key) for s in sets}
@@ -228,12 +238,3 @@ def _stamp(path: str) -> bytes:
         return stamp(stat_track(path))
     except AudioError:
         return b""
-
-
-def _join(path: str, outcomes: list[Outcome], cached: bool) -> Analysis:
-    vectors = []
-    for outcome in outcomes:
-        if isinstance(outcome, AudioError):
-            return Analysis(path, None, outcome, cached)
-        vectors.append(outcome)
-    return Analysis(path, np.concatenate(vectors), None, cached)

@@ -86,7 +86,7 @@ def line_up(
     counted_as: Mapping[str, str],
 ) -> Answers:
     """Put scores and labels over one list of classes, renamed by `counted_as`."""
-    rows = np.flatnonzero(examples.subgenres != "")
+    rows = np.flatnonzero(examples.labelled)
     if not len(rows):
         raise LabelError("no track has a subgenre to be scored against")
     labels, label_of = np.unique(examples.subgenres[rows], return_inverse=True)

@@ -22,7 +22,6 @@ from metalcore_model.evaluation.splits import artist_folds
 from metalcore_model.fitting.cross_validation import Tick, no_tick
 from metalcore_model.fitting.held_out import HeldOut, held_out, trained_in
 from metalcore_model.report.formats import counted
-from metalcore_model.verdicts import MIN_MUSIC
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -140,13 +139,8 @@ def _with_albums(scores: Scores, albums: Sequence[Album], min_metal: float) -> S
     for album in albums:
         if album.blends:
             own = scores.take(np.array(album.rows))
-            subgenres[album.rows, :] = blend_with_album(
-                own,
-                album.seconds,
-                is_music=own.music >= MIN_MUSIC,
-                known_metal=[False] * len(album.rows),
-                min_metal=min_metal,
-            ).subgenres
+            blended = blend_with_album(own, album.seconds, min_metal)
+            subgenres[album.rows, :] = blended.subgenres
     return replace(scores, subgenres=subgenres)
 
 

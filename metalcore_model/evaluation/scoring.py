@@ -19,7 +19,6 @@ from metalcore_model.evaluation.results import (
 )
 from metalcore_model.evaluation.significance import McNemar, accuracy_interval, mcnemar
 from metalcore_model.evaluation.splits import artist_weights
-from metalcore_model.verdicts import MIN_MUSIC
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -110,7 +109,7 @@ def gate_result(
 ) -> GateResult:
     """How well the gate tells metal from the rest, on `rows`."""
     metal, weights = examples.metal[rows], artist_weights(examples.artists[rows])
-    passed = ((scores.metal >= min_metal) & (scores.music >= MIN_MUSIC))[rows]
+    passed = scores.pass_gate(min_metal)[rows]
     return GateResult(
         min_metal=min_metal,
         metal_tracks=int(metal.sum()),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from metalcore_model import features
 from metalcore_model.errors import ModelError
-from metalcore_model.learn import CLASSIFIERS, SELECTORS
+from metalcore_model.learn import CLASSIFIERS, SELECTORS, look_up
 from metalcore_model.model.stage import DEFAULT_KIND
 
 if TYPE_CHECKING:
@@ -28,14 +28,9 @@ class Recipe:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "features", "+".join(features.names_in(self.features)))
-        _require_known(self.classifier, CLASSIFIERS, "classifier")
+        look_up(CLASSIFIERS, self.classifier, "classifier")
         if self.select is not None:
-            _require_known(self.select, SELECTORS, "selector")
-
-    def __str__(self) -> str:
-        options = "".join(f" {name}={value}" for name, value in self.options.items())
-        parts = [self.features, self.select, self.classifier + options]
-        return ", ".join(filter(None, parts))
+            look_up(SELECTORS, self.select, "selector")
 
     @property
     def needs(self) -> str:
@@ -75,8 +70,3 @@ class Recipe:
             {name: int(text) for name, text in options.items() if text.isdecimal()},
             own_classes_only=entries.get("classes") == "own",
         )
-
-
-def _require_known(name: str, table: Mapping[str, object], kind: str) -> None:
-    if name not in table:
-        raise ModelError(f"unknown {kind} {name!r}; choose from {', '.join(table)}")

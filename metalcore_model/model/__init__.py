@@ -9,7 +9,7 @@ import numpy as np
 from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.model.calibration import Calibration
 from metalcore_model.model.card import Card
-from metalcore_model.model.gate import Gate
+from metalcore_model.model.gate import MIN_MUSIC, Gate
 from metalcore_model.model.stage import Stage
 
 
@@ -21,6 +21,14 @@ class Scores:
     subgenres: Floats  # [n, labels], supposing that the track is metal
     metal: Floats  # [n], the whole gate, so it is low for noise too
     music: Floats  # [n], below 0.5 for noise, tones, speech, drones and clicks
+
+    @property
+    def is_music(self) -> Bools:
+        return self.music >= MIN_MUSIC
+
+    def pass_gate(self, min_metal: float) -> Bools:
+        """Which tracks pass by their own sound."""
+        return self.is_music & (self.metal >= min_metal)
 
     def take(self, rows: Ints | Bools) -> Scores:
         return Scores(

@@ -9,6 +9,7 @@ from metalcore_model.model.stage import Stage
 
 PASS = "yes"
 STOP = "no"
+MIN_MUSIC = 0.5
 
 
 @dataclass(frozen=True)

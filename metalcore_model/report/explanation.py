@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from metalcore_model.report import colours
 from metalcore_model.report.formats import clock, percent
 from metalcore_model.verdicts import Status
-from metalcore_model.vocabulary.labels import HEAVY_METAL, Reading
+from metalcore_model.vocabulary.labels import Reading
 
 if TYPE_CHECKING:
     from metalcore_model.report.timeline import Timeline
@@ -139,7 +139,7 @@ class Explanation:
             return "Do not count: use_genres is off."
         if not self.genres.metal:
             return "Name no metal, so the audio decides."
-        if named := [name for name in self.genres.subgenres if name != HEAVY_METAL]:
+        if named := self.genres.specific:
             return f"Say {', '.join(named)}, which narrows the choice."
         return "Say metal, which passes the gate but narrows nothing."
 

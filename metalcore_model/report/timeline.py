@@ -15,7 +15,6 @@ from metalcore_model.audio.excerpts import without_silence
 from metalcore_model.features.encoder import EXCERPT_SECONDS, Encoder
 from metalcore_model.features.mel import BANDS, RATE, mel_power
 from metalcore_model.report.colours import NOT_METAL, SILENCE
-from metalcore_model.verdicts import MIN_MUSIC
 
 if TYPE_CHECKING:
     from metalcore_model.model import Model
@@ -113,7 +112,7 @@ def hear_segments(path: str, encoders: Sequence[Encoder]) -> Segments:
 def judge_segments(segments: Segments, model: Model) -> Timeline:
     """Label each segment by its audio alone."""
     scores = model.predict(segments.features)
-    is_metal = (scores.music >= MIN_MUSIC) & (scores.metal >= model.min_metal)
+    is_metal = scores.pass_gate(model.min_metal)
     metal = segments.sounding[is_metal]
     probabilities = np.zeros((len(segments.spectrogram), len(scores.labels)))
     probabilities[metal] = scores.subgenres[is_metal]

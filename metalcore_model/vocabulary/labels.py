@@ -30,6 +30,11 @@ class Reading(NamedTuple):
     metal: bool | None
     subgenres: tuple[str, ...]
 
+    @property
+    def specific(self) -> list[str]:
+        """Those that limit a verdict: shops and lastgenre call all metal "Heavy"."""
+        return [name for name in self.subgenres if name != HEAVY_METAL]
+
 
 class _Kind(Enum):
     SUBGENRE = auto()

@@ -6,7 +6,8 @@ from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.features.mel import RATE
 from metalcore_model.learn.style_prior import style_prior
 from metalcore_model.model import model_file
-from metalcore_model.verdicts import MIN_MUSIC, Policy, Status, judge_tracks
+from metalcore_model.model.gate import MIN_MUSIC
+from metalcore_model.verdicts import Policy, Status, judge_tracks
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests import sounds
 from training import dataset, effects, made_up, recipe

@@ -111,7 +111,7 @@ def _with_training_tracks(
 
     Refitted on a query such as genres:doom alone, a model could hardly be wrong.
     """
-    library = collect_labels(context, Namespace(**vars(args) | {"query": []}))
+    library = collect_labels(context, args, context.items([]))
     hashes = frozenset().union(*(model.card.artist_hashes for model in models))
     learnt = {name for name in set(library.artists) if artist_hash(name) in hashes}
     return library.take(

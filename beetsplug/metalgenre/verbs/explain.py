@@ -18,7 +18,6 @@ from beetsplug.metalgenre.describing import as_track
 from beetsplug.metalgenre.judging import Judge
 from beetsplug.metalgenre.nearest import LabelledTracks
 from beetsplug.metalgenre.storage.ownership import user_genres
-from beetsplug.metalgenre.tagging import judge
 from beetsplug.metalgenre.views.explain import show_explanation
 from metalcore_model.errors import AudioError
 from metalcore_model.features.encoder import Encoder
@@ -81,11 +80,11 @@ def run(context: Context, args: argparse.Namespace) -> None:
 class _Explainer:
     def __init__(self, context: Context, model: Model) -> None:
         self._context = context
-        self._model = self._timeline_model = model
+        self._judge = self._timeline_judge = Judge(context, model)
         self._labelled = LabelledTracks(context)
         self.notes = list(self._labelled.notes)
-        if not all(isinstance(s, Encoder) for s in context.models.feature_sets(model)):
-            self._timeline_model = context.load_model(SHIPPED)
+        if not all(isinstance(s, Encoder) for s in self._judge.sets):
+            self._timeline_judge = Judge(context, context.load_model(SHIPPED))
             self.notes.append(
                 f"The timeline is the shipped model's: the features of {model.name} "
                 "describe a whole track, not a few seconds of it."
@@ -93,8 +92,7 @@ class _Explainer:
 
     def explain(self, items: list[Item]) -> Iterator[Explanation]:
         context = self._context
-        policy = Judge(context, self._model).policy
-        verdicts = {it.id: said for it, said in judge(context, self._model, items)}
+        verdicts = {it.id: said for it, said in self._judge.verdicts(items)}
         for item in items:
             verdict = verdicts[item.id]
             if verdict.status is Status.FAILED:
@@ -103,7 +101,7 @@ class _Explainer:
             yield Explanation(
                 as_track(item),
                 verdict,
-                policy,
+                self._judge.policy,
                 genres=genres if context.settings.use_genres else None,
                 without_album=self._why_no_album(item),
                 neighbours=self._labelled.nearest(item) if verdict.scores else [],
@@ -118,11 +116,11 @@ class _Explainer:
         return "it is a compilation or a split, or has no other music"
 
     def _timeline(self, item: Item) -> Timeline | None:
-        context, model = self._context, self._timeline_model
-        path, encoders = os.fsdecode(item.path), context.models.feature_sets(model)
+        context, judge = self._context, self._timeline_judge
+        path = os.fsdecode(item.path)
         try:
-            segments = context.analyser.call(hear_segments, path, encoders)
+            segments = context.analyser.call(hear_segments, path, judge.sets)
         except AudioError as error:
             context.fail(item, f"no timeline: {error}")
             return None
-        return judge_segments(segments, model)
+        return judge_segments(segments, judge.model)

@@ -46,7 +46,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     sets = resolve(args.features, context.models.encoders)
-    labelled = collect_labels(context, args)
+    items = context.require_items(args.query)
+    labelled = collect_labels(context, args, items)
     if args.field or args.labels:
         labelled.report.show()
     classes = {track: plain(name) for track, name in labelled.by_track().items()}
@@ -58,7 +59,7 @@ def run(context: Context, args: Namespace) -> None:
     )
     rows = (
         Row(_texts(item, table), features, classes.get(item.id))
-        for item, features in context.stream(context.items(args.query), sets)
+        for item, features in context.stream(items, sets)
     )
     WRITERS[args.format](_utf8_stdout(), table, rows)
 

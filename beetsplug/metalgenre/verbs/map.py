@@ -63,8 +63,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(context: Context, args: argparse.Namespace) -> None:
     sets = features.resolve(args.features, context.models.encoders)
     judge = Judge(context, context.load_model(args.model))
-    given = _given_labels(context, args) if args.field or args.labels else None
-    items, vectors = context.analyse(context.require_items(args.query), sets)
+    items = context.require_items(args.query)
+    given = _given_labels(context, args, items) if args.field or args.labels else None
+    items, vectors = context.analyse(items, sets)
     if len(items) < 2:
         found = counted(len(items), "track")
         raise MetalgenreError(f"a map needs two tracks with sound, and has {found}")
@@ -98,8 +99,10 @@ def _size(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _given_labels(context: Context, args: argparse.Namespace) -> dict[int | None, str]:
-    labelled = collect_labels(context, args)
+def _given_labels(
+    context: Context, args: argparse.Namespace, items: list[Item]
+) -> dict[int | None, str]:
+    labelled = collect_labels(context, args, items)
     labelled.report.show()
     return labelled.by_track()
 

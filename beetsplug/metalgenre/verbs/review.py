@@ -16,10 +16,11 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from beetsplug.metalgenre import options
+from beetsplug.metalgenre.judging import Judge
 from beetsplug.metalgenre.labelling import group_by_artist
 from beetsplug.metalgenre.player import play
 from beetsplug.metalgenre.storage.ownership import Owner, owner, user_genres
-from beetsplug.metalgenre.tagging import judge, set_user_label
+from beetsplug.metalgenre.tagging import set_user_label
 from beetsplug.metalgenre.terminal import plain, progress, say, track_name
 from beetsplug.metalgenre.views.prompts import Action, ask
 from metalcore_model.fitting.questions import Doubt, Question, ask_about, asking_order
@@ -103,7 +104,7 @@ def _judge(
     context: Context, model: Model, items: list[Item]
 ) -> Iterator[tuple[Item, Verdict]]:
     with progress(len(items), "Analysing") as advance:
-        for item, verdict in judge(context, model, items):
+        for item, verdict in Judge(context, model).verdicts(items):
             advance()
             if verdict.status is Status.FAILED:
                 context.fail(item, verdict.reason)
