@@ -23,10 +23,10 @@ demo: $(READY)
 	@$(BIN)/python demo.py "$${MUSIC:-samples}"
 
 accuracy: $(READY)
-	$(BIN)/python -m training.accuracy "$${CORPUS:?say where the corpus is, as CORPUS=folder}"
+	$(BIN)/python -m rebuild.accuracy "$${CORPUS:?say where the corpus is, as CORPUS=folder}"
 
 model: $(READY)
-	$(BIN)/python -m training.shipped "$${CORPUS:?say where the corpus is, as CORPUS=folder}"
+	$(BIN)/python -m rebuild.shipped "$${CORPUS:?say where the corpus is, as CORPUS=folder}"
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)

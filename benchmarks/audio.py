@@ -11,12 +11,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Result, cpu_seconds
-from metalcore_model.analysis import worker
-from metalcore_model.analysis.analyser import Analyser
-from metalcore_model.analysis.cache import FeatureCache, stamp
-from metalcore_model.audio.fingerprint import fingerprint
-from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.features.mel import RATE
+from metalcore_model.analysis import Analyser, FeatureCache, stamp, worker
+from metalcore_model.audio import fingerprint
+from metalcore_model.features import RATE, SHIPPED
 from tests import sounds
 
 TRACK_SECONDS = 270

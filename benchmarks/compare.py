@@ -12,9 +12,9 @@ from beets.library import Item
 
 from benchmarks.timing import Result, cpu_seconds, wall_seconds
 from metalcore_model import features
-from metalcore_model.analysis.cache import FeatureCache, stamp
-from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.model.model_file import load_shipped
+from metalcore_model.analysis import FeatureCache, stamp
+from metalcore_model.evaluation import artist_folds
+from metalcore_model.model import load_shipped
 from tests.beet import Beet
 
 # The thesis's data set: 7 subgenres of 30 artists, with one track each.

@@ -11,9 +11,8 @@ import numpy as np
 from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model import load_model
-from metalcore_model.analysis import worker
-from metalcore_model.analysis.cache import FeatureCache, stamp
-from metalcore_model.features.encoder import SHIPPED
+from metalcore_model.analysis import FeatureCache, stamp, worker
+from metalcore_model.features import SHIPPED
 from metalcore_model.model import model_file
 from tests import sounds
 

@@ -13,16 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import Result, cpu_seconds
-from metalcore_model.analysis.analyser import Analyser
-from metalcore_model.analysis.cache import FeatureCache, stamp
+from metalcore_model.analysis import Analyser, FeatureCache, stamp
 from metalcore_model.arrays import Floats
-from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.learn.lattice import default_shape
-from metalcore_model.learn.som import SelfOrganisingMap
-from metalcore_model.model.model_file import load_shipped
-from metalcore_model.report.library_map import LibraryMap
-from metalcore_model.report.map_page import map_page
-from metalcore_model.report.tracks import Track
+from metalcore_model.features import SHIPPED
+from metalcore_model.learn import SelfOrganisingMap, default_shape
+from metalcore_model.model import load_shipped
+from metalcore_model.report import LibraryMap, Track, map_page
 from tests.beet import Beet
 from tests.sounds import SAMPLES
 

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model.arrays import Floats
-from metalcore_model.audio.file import AudioFile
-from metalcore_model.features import tsatsishvili as thesis
+from metalcore_model.audio import AudioFile
+from metalcore_model.features.papers import tsatsishvili as thesis
 from tests import sounds
 
 TRACK_SECONDS = 150

@@ -87,7 +87,7 @@ def writing(track: Path) -> Iterator[Result]:
 
     media_fields.register()
     size, before = track.stat().st_size / 1e6, megabytes()
-    write_file(read_file(str(track)), Tags(subgenre="doom metal"), id3v23=False)
+    write_file(read_file(str(track)), Tags(subgenre="doom metal"), [])
     for verb, old, new in zip(("read", "written"), before, megabytes(), strict=True):
         yield Result(
             f"{verb} to tag a FLAC file", new - old, size, "its size", unit="MB"

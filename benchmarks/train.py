@@ -10,13 +10,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Result, cpu_seconds
-from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.fitting.contest import hold_contest
-from metalcore_model.fitting.examples import Examples
-from metalcore_model.fitting.recipe import Recipe
-from metalcore_model.fitting.training import train
-from metalcore_model.model.model_file import load_shipped
-from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.evaluation import Examples
+from metalcore_model.experiments import hold_contest
+from metalcore_model.features import SHIPPED
+from metalcore_model.learn import Recipe, train
+from metalcore_model.model import load_shipped
+from metalcore_model.vocabulary import Taxonomy
 
 SMALL, LARGE = 2_000, 20_000
 TRACKS_PER_ARTIST = 20

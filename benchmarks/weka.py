@@ -22,7 +22,7 @@ from benchmarks.timing import Result, cpu_seconds
 from benchmarks.weka_runner import COUNTERPARTS, EXAMPLES, JAR, DataSet, Weka
 from metalcore_model.arrays import Ints
 from metalcore_model.learn import SELECTORS, make_classifier, make_selector
-from metalcore_model.report.export import Row, Table, write_arff
+from metalcore_model.report import Row, Table, write_arff
 
 BUNDLED = ("iris", "diabetes", "glass", "ionosphere", "segment-challenge", "unbalanced")
 CHECKED = ("c45", "c45-unpruned", "oner", "adaboost", "knn")

@@ -8,13 +8,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metalcore_model.api import (
-        Status,
-        Verdict,
-        classify,
-        classify_many,
-        load_model,
-    )
+    from metalcore_model.api import Status, Verdict, classify, classify_many, load_model
 
 __all__ = ["Status", "Verdict", "classify", "classify_many", "load_model"]
 

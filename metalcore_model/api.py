@@ -9,14 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from metalcore_model.analysis.analyser import Analyser, Analysis
-from metalcore_model.analysis.worker import extract
-from metalcore_model.cores import usable_cores
+from metalcore_model.analysis import Analyser, Analysis, extract
 from metalcore_model.errors import AudioError
-from metalcore_model.model import Model, model_file
-from metalcore_model.model.model_store import feature_sets
+from metalcore_model.model import Model, feature_sets, model_file
+from metalcore_model.processes import usable_cores
 from metalcore_model.verdicts import Policy, Status, Verdict, judge_error, judge_tracks
-from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.vocabulary import Taxonomy
 
 __all__ = ["Status", "Verdict", "classify", "classify_many", "load_model"]
 

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from metalcore_model.discogs import LABELS_FILE, NETWORK_FILE
+from metalcore_model.features.discogs import LABELS_FILE, NETWORK_FILE
 
 METAL_STYLES = (
     "Atmospheric Black Metal", "Black Metal", "Death Metal", "Deathcore",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from metalcore_model.evaluation.examples import Examples
 from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.fitting.examples import Examples
 
 NOT_METAL = "not metal"
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from metalcore_model.fitting.examples import Examples
-from metalcore_model.model import Scores
+from metalcore_model.evaluation.examples import Examples
+from metalcore_model.model.fitted import Scores
 
 
 def labelled(subgenres, artists=None, also=None, metal=None):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from metalcore_model.features.base import FeatureSet
+from metalcore_model.features.feature_sets import FeatureSet
 
 
 class Stunt(FeatureSet):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from beets.library import Library
     from beets.ui import Subcommand
 
-    from beetsplug.metalgenre.importing import ImportTagger
+    from beetsplug.metalgenre.tagging.importing import ImportTagger
 
 
 class MetalgenrePlugin(BeetsPlugin):
@@ -56,7 +56,7 @@ class MetalgenrePlugin(BeetsPlugin):
         self.register_listener("write", sync.before_write)
 
     def _begin_import(self, session: ImportSession) -> None:
-        from beetsplug.metalgenre.importing import ImportTagger
+        from beetsplug.metalgenre.tagging.importing import ImportTagger
 
         self._importer = ImportTagger(session)
 

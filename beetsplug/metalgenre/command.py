@@ -22,12 +22,12 @@ class MetalgenreCommand(ui.Subcommand):
         return optparse.Values(), args
 
     def print_help(self) -> None:
-        from beetsplug.metalgenre import cli
+        from beetsplug.metalgenre.cli import dispatch
 
-        cli.overview().print_help()
+        dispatch.overview().print_help()
 
 
 def _run(lib: Library, _: optparse.Values, words: list[str]) -> None:
-    from beetsplug.metalgenre import cli
+    from beetsplug.metalgenre.cli import dispatch
 
-    cli.run(lib, words)
+    dispatch.run(lib, words)

@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 from beets import config
 
+from beetsplug.metalgenre.cli.terminal import progress, warn
 from beetsplug.metalgenre.queries import load_taxonomy
-from beetsplug.metalgenre.terminal import progress, warn
-from metalcore_model.analysis.analyser import Analyser
+from metalcore_model.analysis import Analyser
 from metalcore_model.errors import MetalgenreError, TooLittleSoundError
-from metalcore_model.model.model_store import ModelStore
+from metalcore_model.model import ModelStore
 
 if TYPE_CHECKING:
     from beets.library import Item, Library
 
     from beetsplug.metalgenre.settings import Settings
     from metalcore_model.arrays import Floats
-    from metalcore_model.features.base import FeatureSet
+    from metalcore_model.features import FeatureSet
     from metalcore_model.model import Model
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.storage.genre_edit import NO_EDIT, GenreEdit, entries
-from metalcore_model.vocabulary.labels import is_generic_metal, read_genres
+from metalcore_model.vocabulary import is_generic_metal, read_genres
 
 if TYPE_CHECKING:
     from beets.library import Item

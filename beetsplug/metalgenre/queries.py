@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from beets.library import Library
 
-    from metalcore_model.vocabulary.taxonomy import Taxonomy
+    from metalcore_model.vocabulary import Taxonomy
 
 # Past this many spellings a query runs in Python: SQLite limits its parameters.
 MAX_SQL_VALUES = 30_000
@@ -38,7 +38,7 @@ def load_taxonomy() -> Taxonomy:
 @lru_cache(maxsize=1)
 def _taxonomy(user_file: Path | None) -> Taxonomy:
     from metalcore_model.errors import TaxonomyError
-    from metalcore_model.vocabulary.taxonomy import Taxonomy
+    from metalcore_model.vocabulary import Taxonomy
 
     try:
         return Taxonomy.load(user_file)

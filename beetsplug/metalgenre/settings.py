@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from beets import config, ui
 
-from metalcore_model.cores import usable_cores
+from metalcore_model.processes import usable_cores
 
 MAX_JOBS = 256
 GENRE_MODES = ("keep", "fill", "add")

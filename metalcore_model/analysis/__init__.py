@@ -1,1 +1,5 @@
 """From paths to feature vectors: the cache, and the workers that fill it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -17,10 +17,9 @@ import numpy as np
 
 from metalcore_model.analysis.cache import FeatureCache, Outcome, stamp
 from metalcore_model.arrays import Floats
-from metalcore_model.audio.fingerprint import fingerprint
-from metalcore_model.audio.paths import stat_track
+from metalcore_model.audio import fingerprint, stat_track
 from metalcore_model.errors import AudioError
-from metalcore_model.features.base import FeatureSet
+from metalcore_model.features import FeatureSet
 
 if TYPE_CHECKING:
     from metalcore_model.analysis.pool import Pool

@@ -16,7 +16,7 @@ from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from metalcore_model.analysis import worker
 from metalcore_model.errors import AudioError, MetalgenreError
-from metalcore_model.signals import deaf_to_ctrl_c
+from metalcore_model.processes import deaf_to_ctrl_c
 
 T = TypeVar("T")
 

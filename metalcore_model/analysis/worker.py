@@ -16,7 +16,7 @@ from metalcore_model.errors import AudioError, TooLittleSoundError
 
 if TYPE_CHECKING:
     from metalcore_model.analysis.cache import Outcome
-    from metalcore_model.features.base import FeatureSet
+    from metalcore_model.features import FeatureSet
 
 _THREAD_COUNTS = (
     "MKL_NUM_THREADS",
@@ -46,7 +46,7 @@ def extract(path: str, sets: Sequence[FeatureSet]) -> list[Outcome]:
 def _extract_one(path: str, feature_set: FeatureSet) -> Outcome:
     import numpy as np
 
-    from metalcore_model.audio.file import AudioFile
+    from metalcore_model.audio import AudioFile
 
     # Opened afresh, because a decoder's noise generator would otherwise make one
     # set's values depend on which sets came before it.

@@ -1,1 +1,5 @@
 """Reading sound from files: decoding, choosing excerpts, fingerprints."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping
 
     from metalcore_model.arrays import Bools, Floats, Ints, Strings
-    from metalcore_model.fitting.examples import Examples
+    from metalcore_model.evaluation.examples import Examples
     from metalcore_model.model import Scores
-    from metalcore_model.vocabulary.taxonomy import Taxonomy
+    from metalcore_model.vocabulary import Taxonomy
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,14 +8,14 @@ import numpy as np
 
 from metalcore_model.evaluation.metrics import weighted_mean
 from metalcore_model.evaluation.splits import artist_weights
-from metalcore_model.report.formats import counted, listed, percent
+from metalcore_model.formats import counted, listed, percent
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from metalcore_model.arrays import Bools
+    from metalcore_model.evaluation.examples import Examples
     from metalcore_model.evaluation.results import Evaluation
-    from metalcore_model.fitting.examples import Examples
 
 FEW_ARTISTS = 20
 

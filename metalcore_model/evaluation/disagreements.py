@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from metalcore_model.evaluation.answers import Answers
-    from metalcore_model.vocabulary.taxonomy import Taxonomy
+    from metalcore_model.vocabulary import Taxonomy
 
 
 def find_disagreements(

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from metalcore_model.arrays import Bools, Floats
-    from metalcore_model.fitting.examples import Examples
+    from metalcore_model.evaluation.examples import Examples
     from metalcore_model.model import Scores
-    from metalcore_model.vocabulary.taxonomy import Taxonomy
+    from metalcore_model.vocabulary import Taxonomy
 
 _CONFIDENCE_STEPS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.audio.excerpts import sounding_excerpts
+from metalcore_model.audio import sounding_excerpts
 from metalcore_model.errors import ModelError, TooLittleSoundError
-from metalcore_model.features.base import FeatureSet
+from metalcore_model.features.feature_sets import FeatureSet
 from metalcore_model.features.mel import HOP, RATE, mel_power
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-    from metalcore_model.audio.file import AudioFile
+    from metalcore_model.audio import AudioFile
 
 EXCERPT_SECONDS = 576 * HOP / RATE  # 9.216: three of the shipped encoder's patches
 

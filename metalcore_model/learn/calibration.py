@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from metalcore_model.arrays import Bools, Floats
-from metalcore_model.model.calibration import TEMPERATURES, Calibration
+from metalcore_model.model import TEMPERATURES, Calibration
 
 
 def fit_calibration(

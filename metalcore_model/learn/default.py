@@ -14,7 +14,7 @@ from sklearn.utils.validation import (
 
 from metalcore_model.arrays import Arrays, Bools, Floats, Ints, Strings
 from metalcore_model.learn.shrunk_logistic import fit_correction
-from metalcore_model.model.linear import LinearClassifier
+from metalcore_model.model import LinearClassifier
 
 # Every class counts as seen this often, so that one without examples stays possible.
 _IMAGINED_EXAMPLES = 0.5

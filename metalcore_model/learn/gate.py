@@ -6,9 +6,14 @@ import numpy as np
 
 from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.learn.default import DefaultClassifier
-from metalcore_model.model.gate import PASS, STOP, Gate
-from metalcore_model.model.linear import LinearClassifier
-from metalcore_model.model.stage import DEFAULT_KIND, Stage
+from metalcore_model.model import (
+    DEFAULT_KIND,
+    PASS,
+    STOP,
+    Gate,
+    LinearClassifier,
+    Stage,
+)
 
 
 def fit_metal_stage(

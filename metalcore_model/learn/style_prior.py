@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from metalcore_model.features.encoder import Encoder
-from metalcore_model.model.linear import LinearClassifier
+from metalcore_model.features import Encoder
+from metalcore_model.model import LinearClassifier
 
 # Each subgenre's logit is the mean of these styles' logits.
 _STYLES_OF = {

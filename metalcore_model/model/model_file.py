@@ -9,12 +9,18 @@ import numpy as np
 from metalcore_model.arrays import Arrays
 from metalcore_model.errors import MetalgenreError, ModelError
 from metalcore_model.learn import classifier_class
-from metalcore_model.model import Model, archive, checked
-from metalcore_model.model.calibration import TEMPERATURES, Calibration
+from metalcore_model.model import archive, checked
 from metalcore_model.model.card import Card
-from metalcore_model.model.gate import PASS, Gate
+from metalcore_model.model.fitted import (
+    DEFAULT_KIND,
+    PASS,
+    TEMPERATURES,
+    Calibration,
+    Gate,
+    Model,
+    Stage,
+)
 from metalcore_model.model.linear import LinearClassifier
-from metalcore_model.model.stage import DEFAULT_KIND, Stage
 
 SUFFIX = ".mgmodel"
 VERSION = 1

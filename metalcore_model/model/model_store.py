@@ -14,16 +14,16 @@ from shutil import copyfile
 from typing import TYPE_CHECKING
 
 from metalcore_model import features
-from metalcore_model.discogs import HOW_TO_ADD
-from metalcore_model.discogs import NAME as DISCOGS
 from metalcore_model.errors import MetalgenreError, ModelError
+from metalcore_model.features import HOW_TO_ADD
+from metalcore_model.features import NAME as DISCOGS
 from metalcore_model.files import replacing
 from metalcore_model.model import model_file
 from metalcore_model.model.model_file import SUFFIX
 
 if TYPE_CHECKING:
-    from metalcore_model.features.base import FeatureSet
-    from metalcore_model.model import Model
+    from metalcore_model.features import FeatureSet
+    from metalcore_model.model.fitted import Model
 
 SHIPPED = "shipped"
 MAX_NAME_LENGTH = 50

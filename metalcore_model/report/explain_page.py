@@ -7,8 +7,8 @@ import av
 import numpy as np
 
 from metalcore_model.arrays import Floats
+from metalcore_model.formats import time_marks
 from metalcore_model.report.explanation import Explanation
-from metalcore_model.report.formats import time_marks
 from metalcore_model.report.rendering import render
 
 DYNAMIC_RANGE_DB = 60

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from metalcore_model.formats import clock, percent
 from metalcore_model.report import colours
-from metalcore_model.report.formats import clock, percent
 from metalcore_model.verdicts import Status
-from metalcore_model.vocabulary.labels import Reading
+from metalcore_model.vocabulary import Reading
 
 if TYPE_CHECKING:
-    from metalcore_model.report.timeline import Timeline
     from metalcore_model.report.tracks import Track
-    from metalcore_model.verdicts import Policy, Verdict
+    from metalcore_model.verdicts import Policy, Timeline, Verdict
 
 SCORES_SHOWN = 5
 _NO_CHANGE = 0.005

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from metalcore_model.arrays import Floats
-from metalcore_model.learn.som import SelfOrganisingMap
+from metalcore_model.formats import counted
+from metalcore_model.learn import SelfOrganisingMap
 from metalcore_model.report import colours
-from metalcore_model.report.formats import counted
 from metalcore_model.report.tracks import Track
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metalcore_model.arrays import Floats
-from metalcore_model.learn.lattice import Lattice
+from metalcore_model.learn import Lattice
 from metalcore_model.report.library_map import LibraryMap
 from metalcore_model.report.rendering import render
 from metalcore_model.report.tracks import label_table, track_table

@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from metalcore_model.evaluation.significance import Interval, accuracy_interval
-from metalcore_model.evaluation.splits import artist_means
+from metalcore_model.evaluation import Interval, accuracy_interval, artist_means
 from metalcore_model.report.colours import codes
 from metalcore_model.report.rendering import render
 from metalcore_model.report.tracks import Track, label_table, track_table
 
 if TYPE_CHECKING:
-    from metalcore_model.evaluation.results import Comparison, Evaluation
-    from metalcore_model.vocabulary.taxonomy import Taxonomy
+    from metalcore_model.evaluation import Comparison, Evaluation
+    from metalcore_model.vocabulary import Taxonomy
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from metalcore_model.report import formats
+from metalcore_model import formats
 from metalcore_model.report.colours import colour, ink
 
 

@@ -1,1 +1,5 @@
-"""Names as people write them: subgenres, genre tags, artists and label tables."""
+"""Names as people write them: subgenres, genre tags, bands and band tables."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

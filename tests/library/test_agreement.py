@@ -3,7 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from metalcore_model.evaluation.agreement import cohen_kappa, measure_agreement, pair_up
+from metalcore_model.evaluation.label_agreement import (
+    cohen_kappa,
+    measure_agreement,
+    pair_up,
+)
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TAXONOMY = Taxonomy.load()

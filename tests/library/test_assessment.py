@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from metalcore_model.errors import LabelError
-from metalcore_model.evaluation.assessment import Album, assess
-from metalcore_model.evaluation.comparison import compare
-from metalcore_model.evaluation.methods import parse_method
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.fitting.held_out import HeldOut
-from metalcore_model.fitting.recipe import Recipe
-from metalcore_model.fitting.training import train
+from metalcore_model.experiments.assessment import Album, assess
+from metalcore_model.experiments.comparison import compare
+from metalcore_model.experiments.held_out import HeldOut
+from metalcore_model.experiments.methods import parse_method
+from metalcore_model.learn.recipe import Recipe
+from metalcore_model.learn.training import train
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import NOT_METAL, library
 from tests.marked_tracks import labelled, scoring
@@ -118,7 +118,7 @@ def test_album_context_is_reported_beside_the_tracks_own_accuracy(model):
     held = HeldOut(scores, *np.ones((2, 4), bool), refitted=False)
     album = Album([0, 1, 2, 3], [300] * 4, blends=True)
     with mock.patch(
-        "metalcore_model.evaluation.assessment.held_out", return_value=held
+        "metalcore_model.experiments.assessment.held_out", return_value=held
     ):
         result = assess([model], examples, TAXONOMY, albums=[album])
         apart = assess(

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metalcore_model.errors import LabelError, ModelError
-from metalcore_model.evaluation.as_json import comparison_json
-from metalcore_model.evaluation.comparison import compare
-from metalcore_model.evaluation.methods import PRESETS, method_name, parse_method
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.features import resolve
-from metalcore_model.fitting.recipe import Recipe
-from metalcore_model.fitting.training import train
+from metalcore_model.experiments.comparison import compare
+from metalcore_model.experiments.methods import PRESETS, method_name, parse_method
+from metalcore_model.features.feature_sets import resolve
+from metalcore_model.learn.recipe import Recipe
+from metalcore_model.learn.training import train
+from metalcore_model.report.as_json import comparison_json
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import library
 

@@ -7,10 +7,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from metalcore_model.learn.calibration import fit_calibration
 from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.gate import adapt_gate
-from metalcore_model.model.calibration import Calibration
-from metalcore_model.model.gate import PASS, STOP, Gate
+from metalcore_model.model.fitted import PASS, STOP, Calibration, Gate, Stage
 from metalcore_model.model.linear import LinearClassifier, softmax
-from metalcore_model.model.stage import Stage
 
 WIDTH = 8
 NAMES = np.array(["black", "death", "doom"])

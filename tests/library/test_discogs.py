@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from metalcore_model import features
-from metalcore_model.discogs import LABELS_FILE, NETWORK_FILE, download, install
-from metalcore_model.discogs.model import untrained_model
-from metalcore_model.discogs.styles import ANY_METAL, group_styles
 from metalcore_model.errors import ModelError
+from metalcore_model.features.discogs import LABELS_FILE, NETWORK_FILE
 from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.features.mel import RATE, mel_power
+from metalcore_model.model import discogs_download
+from metalcore_model.model.discogs_model import ANY_METAL, group_styles, untrained_model
 from metalcore_model.model.model_file import load_shipped
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests import discogs_stand_in as stand_in
@@ -30,7 +30,9 @@ def no_progress(total, description):
 
 def installed(tmp_path, contents):
     folder = tmp_path / "encoders"
-    install.install_from_folder(stand_in.write(tmp_path / "files", contents), folder)
+    discogs_download.install_from_folder(
+        stand_in.write(tmp_path / "files", contents), folder
+    )
     return features.resolve("discogs", folder)[0]
 
 
@@ -123,14 +125,14 @@ def test_the_wrong_files_are_refused(tmp_path, name, content, cause):
 )
 def test_a_bad_download_leaves_the_old_encoder(tmp_path, monkeypatch, fault, cause):
     if fault == "stalled":
-        monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.5)
+        monkeypatch.setattr(discogs_download, "TIMEOUT_SECONDS", 0.5)
     key, folder = installed(tmp_path, stand_in.files({})).key, tmp_path / "encoders"
     before = set(folder.iterdir())
     with (
         stand_in.serving(stand_in.files(THRASH), fault) as (address, _),
         pytest.raises(ModelError, match=cause),
     ):
-        install.install_from_address(address, folder, no_progress)
+        discogs_download.install_from_address(address, folder, no_progress)
     assert set(folder.iterdir()) == before
     assert features.resolve("discogs", folder)[0].key == key
 
@@ -143,7 +145,9 @@ def test_a_download_stops_at_the_size_limit(tmp_path, fault):
         stand_in.serving({NETWORK_FILE: bytes(1 << 20) + b"!"}, fault) as (address, _),
         pytest.raises(ModelError, match="larger than 1 MB"),
     ):
-        download.download(f"{address}/{NETWORK_FILE}", target, 1 << 20, no_progress)
+        discogs_download.download(
+            f"{address}/{NETWORK_FILE}", target, 1 << 20, no_progress
+        )
     assert target.stat().st_size <= 1 << 20
 
 
@@ -155,5 +159,5 @@ def test_progress_counts_every_byte(tmp_path):
         return nullcontext(steps.append)
 
     with stand_in.serving(contents) as (address, _):
-        install.install_from_address(address, tmp_path, progress)
+        discogs_download.install_from_address(address, tmp_path, progress)
     assert sum(steps) == sum(totals) == sum(map(len, contents.values()))

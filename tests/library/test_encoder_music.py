@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 
 from metalcore_model.errors import MetalgenreError
+from rebuild.encoder.music import RATE, read_music
 from tests import sounds
-from training.encoder.music import RATE, read_music
 
 NOISE = sounds.noise(7)
 

@@ -6,7 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metalcore_model.report.export import WRITERS, Row, Table, write_arff, write_csv
+from metalcore_model.report.feature_table import (
+    WRITERS,
+    Row,
+    Table,
+    write_arff,
+    write_csv,
+)
 
 TABLE = Table("set", ["title"], ["a", "b"], ["black metal", "d'beat"])
 FEATURES = np.array([0.1, -2e-9])

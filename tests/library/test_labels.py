@@ -2,13 +2,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metalcore_model.vocabulary.artists import (
+from metalcore_model.vocabulary.bands import (
     Credit,
     artist_groups,
     artist_hash,
     artist_key,
 )
-from metalcore_model.vocabulary.labels import is_generic_metal, read_genres, read_labels
+from metalcore_model.vocabulary.genre_tags import (
+    is_generic_metal,
+    read_genres,
+    read_labels,
+)
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TAXONOMY = Taxonomy.load()

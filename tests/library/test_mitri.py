@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from metalcore_model.features import mitri
+from metalcore_model.features.papers import mitri
 from tests import sounds
 
 RATE = 44_100

@@ -12,13 +12,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from metalcore_model.errors import ModelError
-from metalcore_model.learn import make_classifier
-from metalcore_model.model import Model, archive, model_file
-from metalcore_model.model.calibration import Calibration
+from metalcore_model.learn.estimators import make_classifier
+from metalcore_model.model import archive, model_file
 from metalcore_model.model.card import Card
-from metalcore_model.model.gate import PASS, STOP, Gate
+from metalcore_model.model.fitted import PASS, STOP, Calibration, Gate, Model, Stage
 from metalcore_model.model.linear import LinearClassifier
-from metalcore_model.model.stage import Stage
 
 FEATURES = np.random.default_rng(0).normal(size=(6, 4))
 fuzzed = settings(

@@ -13,9 +13,13 @@ from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import check_estimator
 
 from metalcore_model.errors import MetalgenreError
-from metalcore_model.learn import CLASSIFIERS, classifier_class, make_classifier
-from metalcore_model.learn.base import sample_rows
-from metalcore_model.learn.reference import ReferenceVectors
+from metalcore_model.learn.estimators import (
+    CLASSIFIERS,
+    classifier_class,
+    make_classifier,
+)
+from metalcore_model.learn.papers.base import sample_rows
+from metalcore_model.learn.papers.reference import ReferenceVectors
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 NAMES = [name for name in CLASSIFIERS if name != "default"]

@@ -8,7 +8,8 @@ from pytest import approx
 
 from metalcore_model.audio.file import AudioFile
 from metalcore_model.errors import TooLittleSoundError
-from metalcore_model.features import barbedo, mitri, resolve, tsatsishvili
+from metalcore_model.features.feature_sets import resolve
+from metalcore_model.features.papers import barbedo, mitri, tsatsishvili
 from tests import sounds
 
 RATE = 8_000

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sklearn.model_selection import cross_val_predict
 from sklearn.utils.estimator_checks import check_estimator
 
-from metalcore_model.learn import SELECTORS, make_classifier, make_selector
-from metalcore_model.learn.search import inner_folds
+from metalcore_model.learn.estimators import SELECTORS, make_classifier, make_selector
+from metalcore_model.learn.papers.search import inner_folds
 
 
 def table(seed, rows=60, width=6):

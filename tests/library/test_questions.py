@@ -1,7 +1,7 @@
 import pytest
 
-from metalcore_model.fitting.questions import Doubt, ask_about, asking_order
-from metalcore_model.verdicts import Status, Verdict
+from metalcore_model.verdicts.evidence import Status, Verdict
+from metalcore_model.verdicts.questions import Doubt, ask_about, asking_order
 
 
 def album(artist, status=Status.UNSURE, doom=0.5, tracks=8, metal=0.9):

@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from metalcore_model.formats import clock, time_marks
 from metalcore_model.learn.som import SelfOrganisingMap
-from metalcore_model.model import Scores
+from metalcore_model.model.fitted import Scores
 from metalcore_model.model.model_file import load_shipped
 from metalcore_model.report.colours import NO_SUBGENRE, codes, colour, ink
 from metalcore_model.report.explanation import Explanation
-from metalcore_model.report.formats import clock, time_marks
 from metalcore_model.report.library_map import LibraryMap
 from metalcore_model.report.map_page import map_page
 from metalcore_model.report.tracks import Track, playlist_entry
-from metalcore_model.verdicts import Policy, judge_album
-from metalcore_model.vocabulary.labels import Reading
+from metalcore_model.verdicts.evidence import Policy, judge_album
+from metalcore_model.vocabulary.genre_tags import Reading
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TRACK = Track("Artist", "Album", "Title", "/music/track.flac")

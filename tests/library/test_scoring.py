@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from metalcore_model.evaluation import caveats
 from metalcore_model.evaluation.answers import ancestors_to_count, line_up
-from metalcore_model.evaluation.as_json import evaluation_json
 from metalcore_model.evaluation.disagreements import find_disagreements
 from metalcore_model.evaluation.scoring import evaluate, gate_result
+from metalcore_model.report.as_json import evaluation_json
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled, scoring
 

@@ -6,11 +6,11 @@ from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.features.mel import RATE
 from metalcore_model.learn.style_prior import style_prior
 from metalcore_model.model import model_file
-from metalcore_model.model.gate import MIN_MUSIC
-from metalcore_model.verdicts import Policy, Status, judge_tracks
+from metalcore_model.model.fitted import MIN_MUSIC
+from metalcore_model.verdicts.evidence import Policy, Status, judge_tracks
 from metalcore_model.vocabulary.taxonomy import Taxonomy
+from rebuild import dataset, effects, made_up, recipe
 from tests import sounds
-from training import dataset, effects, made_up, recipe
 
 MODEL = model_file.load_shipped()
 POLICY = Policy(Taxonomy.load(), MODEL.min_confidence, MODEL.min_metal)

@@ -10,11 +10,11 @@ from metalcore_model.errors import AudioError, LabelError
 from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.learn.soft_labels import soften
 from metalcore_model.model import model_file
-from metalcore_model.vocabulary.artists import artist_hash
+from metalcore_model.vocabulary.bands import artist_hash
+from rebuild import accuracy, dataset, listening, made_up, recipe, shipped, trials
+from rebuild.corpus import NOT_METAL, read_clips
+from rebuild.dataset import Dataset
 from tests import sounds
-from training import accuracy, dataset, listening, made_up, recipe, shipped, trials
-from training.corpus import NOT_METAL, read_clips
-from training.dataset import Dataset
 
 # Sample, label and further subgenres. Each row is an artist.
 ROWS = [

@@ -8,23 +8,23 @@ from hypothesis import strategies as st
 from metalcore_model import features
 from metalcore_model.errors import LabelError, ModelError
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.fitting import starting_point
-from metalcore_model.fitting.confidence import NEVER_SURE
-from metalcore_model.fitting.contest import Footing, hold_contest
-from metalcore_model.fitting.cross_validation import cross_validate
-from metalcore_model.fitting.fit import predict_fold
-from metalcore_model.fitting.held_out import held_out
-from metalcore_model.fitting.recipe import Recipe
-from metalcore_model.fitting.thin_classes import (
+from metalcore_model.experiments.contest import Footing, hold_contest
+from metalcore_model.experiments.held_out import held_out
+from metalcore_model.learn import starting_model
+from metalcore_model.learn.confidence import NEVER_SURE
+from metalcore_model.learn.cross_validation import cross_validate
+from metalcore_model.learn.estimators import CLASSIFIERS
+from metalcore_model.learn.fit import predict_fold
+from metalcore_model.learn.recipe import Recipe
+from metalcore_model.learn.thin_classes import (
     MIN_ARTISTS,
     artists_by_subgenre,
     fold_thin_classes,
 )
-from metalcore_model.fitting.training import train
-from metalcore_model.learn import CLASSIFIERS
+from metalcore_model.learn.training import train
 from metalcore_model.model import model_file
 from metalcore_model.model.model_store import feature_sets
-from metalcore_model.vocabulary.artists import artist_hash
+from metalcore_model.vocabulary.bands import artist_hash
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import NOT_METAL, library
 
@@ -121,7 +121,7 @@ def test_artists_that_the_base_has_learnt_do_not_flatter_its_successor(monkeypat
     examples = library({"death metal": 20, "doom metal": 20}, signal=0)
     memorised = trained(examples).model
     assert (guesses(memorised, examples) == examples.subgenres).mean() > 0.75
-    monkeypatch.setattr(starting_point, "_shipped", lambda: memorised)
+    monkeypatch.setattr(starting_model, "_shipped", lambda: memorised)
     assert trained(examples).evaluation.accuracy < 0.6
 
 

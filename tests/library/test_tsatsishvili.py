@@ -12,10 +12,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
 
-from metalcore_model.features import tsatsishvili as thesis
-from metalcore_model.features.partials import Partials, dissonance
-from metalcore_model.features.spectrum import Spectrum
-from metalcore_model.features.summaries import STATISTICS, autocorrelation, summarise
+from metalcore_model.features.papers import tsatsishvili as thesis
+from metalcore_model.features.papers.partials import Partials, dissonance
+from metalcore_model.features.papers.spectrum import Spectrum
+from metalcore_model.features.papers.summaries import (
+    STATISTICS,
+    autocorrelation,
+    summarise,
+)
 from tests import sounds
 
 RATE = 32_000

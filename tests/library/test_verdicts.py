@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metalcore_model.model import Scores
-from metalcore_model.verdicts import Policy, Status, judge_album, judge_tracks
-from metalcore_model.vocabulary.labels import read_genres
+from metalcore_model.model.fitted import Scores
+from metalcore_model.verdicts.evidence import Policy, Status, judge_album, judge_tracks
+from metalcore_model.vocabulary.genre_tags import read_genres
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TAXONOMY = Taxonomy.load()

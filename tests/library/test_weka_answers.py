@@ -7,7 +7,7 @@ import pytest
 from sklearn.datasets import load_wine
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from metalcore_model.learn import make_classifier, make_selector
+from metalcore_model.learn.estimators import make_classifier, make_selector
 
 CLASSES = np.array(["a", "b", "c"])
 COLUMNS = [f"x{index}" for index in range(13)]

@@ -1,7 +1,7 @@
 import pytest
 from beets.library import Item
 
-from beetsplug.metalgenre.albums import is_one_work
+from beetsplug.metalgenre.tagging.albums import is_one_work
 
 
 @pytest.mark.parametrize(

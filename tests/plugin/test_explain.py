@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from beets.library import Item
 
-from beetsplug.metalgenre.nearest import MAX_TO_ANALYSE
+from beetsplug.metalgenre.cli.nearest import MAX_TO_ANALYSE
 from tests import sounds
 
 

@@ -8,7 +8,7 @@ from pytest import approx
 from scipy.io import arff
 
 from metalcore_model.audio.file import AudioFile
-from metalcore_model.features import mitri
+from metalcore_model.features.papers import mitri
 from tests import sounds
 
 

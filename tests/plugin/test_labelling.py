@@ -8,7 +8,7 @@ from beets.library import Item
 from rich.console import Console
 
 from beetsplug.metalgenre.context import Context
-from beetsplug.metalgenre.labelling import add_label_options, collect_labels
+from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
 from beetsplug.metalgenre.settings import DEFAULTS, read_settings
 from metalcore_model.errors import LabelError
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import mutagen
 import pytest
 
-from metalcore_model.discogs import LABELS_FILE
+from metalcore_model.features.discogs import LABELS_FILE
 from metalcore_model.model import model_file
 from tests import discogs_stand_in as stand_in
 from tests import sounds

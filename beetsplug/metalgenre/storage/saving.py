@@ -13,9 +13,8 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from beets import config, plugins
+from beets import plugins
 
-from beetsplug.metalgenre import albums
 from beetsplug.metalgenre.interrupts import uninterrupted
 from beetsplug.metalgenre.storage.reconcile import before_writing, is_unwritten, record
 from beetsplug.metalgenre.storage.tag_file import (
@@ -27,6 +26,7 @@ from beetsplug.metalgenre.storage.tag_file import (
     write_file,
 )
 from beetsplug.metalgenre.storage.tags import BLANK, Tags, assign
+from beetsplug.metalgenre.tagging import albums
 from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
@@ -161,7 +161,10 @@ class Saver:
         item, file = change.item, change.file
         assert file
         with self.context.analyser.retagging(change.path):
-            write_file(file, change.new, id3v23=config["id3v23"].get(bool))
+            genres = change.new.genre_edit.replacing(file.tags.genre_edit, file.genres)
+            if file.joins_lists and genres and genres != file.genres:
+                genres = ["; ".join(genres)]
+            write_file(file, change.new, genres)
             record(item, change.new)
             # If another program edited the file, `beet update` must still notice.
             was_current = item.mtime >= int(file.status.st_mtime)

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from beets import config
 from mediafile import MediaFile, UnreadableFileError
 
 from beetsplug.metalgenre.storage import id3
-from beetsplug.metalgenre.storage.genre_edit import SEPARATOR
 from beetsplug.metalgenre.storage.tags import Tags
 
 ID3_FORMATS = ("mp3", "aiff", "wav", "dsf")
@@ -26,6 +26,10 @@ class FileError(Exception):
     """A file's tags cannot be read or written. The message is the cause."""
 
 
+class UnsafeWriteError(FileError):
+    """A file cannot be written provably for as long as its bytes stay the same."""
+
+
 class TagFile(NamedTuple):
     """What a file held at one moment."""
 
@@ -33,6 +37,7 @@ class TagFile(NamedTuple):
     tags: Tags
     genres: list[str]
     status: os.stat_result
+    joins_lists: bool
 
 
 def read_file(path: str) -> TagFile:
@@ -42,7 +47,9 @@ def read_file(path: str) -> TagFile:
             raise FileError("not a regular file")
         media = MediaFile(path)
         genres = list(filter(None, media.genres or ()))
-        return TagFile(path, Tags.of_file(media), genres, status)
+        version = getattr(media.mgfile.tags, "version", (2, 4))
+        joins_lists = media.type in ID3_FORMATS and version < (2, 4)
+        return TagFile(path, Tags.of_file(media), genres, status, joins_lists)
 
 
 def is_linked(path: str, library: bytes) -> bool:
@@ -66,7 +73,7 @@ def check_writable(file: TagFile) -> None:
         raise FileError("its folder is read-only (-W tags the database alone)")
 
 
-def write_file(file: TagFile, tags: Tags, *, id3v23: bool) -> None:
+def write_file(file: TagFile, tags: Tags, genres: list[str]) -> None:
     """Put `tags` and their genre edit into the file, all at once or not at all.
 
     `id3v23` chooses the version for an MP3 that has no ID3v2 tag yet.
@@ -76,7 +83,7 @@ def write_file(file: TagFile, tags: Tags, *, id3v23: bool) -> None:
     with _as_file_error("cannot write its tags"):
         media = MediaFile(file.path)
         changes = tags.changes_from(file.tags)
-        genres = tags.genre_edit.replacing(file.tags.genre_edit, file.genres)
+        id3v23 = config["id3v23"].get(bool)
         options: dict[str, Any] = {}
         if media.type in ID3_FORMATS:
             _keep_id3_as_it_is(media, id3v23, with_genres=genres != file.genres)
@@ -84,8 +91,7 @@ def write_file(file: TagFile, tags: Tags, *, id3v23: bool) -> None:
         elif media.type in VORBIS_FORMATS:
             _refuse_undecodable_comments(media)
         if genres != file.genres:
-            joined = [SEPARATOR.join(genres)] if media.id3v23 else genres
-            changes["genres"] = joined if genres else None
+            changes["genres"] = genres or None
         media.update(changes)
         with rewriting(Path(file.path), file.status) as copy:
             id3v1 = _detach_id3v1(copy) if media.type in ID3V1_FORMATS else b""

@@ -1,0 +1,1 @@
+"""The command line: choosing a verb, its options, and the terminal."""

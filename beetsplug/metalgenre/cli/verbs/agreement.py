@@ -1,0 +1,135 @@
+"""Measure how far label fields agree: two people's, lastgenre's, the plugin's.
+
+No model can be expected to agree with you much more often than another careful
+listener does, so this shows what accuracy is even possible. Words with a colon
+are the query, as in: beet metalgenre agreement mine theirs year:1990..
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from dataclasses import asdict
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from rich.table import Table
+
+from beetsplug.metalgenre.cli import figures, options
+from beetsplug.metalgenre.cli.terminal import out, plain, print_json, say, warn
+from beetsplug.metalgenre.labels.fields import (
+    GENRES,
+    SUBGENRE,
+    Values,
+    find_field,
+    read_field,
+    stored_values,
+    users_values,
+)
+from metalcore_model.errors import LabelError
+from metalcore_model.evaluation import Agreement, measure_agreement, pair_up
+from metalcore_model.formats import counted
+from metalcore_model.vocabulary import is_generic_metal, words
+
+if TYPE_CHECKING:
+    from beets.library import Item
+
+    from beetsplug.metalgenre.context import Context
+    from metalcore_model.vocabulary import Taxonomy
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "fields", nargs="+", metavar="FIELD", help="two or more fields of labels"
+    )
+    options.add_json(parser)
+
+
+def run(context: Context, args: Namespace) -> None:
+    query = [word for word in args.fields if ":" in word] + args.query
+    typed = [word for word in args.fields if ":" not in word]
+    fields = list(dict.fromkeys(find_field(context.lib, name) for name in typed))
+    if len(fields) < 2:
+        raise LabelError("name at least two different fields, such as: mine genres")
+    items = context.require_items(query)
+    labels = {field: _labels(context, items, field) for field in fields}
+    results = {
+        (first, second): measure_agreement(pairs, context.taxonomy)
+        if (pairs := pair_up(labels[first], labels[second]))
+        else None
+        for first, second in combinations(fields, 2)
+    }
+    if not any(results.values()):
+        counts = (f"{field} on {sum(map(bool, labels[field])):,}" for field in fields)
+        raise LabelError(
+            "no track has a label in two of these fields"
+            f' (labelled: {", ".join(counts)}; "Metal" alone is no label)'
+        )
+    if args.json:
+        print_json([_as_json(pair, result) for pair, result in results.items()])
+    else:
+        show_agreement(results)
+    if {GENRES, SUBGENRE} <= set(fields) and context.settings.use_genres:
+        warn(
+            "with use_genres on, verdicts follow the genre tag, so these two are not"
+            " independent; `beet metalgenre evaluate` scores the audio alone"
+        )
+
+
+def _labels(context: Context, items: list[Item], field: str) -> list[Values]:
+    # The genres that the plugin added would only agree with the plugin.
+    get = users_values if field == GENRES else stored_values
+    values = get(context.lib, items, field)
+    names = {each: _names(field, each, context.taxonomy) for each in set(values)}
+    return [names[each] for each in values]
+
+
+def _names(field: str, values: Values, taxonomy: Taxonomy) -> Values:
+    """Subgenres where there are any. Other genres are categories as they stand."""
+    if subgenres := read_field(field, values, taxonomy).subgenres:
+        return subgenres
+    specific = (value for value in values if not is_generic_metal(value))
+    return tuple(filter(None, (" ".join(words(value)) for value in specific)))
+
+
+def _as_json(fields: tuple[str, str], result: Agreement | None) -> dict[str, Any]:
+    return {"fields": fields, **(asdict(result) if result else {"tracks": 0})}
+
+
+MAX_CATEGORIES = 40
+MAX_CONFUSIONS = 3
+
+
+def show_agreement(results: Mapping[tuple[str, str], Agreement | None]) -> None:
+    for (first, second), result in results.items():
+        shared = counted(result.tracks if result else 0, "track")
+        say(plain(f"{first} and {second}: {shared} labelled in both"))
+        if result:
+            _show_figures(result)
+            out.print(_categories(result))
+        say("")
+    rates = [1 - result.disagreement for result in results.values() if result]
+    low, high = f"{min(rates):.1%}", f"{max(rates):.1%}"
+    out.print(
+        f"The fields agree on {low if low == high else f'{low} to {high}'} of tracks."
+        " Between independent listeners, that is about the accuracy to hope for."
+    )
+
+
+def _show_figures(result: Agreement) -> None:
+    kappa = "undefined" if result.kappa is None else f"{result.kappa:.2f}"
+    say(f"Disagreement {result.disagreement:.1%}, kappa {kappa}")
+    if result.acceptable is not None:
+        say(f"{result.acceptable:.0%} of disagreements are between close subgenres")
+    for (first, second), count in result.confusions[:MAX_CONFUSIONS]:
+        say(plain(f"  {first} against {second}: {counted(count, 'track')}"))
+
+
+def _categories(result: Agreement) -> Table:
+    table = figures.table("Category", "Agreement", "In both", "In either")
+    for each in result.categories[:MAX_CATEGORIES]:
+        counts = f"{each.agreed:,}", f"{each.total:,}"
+        table.add_row(plain(each.name), f"{each.agreement:.0%}", *counts)
+    if (more := len(result.categories) - MAX_CATEGORIES) > 0:
+        table.add_row(f"and {more:,} more in --json")
+    return table

@@ -1,0 +1,80 @@
+"""Export each track's features to stdout, for Weka or a notebook.
+
+A row holds the track's id, artist, album, title and path, then its features,
+and last its class: your own subgenre for it, "not metal", or nothing.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, TextIO
+
+from beetsplug.metalgenre.cli.options import add_features, add_jobs
+from beetsplug.metalgenre.cli.terminal import plain
+from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
+from metalcore_model.features import resolve
+from metalcore_model.report import WRITERS, Row, Table
+
+if TYPE_CHECKING:
+    from beets.library import Item
+
+    from beetsplug.metalgenre.context import Context
+
+TEXT_COLUMNS = ("id", "artist", "album", "title", "path")
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_features(parser)
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=WRITERS,
+        default="csv",
+        help="arff is Weka's own (default: csv)",
+    )
+    parser.add_argument(
+        "--no-text",
+        action="store_true",
+        help="only the features and the class: Weka's classifiers refuse text",
+    )
+    add_label_options(parser)
+    add_jobs(parser)
+
+
+def run(context: Context, args: Namespace) -> None:
+    sets = resolve(args.features, context.models.encoders)
+    items = context.require_items(args.query)
+    labelled = collect_labels(context, args, items)
+    if args.field or args.labels:
+        labelled.report.show()
+    classes = {track: plain(name) for track, name in labelled.by_track().items()}
+    table = Table(
+        name="+".join(feature_set.name for feature_set in sets),
+        text_columns=() if args.no_text else TEXT_COLUMNS,
+        feature_columns=[name for feature_set in sets for name in feature_set.columns],
+        classes=sorted(set(classes.values())),
+    )
+    rows = (
+        Row(_texts(item, table), features, classes.get(item.id))
+        for item, features in context.stream(items, sets)
+    )
+    WRITERS[args.format](_utf8_stdout(), table, rows)
+
+
+def _texts(item: Item, table: Table) -> list[str]:
+    """Both formats can hold a line break, but a terminal may show either."""
+    texts = (
+        os.fsdecode(item.path) if column == "path" else str(item[column])
+        for column in table.text_columns
+    )
+    return ["\n".join(map(plain, text.split("\n"))) for text in texts]
+
+
+def _utf8_stdout() -> TextIO:
+    """The same bytes in every locale, each row as soon as it is ready."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="", line_buffering=True)
+    return sys.stdout

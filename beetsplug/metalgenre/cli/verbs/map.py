@@ -1,0 +1,208 @@
+"""Lay the library out on a self-organising map, where like sounds lie together.
+
+Only the audio decides where a track lies. Its colour is its subgenre, or for a
+track not yet tagged the verdict that `tag` would give; with --field or
+--labels, it is your label. Nothing is stored.
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections.abc import Sequence
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from rich.columns import Columns
+from rich.text import Text
+
+from beetsplug.metalgenre.cli import options, terminal
+from beetsplug.metalgenre.cli.describing import as_track, users_label
+from beetsplug.metalgenre.cli.figures import glyph, painted, subgenre
+from beetsplug.metalgenre.cli.terminal import out, plain
+from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
+from beetsplug.metalgenre.storage.tags import Tags
+from beetsplug.metalgenre.tagging.judging import Judge
+from metalcore_model import features
+from metalcore_model.errors import MetalgenreError
+from metalcore_model.formats import counted, percent
+from metalcore_model.learn import (
+    FINAL_RADIUS,
+    MAX_SIDE,
+    TOPOLOGIES,
+    SelfOrganisingMap,
+    default_shape,
+)
+from metalcore_model.report import (
+    NO_SUBGENRE,
+    NOT_METAL,
+    LibraryMap,
+    label_for,
+    map_page,
+)
+
+if TYPE_CHECKING:
+    from beets.library import Item
+
+    from beetsplug.metalgenre.context import Context
+    from metalcore_model.learn import Lattice
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    options.add_html(parser)
+    options.add_features(parser)
+    parser.add_argument(
+        "--size",
+        type=_size,
+        metavar="COLUMNSxROWS",
+        help="such as 11x11 (default: grows with the library, up to 19x15)",
+    )
+    parser.add_argument(
+        "--topology",
+        choices=TOPOLOGIES,
+        default="hexagonal",
+        help="the shape of the grid (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--neighbourhood",
+        choices=tuple(FINAL_RADIUS),
+        default="gaussian",
+        help="how a cell pulls on those around it (default: %(default)s)",
+    )
+    add_label_options(parser)
+    options.add_model(parser)
+    options.add_jobs(parser)
+
+
+def run(context: Context, args: argparse.Namespace) -> None:
+    sets = features.resolve(args.features, context.models.encoders)
+    judge = Judge(context, context.load_model(args.model))
+    items = context.require_items(args.query)
+    given = _given_labels(context, args, items) if args.field or args.labels else None
+    items, vectors = context.analyse(items, sets)
+    if len(items) < 2:
+        found = counted(len(items), "track")
+        raise MetalgenreError(f"a map needs two tracks with sound, and has {found}")
+
+    som = SelfOrganisingMap(
+        *(args.size or default_shape(len(items))),
+        topology=args.topology,
+        neighbourhood=args.neighbourhood,
+    )
+    labels = _subgenres(judge, items) if given is None else given
+    library = LibraryMap(
+        som.fit(vectors),
+        tracks=[as_track(item) for item in items],
+        labels=[labels.get(item.id, NO_SUBGENRE) for item in items],
+        features="+".join(each.name for each in sets),
+        coloured_by="subgenre" if given is None else "your labels",
+    )
+    if args.html:
+        terminal.save_page(args.html, map_page(library))
+    else:
+        show_map(library)
+    show_fit(library)
+
+
+def _size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*(\d{1,3})\s*[x\u00d7*,]\s*(\d{1,3})\s*", text, re.I)
+    if not found or not all(2 <= int(side) <= MAX_SIDE for side in found.groups()):
+        raise argparse.ArgumentTypeError(
+            f"must be like 11x11, with sides from 2 to {MAX_SIDE}, not {text!r}"
+        )
+    return int(found[1]), int(found[2])
+
+
+def _given_labels(
+    context: Context, args: argparse.Namespace, items: list[Item]
+) -> dict[int | None, str]:
+    labelled = collect_labels(context, args, items)
+    labelled.report.show()
+    return labelled.by_track()
+
+
+def _subgenres(judge: Judge, items: list[Item]) -> dict[int | None, str]:
+    """Each track's stored subgenre, or else the one that tagging would give it."""
+    labels, untagged = {}, []
+    for item in items:
+        tags = Tags.of_item(item)
+        if tags.is_users:
+            own = tags.subgenre and users_label(item, judge.policy.taxonomy)
+            labels[item.id] = own or NOT_METAL
+        elif tags.source:
+            labels[item.id] = tags.subgenre or NO_SUBGENRE
+        else:
+            untagged.append(item)
+    with terminal.progress(len(untagged), "Judging") as advance:
+        for item, verdict, _ in chain.from_iterable(judge.selection(untagged)):
+            advance()
+            labels[item.id] = label_for(verdict)
+    return labels
+
+
+ROOMY_CELL, TIGHT_CELL = 4, 2
+SHADES = (" ░▒▓█", " .:*#")
+
+
+def show_map(library: LibraryMap) -> None:
+    """Draw the subgenres, the U-matrix and the legend, side by side where they fit."""
+    lattice = library.som.lattice_
+    if _fits(lattice, TIGHT_CELL):
+        out.print(
+            Columns([_subgenre_grid(library), _u_matrix(library)], padding=(1, 3))
+        )
+    else:
+        out.print("The map is too wide for this terminal: use --html or --size.")
+    out.print()
+    out.print(Columns(_legend(library), padding=(0, 3), column_first=True))
+    out.print()
+
+
+def show_fit(library: LibraryMap) -> None:
+    som = library.som
+    out.print(plain(library.summary))
+    out.print(
+        f"Quantisation error {som.quantisation_error_:.2f}, "
+        f"topographic error {percent(som.topographic_error_, 1)}."
+    )
+
+
+def _fits(lattice: Lattice, cell_width: int) -> bool:
+    return (lattice.columns + 0.5) * cell_width <= out.width
+
+
+def _subgenre_grid(library: LibraryMap) -> Text:
+    lattice = library.som.lattice_
+    width = ROOMY_CELL if _fits(lattice, ROOMY_CELL) else TIGHT_CELL
+    names = [contents[0][0] if contents else None for contents in library.contents]
+    cells = [
+        painted(library.codes[name][:width].center(width), name)
+        if name
+        else Text(".".center(width), "dim")
+        for name in names
+    ]
+    return _grid("Commonest subgenre", cells, lattice)
+
+
+def _u_matrix(library: LibraryMap) -> Text:
+    shades = library.shades(library.som.u_matrix_)
+    cells = [Text(glyph(shade, *SHADES) * TIGHT_CELL) for shade in shades]
+    title = f"U-matrix ({glyph(1, *SHADES)} unlike)"
+    return _grid(title, cells, library.som.lattice_)
+
+
+def _grid(title: str, cells: Sequence[Text], lattice: Lattice) -> Text:
+    grid = Text.assemble((title, "bold"), no_wrap=True)
+    for row in range(lattice.rows):
+        shift = len(cells[0]) // 2 if lattice.hexagonal and row % 2 else 0
+        grid.append("\n" + " " * shift)
+        for cell in cells[row * lattice.columns : (row + 1) * lattice.columns]:
+            grid.append(cell)
+    return grid
+
+
+def _legend(library: LibraryMap) -> list[Text]:
+    return [
+        Text.assemble(subgenre(name, library.codes[name]), (f" {count:,}", "dim"))
+        for name, count in library.totals
+    ]

@@ -1,0 +1,257 @@
+"""Fit a model on your own labels, and test it on artists that it has not heard.
+
+The new model becomes active unless it is worse. No earlier model is lost.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.table import Table
+
+from beetsplug.metalgenre.cli import figures
+from beetsplug.metalgenre.cli.options import add_features, add_jobs
+from beetsplug.metalgenre.cli.terminal import out, plain, progress, say, warn
+from beetsplug.metalgenre.cli.verbs import models as model_views
+from beetsplug.metalgenre.cli.verbs.models import show_workings
+from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
+from metalcore_model import features
+from metalcore_model.errors import ModelError
+from metalcore_model.evaluation import FOLDS
+from metalcore_model.experiments import parse_classifier
+from metalcore_model.formats import counted, percent
+from metalcore_model.learn import (
+    CLASSIFIERS,
+    NEVER_SURE,
+    SELECTORS,
+    WANTED_ACCURACY,
+    Recipe,
+    artists_by_subgenre,
+    require_enough,
+)
+from metalcore_model.model import DEFAULT_KIND, new_name
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from beetsplug.metalgenre.context import Context
+    from metalcore_model.evaluation import Evaluation
+    from metalcore_model.experiments import Contest
+    from metalcore_model.learn import Training
+    from metalcore_model.model import Model
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_label_options(parser)
+    parser.add_argument(
+        "--name", default="mine", help="what to call the model (default: mine)"
+    )
+    parser.add_argument(
+        "--own-classes",
+        action="store_true",
+        help="give only the subgenres that you have examples of",
+    )
+    add_features(parser)
+    parser.add_argument(
+        "--select",
+        type=str.lower,
+        metavar="METHOD",
+        help=f"keep only the features chosen by {', '.join(SELECTORS)}",
+    )
+    parser.add_argument(
+        "--classifier",
+        type=str.lower,
+        default=DEFAULT_KIND,
+        metavar="NAME",
+        help=f"{', '.join(CLASSIFIERS)}; knn:5 sets k, and adaboost:25 the rounds",
+    )
+    add_jobs(parser)
+
+
+def run(context: Context, args: Namespace) -> None:
+    # Whatever can be refused is refused before hours of analysis, not after.
+    name = new_name(args.name)
+    recipe = _recipe(args)
+    rival = _active_model(context)
+    needs = f"{recipe.needs}+{rival.features}" if rival else recipe.needs
+    sets = features.resolve(needs, context.models.encoders)
+    recipe.segments(sets)
+    labelled = collect_labels(context, args)
+    labelled.report.show(out)
+    artists = artists_by_subgenre(labelled.subgenres, labelled.artists)
+    require_enough(artists, (), context.taxonomy)
+    _, examples = labelled.examples(context, sets)
+    del labelled  # its items take more memory than their features
+
+    # These import scikit-learn, which --help and a refusal need not wait for.
+    from metalcore_model.experiments import hold_contest
+    from metalcore_model.learn import train
+
+    taxonomy, library = context.taxonomy, context.library_id
+    with progress(FOLDS + 1, "Training") as tick:
+        training = train(
+            examples, recipe, taxonomy, name=name, library=library, tick=tick
+        )
+    with progress(FOLDS, "Scoring the active model") as tick:
+        contest = hold_contest(training, rival, taxonomy, tick) if rival else None
+    _keep(context, training, contest)
+
+
+def _recipe(args: Namespace) -> Recipe:
+    classifier, options = parse_classifier(args.classifier)
+    return Recipe(args.features, args.select, classifier, options, args.own_classes)
+
+
+def _active_model(context: Context) -> Model | None:
+    """A broken active model must not stand in the way of its replacement."""
+    try:
+        model = context.models.load()
+        context.models.feature_sets(model)
+    except ModelError as error:
+        warn(f"nothing to compare with: {error}")
+        return None
+    return model
+
+
+def _keep(context: Context, training: Training, contest: Contest | None) -> None:
+    store, model = context.models, training.model
+    predecessor = store.save(model)
+    reason = objection(training, contest)
+    if not reason:
+        store.activate(model.name)
+    show_training(training, contest)
+    model_views.show_saved(model.name, predecessor)
+    show_decision(model.name, store.active, reason)
+    model_views.show_override(context.settings.model, store.active)
+
+
+MAX_LINES_OF_RULES = 60
+
+
+def show_training(training: Training, contest: Contest | None) -> None:
+    for thin in training.thin_classes:
+        fate = f"counted as {thin.counted_as}" if thin.counted_as else "left out"
+        tracks = counted(thin.tracks, "track")
+        say(plain(f"{thin.name} has one artist, so it is {fate} ({tracks})."))
+    say("")
+    out.print(_classes(training))
+    if untaught := sorted(set(training.model.labels) - set(training.model.card.tracks)):
+        out.print(plain(f"Still possible, without examples: {', '.join(untaught)}."))
+    show_workings(training.model, training.columns, MAX_LINES_OF_RULES)
+    say(f"\nOn unheard artists ({len(training.folds)} folds; artists weigh the same):")
+    out.print(_figures(training, contest))
+    for note in _notes(training, contest):
+        out.print(plain(note))
+    say("")
+
+
+def objection(training: Training, contest: Contest | None) -> str | None:
+    """Why the new model should not become the active one."""
+    if not training.beats_chance:
+        return "it cannot be told from chance"
+    if contest and contest.new_is_worse:
+        return "it is worse"
+    if training.model.min_confidence == NEVER_SURE:
+        return "it would tag nothing"
+    return None
+
+
+def show_decision(name: str, active: str, objection: str | None) -> None:
+    if objection:
+        say(plain(f"{name} is not activated, as {objection}; {active} stays active."))
+        say(f"To use it all the same: beet metalgenre models use {name}")
+    else:
+        say(f"{name} is now the active model. To retag: beet metalgenre")
+
+
+def _classes(training: Training) -> Table:
+    table = figures.table("Learnt", "Artists", "Tracks", "Recall")
+    for each in training.evaluation.classes:
+        if each.tracks:
+            counts = f"{each.artists:,}", f"{each.tracks:,}"
+            table.add_row(plain(each.name), *counts, percent(each.recall))
+    return table
+
+
+def _figures(training: Training, contest: Contest | None) -> Table:
+    headings = "Accuracy", "95% interval", "Balanced", "Top 3", "Quality"
+    table = figures.table("Model", *headings)
+    table.add_row(*_row("new", contest.new if contest else training.evaluation))
+    if contest:
+        table.add_row(*_row("active", contest.rival))
+    return table
+
+
+def _row(role: str, result: Evaluation) -> tuple[str, ...]:
+    return (
+        plain(f"{result.model} ({role})"),
+        percent(result.accuracy, 1),
+        figures.interval(result),
+        percent(result.balanced_accuracy),
+        percent(result.top3_accuracy),
+        percent(result.classification_quality),
+    )
+
+
+def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
+    result = contest.new if contest else training.evaluation
+    yield "Quality is the share of errors that are acceptable."
+    yield f"Always saying {result.majority_label} scores {percent(result.majority)}."
+    if contest:
+        yield from _footing(contest)
+    yield _confidence(training)
+    yield _gate(training)
+
+
+def _footing(contest: Contest) -> Iterator[str]:
+    name, footing = contest.rival.model, contest.footing
+    if footing is footing.REFITTED:
+        yield f"{name} was trained here, so its recipe was refitted for each fold."
+    elif footing is footing.REFITTED_FOR_WANT_OF_ARTISTS:
+        yield (
+            f"{name} was trained on most of these artists, so its recipe stands in "
+            "for it, refitted for each fold."
+        )
+    elif contest.left_out_artists:
+        artists = counted(contest.left_out_artists, "artist")
+        yield f"Both rows leave out {artists} that {name} was trained on."
+    if contest.test.difference:
+        strength = "more than" if contest.test.significant else "within"
+        p = figures.p_value(contest.test.p)
+        yield f"The gap is {strength} chance (McNemar's p: {p})."
+
+
+def _confidence(training: Training) -> str:
+    threshold = training.model.min_confidence
+    if threshold == NEVER_SURE:
+        cause = (
+            f"Even its surest answers are not right {WANTED_ACCURACY:.0%} of the time"
+            if training.beats_chance
+            else "On these labels it does not clearly beat chance"
+        )
+        return (
+            f"{cause}, so it calls every track unsure unless you set min_confidence. "
+            "More artists, or labels that follow the sound, would help."
+        )
+    points = training.evaluation.coverage
+    point = next(each for each in points if each.min_confidence == threshold)
+    return (
+        f"It tags from a confidence of {threshold:.2f}: {percent(point.coverage)} of "
+        f"tracks, {percent(point.accuracy)} of them rightly."
+    )
+
+
+def _gate(training: Training) -> str:
+    others, gate = training.examples.non_metal_artists, training.gate
+    if not others:
+        return "The metal gate is unchanged: no track is labelled as other music."
+    adapted = (
+        f"The metal gate was adapted with other music by {counted(others, 'artist')}."
+    )
+    if not gate.metal_tracks or not gate.other_tracks:
+        return adapted
+    return (
+        f"{adapted} It passes {percent(gate.metal_passed)} of metal and stops "
+        f"{percent(gate.other_stopped)} of the rest."
+    )

@@ -1,0 +1,1 @@
+"""What the user said about their tracks."""

@@ -1,0 +1,1 @@
+"""Judging the tracks of a library, and saving the verdicts."""

@@ -1,1 +1,0 @@
-"""One module per verb. Its docstring is its --help."""

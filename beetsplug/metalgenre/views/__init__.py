@@ -1,1 +1,0 @@
-"""What the verbs show in the terminal."""

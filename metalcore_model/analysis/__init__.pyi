@@ -1,0 +1,6 @@
+from . import worker as worker
+from .analyser import Analyser as Analyser
+from .analyser import Analysis as Analysis
+from .cache import FeatureCache as FeatureCache
+from .cache import stamp as stamp
+from .worker import extract as extract

@@ -1,0 +1,73 @@
+"""Labelled tracks as feature vectors: what training and evaluation work on."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from metalcore_model.arrays import Bools, Floats, Ints, Strings
+from metalcore_model.features import FeatureSet, columns_of, names_in
+from metalcore_model.vocabulary import artist_hash
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """One row a track. A row without a subgenre teaches only the metal gate."""
+
+    features: Floats  # [n, d], the vectors of `sets`, joined in order
+    sets: tuple[FeatureSet, ...]
+    subgenres: Strings  # "" where there is none
+    also: Sequence[frozenset[str]]  # other subgenres that count as right
+    metal: Bools
+    artists: Strings
+
+    def __len__(self) -> int:
+        return len(self.subgenres)
+
+    @property
+    def labelled(self) -> Bools:
+        return np.asarray(self.subgenres != "")
+
+    @property
+    def non_metal_artists(self) -> int:
+        return len(set(self.artists[~self.metal].tolist()))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(column for each in self.sets for column in each.columns)
+
+    def take(self, indices: Ints | Bools) -> Examples:
+        rows = np.arange(len(self))[indices]
+        return Examples(
+            self.features[rows],
+            self.sets,
+            self.subgenres[rows],
+            [self.also[row] for row in rows],
+            self.metal[rows],
+            self.artists[rows],
+        )
+
+    def positions(self, spec: str) -> Ints:
+        """The columns of the sets that `spec` names, in its order."""
+        return np.r_[tuple(columns_of(self.sets, name) for name in names_in(spec))]
+
+    def vectors(self, spec: str) -> Floats:
+        """The features as a model of the sets in `spec` reads them."""
+        return self.only(spec).features
+
+    def only(self, spec: str) -> Examples:
+        """The same tracks with just the sets that `spec` names, in its order."""
+        by_name = {each.name: each for each in self.sets}
+        if names_in(spec) == tuple(by_name):
+            return self
+        features = self.features[:, self.positions(spec)]
+        sets = tuple(by_name[name] for name in names_in(spec))
+        return replace(self, features=features, sets=sets)
+
+    def by_artists(self, hashes: Collection[str]) -> Bools:
+        """Which rows are by an artist that a model's card lists."""
+        artists, artist_of = np.unique(self.artists, return_inverse=True)
+        listed = [artist_hash(artist) in hashes for artist in artists.tolist()]
+        return np.array(listed, bool)[artist_of]

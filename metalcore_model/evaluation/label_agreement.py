@@ -1,0 +1,86 @@
+"""How far two sets of labels agree, as Mitri et al. (2004) measure it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from metalcore_model.vocabulary import Taxonomy
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Category:
+    """`total` counts the tracks given this label by either side, `agreed` by both."""
+
+    name: str
+    agreed: int
+    total: int
+
+    @property
+    def agreement(self) -> float:
+        return self.agreed / self.total
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Two labellings of the same tracks, compared.
+
+    `kappa` is Cohen's, and None where both sides use one label for everything.
+    `acceptable` is the share of disagreements between close subgenres, if any.
+    `confusions` are unordered pairs with their counts, commonest first.
+    """
+
+    tracks: int
+    disagreement: float
+    kappa: float | None
+    acceptable: float | None
+    categories: tuple[Category, ...]
+    confusions: tuple[tuple[Pair, int], ...]
+
+
+def pair_up(
+    first: Iterable[Sequence[str]], second: Iterable[Sequence[str]]
+) -> list[Pair]:
+    """One pair of names for each track that both sides label.
+
+    Each side lists its names for a track, best first. Sharing any is agreeing.
+    """
+    pairs = []
+    for ours, theirs in zip(first, second, strict=True):
+        if shared := set(ours) & set(theirs):
+            name = min(shared, key=lambda n: (ours.index(n) + theirs.index(n), n))
+            pairs.append((name, name))
+        elif ours and theirs:
+            pairs.append((ours[0], theirs[0]))
+    return pairs
+
+
+def measure_agreement(pairs: Sequence[Pair], taxonomy: Taxonomy) -> Agreement:
+    """Compare the two labels of each track. There must be at least one."""
+    confusions = Counter((min(a, b), max(a, b)) for a, b in pairs if a != b)
+    close = sum(n for pair, n in confusions.items() if taxonomy.acceptable(*pair))
+    disagreed = confusions.total()
+    return Agreement(
+        tracks=len(pairs),
+        disagreement=disagreed / len(pairs),
+        kappa=cohen_kappa(pairs),
+        acceptable=close / disagreed if disagreed else None,
+        categories=_categories(pairs),
+        confusions=tuple(confusions.most_common()),
+    )
+
+
+def cohen_kappa(pairs: Sequence[Pair]) -> float | None:
+    """Agreement beyond chance: 1 is perfect, 0 is no better than guessing."""
+    first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    by_chance = sum(first[name] * second[name] for name in first) / len(pairs) ** 2
+    observed = sum(a == b for a, b in pairs) / len(pairs)
+    return None if by_chance == 1 else (observed - by_chance) / (1 - by_chance)
+
+
+def _categories(pairs: Sequence[Pair]) -> tuple[Category, ...]:
+    agreed = Counter(a for a, b in pairs if a == b)
+    totals = Counter(name for pair in pairs for name in set(pair))
+    largest_first = sorted(totals, key=lambda name: (-totals[name], name))
+    return tuple(Category(name, agreed[name], totals[name]) for name in largest_first)

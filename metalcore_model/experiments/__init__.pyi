@@ -1,0 +1,11 @@
+from .assessment import Album as Album
+from .assessment import assess as assess
+from .comparison import compare as compare
+from .contest import Contest as Contest
+from .contest import hold_contest as hold_contest
+from .held_out import trained_in as trained_in
+from .methods import PRESETS as PRESETS
+from .methods import method_name as method_name
+from .methods import parse_classifier as parse_classifier
+from .methods import parse_method as parse_method
+from .methods import vocabulary as vocabulary

@@ -1,0 +1,122 @@
+"""The short names of methods, such as "mitri/cfs/c45", and the papers' experiments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from metalcore_model.errors import ModelError
+from metalcore_model.evaluation import FOLDS
+from metalcore_model.features import DEFAULT, FEATURE_SETS
+from metalcore_model.learn import CLASSIFIERS, SELECTORS, Recipe
+from metalcore_model.model import DEFAULT_KIND
+
+MAX_NUMBER = 500
+
+# What the number in "knn:5" sets.
+_NUMBERS = {"knn": "k", "adaboost": "rounds"}
+_PARTS: dict[str, Collection[str]] = {
+    "features": FEATURE_SETS,
+    "selectors": SELECTORS,
+    "classifiers": CLASSIFIERS,
+}
+
+
+class Preset(NamedTuple):
+    methods: tuple[str, ...]
+    folds: int = FOLDS
+
+
+PRESETS = {
+    "quick": Preset(("default", "knn:5", "c45", "oner", "zeror")),
+    # Table 12 of Tsatsishvili (2011).
+    "thesis": Preset(
+        (
+            "tsatsishvili/ranked/reference",
+            "tsatsishvili/ranked-knn/reference",
+            "tsatsishvili/cfs/adaboost:30",
+            "tsatsishvili/wrapper-c45/adaboost:25",
+            "tsatsishvili/cfs/knn:2",
+            "tsatsishvili/wrapper-knn/knn:2",
+        )
+    ),
+    # Tables 2, 4, 7 and 8 of Mitri et al. (2004).
+    "mitri": Preset(
+        (
+            "mitri/zeror",
+            "mitri/oner",
+            "mitri/c45",
+            "mitri/c45-unpruned",
+            "mitri/cfs/c45",
+            "mitri/cfs/c45-unpruned",
+        ),
+        folds=10,
+    ),
+}
+
+
+def parse_method(text: str) -> Recipe:
+    """Read "FEATURES/SELECTOR/CLASSIFIER:NUMBER", where any part may be left out."""
+    found: dict[str, list[str]] = {kind: [] for kind in _PARTS}
+    options: dict[str, int] = {}
+    for part in re.findall(r"[^/+,\s]+", text.lower()) or [text]:
+        name = part.partition(":")[0]
+        found[_kind_of(name)].append(name)
+        options |= parse_classifier(part)[1]
+    features, selectors, classifiers = found.values()
+    for names in (selectors, classifiers):
+        if len(names) > 1:
+            raise ModelError(
+                f"one method cannot use both {names[0]} and {names[1]};"
+                " give --method once for each"
+            )
+    return Recipe(
+        "+".join(features) or DEFAULT,
+        selectors[0] if selectors else None,
+        classifiers[0] if classifiers else DEFAULT_KIND,
+        options,
+    )
+
+
+def parse_classifier(text: str) -> tuple[str, dict[str, int]]:
+    """The name and the options in "knn:5"."""
+    name, colon, number = text.partition(":")
+    return name, _option(name, number) if colon else {}
+
+
+def method_name(recipe: Recipe) -> str:
+    """The text that `parse_method` reads back as this recipe."""
+    classifier = ":".join([recipe.classifier, *map(str, recipe.options.values())])
+    return "/".join(filter(None, (recipe.features, recipe.select, classifier)))
+
+
+def vocabulary() -> list[str]:
+    """A line for each part of a method, with the names that it takes."""
+    return [f"{kind}: {', '.join(table)}" for kind, table in _PARTS.items()]
+
+
+def _kind_of(name: str) -> str:
+    kinds = {known: kind for kind, table in _PARTS.items() for known in table}
+    if name in kinds:
+        return kinds[name]
+    name = name[:50]
+    if name in PRESETS:
+        hint = f"did you mean --preset {name}?"
+    elif close := get_close_matches(name, kinds, n=1):
+        hint = f"did you mean {close[0]}?"
+    else:
+        hint = f"there are {'; '.join(vocabulary())}"
+    raise ModelError(f"{name!r} is no feature set, selector or classifier; {hint}")
+
+
+def _option(name: str, number: str) -> dict[str, int]:
+    if name not in _NUMBERS:
+        raise ModelError(f"{name} takes no number; only {' and '.join(_NUMBERS)} do")
+    if not re.fullmatch(r"[0-9]{1,9}", number) or not 1 <= int(number) <= MAX_NUMBER:
+        raise ModelError(
+            f"{name} takes a whole number from 1 to {MAX_NUMBER}, as in {name}:5,"
+            f" not {number[:50]!r}"
+        )
+    return {_NUMBERS[name]: int(number)}

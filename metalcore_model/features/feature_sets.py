@@ -1,0 +1,73 @@
+"""What every feature set offers."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from metalcore_model.errors import ModelError
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from metalcore_model.arrays import Floats
+    from metalcore_model.audio import AudioFile
+
+
+class FeatureSet(ABC):
+    """Turns a track into one vector. It is pickled to workers, so keep it small."""
+
+    name: str
+    key: str
+    """The name and a version that changes whenever values would: the cache's key."""
+    columns: tuple[str, ...]
+    segments: int = 1
+    """How many equal blocks the vector holds, one for each time segment."""
+
+    @abstractmethod
+    def extract(self, audio: AudioFile) -> Floats:
+        """One value for each column. May raise `TooLittleSoundError`."""
+
+
+def columns_of(sets: Sequence[FeatureSet], name: str) -> slice:
+    """Where one set lies in a track's vector, which joins those of `sets` in order."""
+    start = 0
+    for feature_set in sets:
+        stop = start + len(feature_set.columns)
+        if feature_set.name == name:
+            return slice(start, stop)
+        start = stop
+    raise ModelError(f"the feature set {name!r} was not analysed")
+
+
+DEFAULT = "embedding"
+
+# Each is a feature set, or a function that finds one in the folder of encoders.
+FEATURE_SETS = {
+    "embedding": "metalcore_model.features.encoder:SHIPPED",
+    "discogs": "metalcore_model.features.discogs:load",
+    "tsatsishvili": "metalcore_model.features.papers.tsatsishvili:FEATURES",
+    "mitri": "metalcore_model.features.papers.mitri:FEATURES",
+    "barbedo": "metalcore_model.features.papers.barbedo:FEATURES",
+}
+
+
+def resolve(spec: str, encoders: Path | None = None) -> tuple[FeatureSet, ...]:
+    """The sets that `spec` names. `encoders` is the folder of added encoders."""
+    return tuple(_load(name, encoders) for name in names_in(spec))
+
+
+def names_in(spec: str) -> tuple[str, ...]:
+    """The names in "embedding+mitri" or "Embedding, mitri", each once."""
+    return tuple(dict.fromkeys(re.findall(r"[^+,\s]+", spec.lower()) or [spec]))
+
+
+def _load(name: str, encoders: Path | None) -> FeatureSet:
+    if name not in FEATURE_SETS:
+        known = ", ".join(FEATURE_SETS)
+        raise ModelError(f"unknown feature set {name!r}; choose from {known}")
+    entry = resolve_name(FEATURE_SETS[name])
+    return entry(encoders) if callable(entry) else entry

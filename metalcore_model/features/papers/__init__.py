@@ -1,0 +1,1 @@
+"""The feature sets of Tsatsishvili (2011) and Mitri et al. (2004)."""

@@ -1,0 +1,119 @@
+"""The 58 features of Mitri, Uitdenbogerd and Ciesielski (2004), Tables 6 and 9."""
+
+import numpy as np
+
+from metalcore_model.arrays import Bools, Floats, Ints
+from metalcore_model.audio import AudioFile
+from metalcore_model.features.feature_sets import FeatureSet
+from metalcore_model.features.papers.passage import centred_start, read_passage
+from metalcore_model.features.papers.spectrum import (
+    FLOOR_DB,
+    Spectrum,
+    decibels,
+    frames,
+)
+
+RATE = 44_100
+START = 60.0
+SECONDS = 10.0
+
+BANDS = {"low": (0.0, 100.0), "hi": (12_000.0, 14_000.0)}
+RHYTHM_FRAME = 2048  # long enough for five bins below 100 Hz
+RHYTHM_HOP = 512
+
+# Table 9 prints the third as "50000-50000".
+WINDOWS = {"1": 5_000, "2": 25_000, "3": 50_000, "4": 75_000}
+WINDOW_SAMPLES = 5_000
+FRAME = 512
+HOP = 256
+
+_SPREAD = ("mean", "std", "max", "min")
+_LEVELS = ("maxamp", "minamp", "peak", "peakabs")
+
+
+def _spacing_columns(band: str) -> list[str]:
+    distances = [f"{name}{band}dist{kind}" for kind in ("", "_b") for name in _SPREAD]
+    return [f"cons_peak{band}", *distances]
+
+
+def _window_columns(*features: str) -> list[str]:
+    return [
+        f"{feature}{window}{statistic}"
+        for window in WINDOWS
+        for feature in features
+        for statistic in ("m", "std")
+    ]
+
+
+class Mitri(FeatureSet):
+    """26 features of the rhythm in two bands, and 32 of four brief windows."""
+
+    name = "mitri"
+    key = "mitri-1"
+    columns = (
+        *(f"{level}{band}" for band in BANDS for level in _LEVELS),
+        *(column for band in BANDS for column in _spacing_columns(band)),
+        *_window_columns("cent", "roll", "flux"),
+        *_window_columns("zerocross"),
+    )
+
+    def extract(self, audio: AudioFile) -> Floats:
+        fits = audio.duration >= START + SECONDS
+        start = START if fits else centred_start(audio.duration, SECONDS)
+        return describe(read_passage(audio, start, SECONDS, RATE))
+
+
+FEATURES = Mitri()
+
+
+def describe(samples: Floats) -> Floats:
+    """The 58 values for two seconds or more of 44.1 kHz mono samples."""
+    values: dict[str, float] = {}
+    spectrum = Spectrum.of(samples, RATE, np.hanning(RHYTHM_FRAME), RHYTHM_HOP)
+    for band, edges in BANDS.items():
+        values |= _rhythm(band, decibels(spectrum.band_power(*edges)))
+    for window, start in WINDOWS.items():
+        values |= _texture(window, samples[start : start + WINDOW_SAMPLES])
+    return np.array([values[column] for column in FEATURES.columns], np.float32)
+
+
+def _rhythm(band: str, level: Floats) -> dict[str, float]:
+    """Table 6, from one band's power in dB."""
+    # An empty band sits at its own maximum throughout, yet has no peaks.
+    share = 10 ** ((level - level.max()) / 10) * (level > FLOOR_DB)
+    starts, ends = _runs(share > 0.15)
+    values = {
+        f"maxamp{band}": level.max(),
+        f"minamp{band}": level.min(),
+        f"peak{band}": np.sum(share >= 0.8),
+        f"peakabs{band}": np.sum(share >= 0.1),  # "10 levels", read as 10 dB
+        f"cons_peak{band}": len(starts),
+    }
+    for kind, distances in (("", np.diff(starts)), ("_b", starts[1:] - ends[:-1])):
+        seconds = distances * RHYTHM_HOP / RATE if len(distances) else np.zeros(1)
+        spread = seconds.mean(), seconds.std(), seconds.max(), seconds.min()
+        for name, value in zip(_SPREAD, spread, strict=True):
+            values[f"{name}{band}dist{kind}"] = value
+    return values
+
+
+def _runs(above: Bools) -> tuple[Ints, Ints]:
+    """Where each run of true values starts, and the index after its end."""
+    changes = np.flatnonzero(np.diff(above, prepend=False, append=False))
+    return changes[::2], changes[1::2]
+
+
+def _texture(window: str, samples: Floats) -> dict[str, float]:
+    """Table 9, for one window."""
+    spectrum = Spectrum.of(samples, RATE, np.hanning(FRAME), HOP)
+    negative = frames(samples, FRAME, HOP) < 0
+    series = {
+        "cent": spectrum.centroid(),
+        "roll": spectrum.rolloff(),
+        "flux": spectrum.flux(),
+        # The paper counts only crossings from positive to negative.
+        "zerocross": np.sum(negative[:, 1:] & ~negative[:, :-1], axis=1),
+    }
+    means = {f"{name}{window}m": values.mean() for name, values in series.items()}
+    spreads = {f"{name}{window}std": values.std() for name, values in series.items()}
+    return means | spreads

@@ -1,1 +1,0 @@
-"""From a user's labels to a tested, calibrated model."""

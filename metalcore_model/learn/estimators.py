@@ -1,0 +1,103 @@
+"""Classifiers and feature selectors by name, each imported only when it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from metalcore_model.errors import ModelError
+
+if TYPE_CHECKING:
+    from metalcore_model.vocabulary import Taxonomy
+
+
+@dataclass(frozen=True)
+class Method:
+    """Where an estimator lives, as "module.Class", and how its name sets it up."""
+
+    target: str
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    uses_segments: bool = False
+    uses_hierarchy: bool = False
+
+    def load(self) -> Any:
+        module, name = self.target.rsplit(".", 1)
+        return getattr(import_module(f"{__package__}.{module}"), name)
+
+    def make(self, parameters: Mapping[str, Any]) -> Any:
+        return self.load()(**{**self.parameters, **parameters})
+
+
+CLASSIFIERS = {
+    "default": Method("default.DefaultClassifier"),
+    "reference": Method("papers.reference.ReferenceVectors"),
+    "reference-voting": Method(
+        "papers.reference.ReferenceVectors",
+        uses_segments=True,
+    ),
+    "reference-hierarchy": Method(
+        "papers.reference.ReferenceVectors",
+        uses_segments=True,
+        uses_hierarchy=True,
+    ),
+    "c45": Method("papers.c45.C45"),
+    "c45-unpruned": Method("papers.c45.C45", {"pruned": False}),
+    "adaboost": Method("papers.adaboost.AdaBoostM1"),
+    "knn": Method("papers.knn.NearestNeighbours"),
+    "oner": Method("papers.oner.OneR"),
+    "zeror": Method("papers.zeror.ZeroR"),
+}
+
+SELECTORS = {
+    "cfs": Method("papers.cfs.CFS"),
+    "wrapper-knn": Method("papers.wrapper.NeighbourWrapper"),
+    "wrapper-c45": Method("papers.wrapper.TreeWrapper"),
+    "ranked": Method("papers.ranked.RankedSearch"),
+    "ranked-knn": Method(
+        "papers.ranked.RankedSearch",
+        {"start": "wrapper-knn"},
+    ),
+}
+
+
+def make_classifier(
+    name: str,
+    *,
+    segments: int = 1,
+    taxonomy: Taxonomy | None = None,
+    **parameters: Any,
+) -> Any:
+    """Return an unfitted classifier.
+
+    `segments` is the number of equal blocks in a feature vector, and `taxonomy`
+    relates the class names. Each reaches only the classifiers that use it.
+    `parameters` go to the constructor: `k` for knn, `rounds` for adaboost.
+    """
+    method = look_up(CLASSIFIERS, name, "classifier")
+    if method.uses_segments:
+        parameters["segments"] = segments
+    if method.uses_hierarchy and taxonomy is not None:
+        parameters["parents"] = {
+            child: parent
+            for child in taxonomy.names
+            if (parent := taxonomy.parent(child))
+        }
+    return method.make(parameters)
+
+
+def classifier_class(name: str) -> Any:
+    """Return the class whose `from_arrays` restores a stored classifier."""
+    return look_up(CLASSIFIERS, name, "classifier").load()
+
+
+def make_selector(name: str, **parameters: Any) -> Any:
+    """Return an unfitted selector, whose `fit` takes artists as `groups`."""
+    return look_up(SELECTORS, name, "selector").make(parameters)
+
+
+def look_up(table: Mapping[str, Method], name: str, kind: str) -> Method:
+    if name not in table:
+        raise ModelError(f"unknown {kind} {name!r}; choose from {', '.join(table)}")
+    return table[name]

@@ -1,0 +1,109 @@
+"""What to do about subgenres that have too few artists to be learnt."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metalcore_model.errors import LabelError
+from metalcore_model.formats import listed
+
+if TYPE_CHECKING:
+    from metalcore_model.evaluation import Examples
+    from metalcore_model.vocabulary import Taxonomy
+
+# From one artist, a classifier learns the artist, and nobody is left to test it on.
+MIN_ARTISTS = 2
+MAX_CLASSES = 250
+
+
+@dataclass(frozen=True)
+class ThinClass:
+    name: str
+    tracks: int
+    counted_as: str | None  # None: left out, so its tracks teach only the gate
+
+
+def artists_by_subgenre(
+    subgenres: Iterable[str | None], artists: Iterable[str]
+) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for subgenre, artist in zip(subgenres, artists, strict=True):
+        if subgenre:
+            found.setdefault(str(subgenre), set()).add(artist)
+    return found
+
+
+def fold_thin_classes(
+    examples: Examples, known: Collection[str], taxonomy: Taxonomy
+) -> tuple[Examples, tuple[ThinClass, ...]]:
+    """Relabel each thin class as its nearest ancestor that is not thin, or as "".
+
+    The classes that are `known` to the base model need no examples at all.
+    """
+    labels = examples.subgenres.tolist()
+    artists = artists_by_subgenre(labels, examples.artists.tolist())
+    kept, tracks = _learnable(artists, known, taxonomy), Counter(labels)
+    renamed = {
+        name: next((each for each in taxonomy.lineage(name) if each in kept), None)
+        for name in sorted(artists.keys() - kept.keys())
+    }
+    subgenres = [renamed.get(label, label) or "" for label in labels]
+    thin = tuple(ThinClass(name, tracks[name], new) for name, new in renamed.items())
+    return replace(examples, subgenres=np.array(subgenres, str)), thin
+
+
+def require_enough(
+    artists: Mapping[str, set[str]], known: Collection[str], taxonomy: Taxonomy
+) -> None:
+    """Raise a LabelError that says what to add, unless two classes can be tested."""
+    kept = _learnable(artists, known, taxonomy)
+    if len(kept) > MAX_CLASSES:
+        raise LabelError(
+            f"the labels name {len(kept):,} subgenres, and a model learns at most "
+            f"{MAX_CLASSES}; is this the right field?"
+        )
+    enough = [name for name, count in kept.items() if count >= MIN_ARTISTS]
+    if len(enough) < 2:
+        short = sorted(
+            name for name in artists if not set(enough) & set(taxonomy.lineage(name))
+        )
+        raise LabelError(
+            f"too little to learn from: it takes 2 subgenres with {MIN_ARTISTS} artists"
+            f" each (5 is much better), and {''.join(enough) or 'none'} "
+            f"{'alone has' if enough else 'has'} them. {_advice(enough, short)}"
+        )
+
+
+def _advice(enough: list[str], short: list[str]) -> str:
+    if not enough and not short:
+        return (
+            "Label some albums with `beet metalgenre review`, or name your labels' "
+            "place with --field or --labels."
+        )
+    steps = []
+    if short:
+        steps.append(f"one more artist of {listed(short)}")
+    if len(enough) + len(short) < 2:
+        steps.append(f"{MIN_ARTISTS} artists of another subgenre")
+    return f"Label {' and '.join(steps)}."
+
+
+def _learnable(
+    artists: Mapping[str, set[str]], known: Collection[str], taxonomy: Taxonomy
+) -> dict[str, int]:
+    """The classes that remain, each with its number of artists after folding."""
+    pooled = {each: set[str]() for name in artists for each in taxonomy.lineage(name)}
+    kept = {}
+    # Deepest first, so that thin siblings can make up their parent between them.
+    for name in sorted(pooled, key=lambda name: -len(taxonomy.lineage(name))):
+        own = pooled[name].union(artists.get(name, ()))
+        if name in known or len(own) >= MIN_ARTISTS:
+            kept[name] = len(own)
+        elif parent := taxonomy.parent(name):
+            pooled[parent] |= own
+    return kept

@@ -1,0 +1,140 @@
+"""Making a model from labelled examples: cross-validated, calibrated and described."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metalcore_model.evaluation import Fold, artist_folds, evaluate, gate_result
+from metalcore_model.features import discogs
+from metalcore_model.formats import counted
+from metalcore_model.learn.confidence import beats_chance, choose_min_confidence
+from metalcore_model.learn.cross_validation import (
+    Tick,
+    cross_validate_and_calibrate,
+    no_tick,
+)
+from metalcore_model.learn.fit import fit_gate, fit_subgenres
+from metalcore_model.learn.starting_model import starting_point
+from metalcore_model.learn.thin_classes import (
+    ThinClass,
+    artists_by_subgenre,
+    fold_thin_classes,
+    require_enough,
+)
+from metalcore_model.model import Card, Model, Scores
+from metalcore_model.vocabulary import artist_hash
+
+if TYPE_CHECKING:
+    from metalcore_model.evaluation import Evaluation, Examples, GateResult
+    from metalcore_model.learn.recipe import Recipe
+    from metalcore_model.learn.starting_model import StartingPoint
+    from metalcore_model.vocabulary import Taxonomy
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """A new model, and how it was tested."""
+
+    model: Model
+    examples: Examples  # as they were learnt: thin classes folded or left out
+    thin_classes: tuple[ThinClass, ...]
+    folds: list[Fold]
+    scores: Scores  # out of fold
+    evaluation: Evaluation  # of those scores
+    columns: tuple[str, ...]  # the names in the model's feature vector
+    gate: GateResult  # out of fold, on the artists that its base has not learnt
+
+    @property
+    def beats_chance(self) -> bool:
+        return beats_chance(self.evaluation.outcomes)
+
+
+def train(
+    examples: Examples,
+    recipe: Recipe,
+    taxonomy: Taxonomy,
+    *,
+    name: str = "mine",
+    library: str | None = None,
+    tick: Tick = no_tick,
+) -> Training:
+    """Fit `recipe` to examples that hold at least the feature sets that it `needs`.
+
+    `tick` is called after each fold and after the final fit.
+    """
+    start = starting_point(examples, recipe)
+    artists = artists_by_subgenre(examples.subgenres, examples.artists)
+    require_enough(artists, start.labels, taxonomy)
+    examples, thin = fold_thin_classes(examples, start.labels, taxonomy)
+    folds = artist_folds(examples.subgenres, examples.artists)
+    scores, calibration = cross_validate_and_calibrate(
+        examples, recipe, folds, taxonomy, tick
+    )
+    threshold = choose_min_confidence(
+        evaluate(name, scores, examples, taxonomy).outcomes
+    )
+    evaluation = evaluate(name, scores, examples, taxonomy, min_confidence=threshold)
+
+    own = examples.only(recipe.needs)
+    start, rows = starting_point(own, recipe), np.arange(len(own))
+    model = Model(
+        name=name,
+        features=recipe.needs,
+        feature_keys=tuple(each.key for each in own.sets),
+        width=own.features.shape[1],
+        subgenres=fit_subgenres(own, rows, recipe, taxonomy, start.subgenres),
+        calibration=calibration,
+        gate=fit_gate(own, rows, start.gate),
+        min_confidence=threshold,
+        min_metal=start.min_metal,
+        card=_card(examples, recipe, evaluation, start, library),
+    )
+    tick()
+    unheard = ~examples.by_artists(start.artist_hashes)
+    gate = gate_result(scores, examples, start.min_metal, unheard)
+    return Training(model, examples, thin, folds, scores, evaluation, own.columns, gate)
+
+
+def _card(
+    examples: Examples,
+    recipe: Recipe,
+    evaluation: Evaluation,
+    start: StartingPoint,
+    library: str | None,
+) -> Card:
+    artists = artists_by_subgenre(examples.subgenres, examples.artists)
+    tracks = Counter(examples.subgenres.tolist())
+    scores = {
+        "accuracy": evaluation.accuracy,
+        "balanced accuracy": evaluation.balanced_accuracy,
+        "top three": evaluation.top3_accuracy,
+        "classification quality": evaluation.classification_quality,
+        "commonest class": evaluation.majority,
+    }
+    others = examples.non_metal_artists
+    origin = f"the {start.name} model" if start.subgenres else "nothing"
+    return Card(
+        description=f"Trained on a user's own labels, starting from {origin}",
+        created=date.today().isoformat(),
+        recipe=recipe.to_card(),
+        tracks={label: tracks[label] for label in sorted(artists)},
+        artists={label: len(artists[label]) for label in sorted(artists)},
+        scores={k: round(v, 4) for k, v in scores.items() if np.isfinite(v)},
+        notes=(
+            "Scores are cross-validated by artist, every artist weighing the same.",
+            f"The gate was adapted with other music by {counted(others, 'artist')}."
+            if others
+            else f"The gate is the {start.name} model's, unchanged.",
+            *([discogs.LICENCE] if start.name == discogs.NAME else []),
+        ),
+        # The gate, at least, still holds what the base learnt from its artists.
+        artist_hashes=start.artist_hashes
+        | set(map(artist_hash, set(examples.artists.tolist()))),
+        calibrated=True,
+        library=library,
+    )

@@ -1,0 +1,156 @@
+"""A fitted classifier together with the feature columns that it reads."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from metalcore_model.arrays import Arrays, Bools, Floats, Ints, Strings
+from metalcore_model.model.card import Card
+from metalcore_model.model.linear import LinearClassifier, softmax
+
+DEFAULT_KIND = "default"
+
+
+class StoredClassifier(Protocol):
+    """What a model file can hold. The class also has `from_arrays(arrays)`."""
+
+    @property
+    def classes_(self) -> Strings: ...
+
+    def predict_proba(self, X: Floats) -> Floats: ...
+
+    def to_arrays(self) -> Arrays: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """One decision of a model: the subgenre, or either half of the gate."""
+
+    kind: str  # the classifier's name in `learn.CLASSIFIERS`
+    classifier: StoredClassifier
+    columns: Ints  # positions in the model's feature vector
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.classifier.classes_.tolist())
+
+    def predict_proba(self, features: Floats) -> Floats:
+        """Probabilities [n, labels] for whole feature vectors [n, width]."""
+        return self.classifier.predict_proba(features[:, self.columns])
+
+    def moved(self, positions: Ints) -> Stage:
+        """This stage for a vector that holds the old column `i` at `positions[i]`."""
+        return replace(self, columns=positions[self.columns])
+
+    def knowledge(self, columns: Ints) -> LinearClassifier | None:
+        """This stage as a starting point for a classifier of `features[:, columns]`.
+
+        None if it is not linear, or needs a column that is not among them.
+        """
+        known = self.classifier
+        row_of = {column: row for row, column in enumerate(columns.tolist())}
+        if not isinstance(known, LinearClassifier) or set(self.columns) - set(row_of):
+            return None
+        weights = np.zeros((len(columns), len(known.classes_)))
+        weights[[row_of[column] for column in self.columns]] = known.weights
+        return replace(known, weights=weights)
+
+
+# Trees and neighbours answer exactly 0, which no temperature could soften.
+_FLOOR = 1e-6
+
+TEMPERATURES = (0.1, 50.0)  # the range that a fit may choose from
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Temperature scaling: above 1 softens, below 1 sharpens, and the order stays."""
+
+    temperature: float = 1.0
+
+    def apply(self, probabilities: Floats) -> Floats:
+        return softmax(np.log(probabilities + _FLOOR) / self.temperature)
+
+
+PASS = "yes"
+STOP = "no"
+MIN_MUSIC = 0.5
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Two stages, each with the label `PASS` beside one or more that stop a track.
+
+    They are apart because a genre tag or an album may overrule `metal`, while
+    nothing may turn noise, tones or speech into a subgenre.
+    """
+
+    metal: Stage
+    music: Stage
+
+    def predict(self, features: Floats) -> tuple[Floats, Floats]:
+        """The probabilities [n] of being metal, and of being music."""
+        music = _passing(self.music, features)
+        return music * _passing(self.metal, features), music
+
+    def moved(self, positions: Ints) -> Gate:
+        """This gate for a vector that holds the old column `i` at `positions[i]`."""
+        return Gate(self.metal.moved(positions), self.music.moved(positions))
+
+
+def _passing(stage: Stage, features: Floats) -> Floats:
+    return stage.predict_proba(features)[:, stage.labels.index(PASS)]
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """What a model makes of some tracks, before albums and genre tags count."""
+
+    labels: tuple[str, ...]
+    subgenres: Floats  # [n, labels], supposing that the track is metal
+    metal: Floats  # [n], the whole gate, so it is low for noise too
+    music: Floats  # [n], below 0.5 for noise, tones, speech, drones and clicks
+
+    @property
+    def is_music(self) -> Bools:
+        return self.music >= MIN_MUSIC
+
+    def pass_gate(self, min_metal: float) -> Bools:
+        """Which tracks pass by their own sound."""
+        return self.is_music & (self.metal >= min_metal)
+
+    def take(self, rows: Ints | Bools) -> Scores:
+        return Scores(
+            self.labels, self.subgenres[rows], self.metal[rows], self.music[rows]
+        )
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    features: str  # every feature set that it needs, as in "embedding+mitri"
+    feature_keys: tuple[str, ...]  # those sets' versions when it was trained
+    width: int  # the length of their joined vector
+    subgenres: Stage
+    calibration: Calibration
+    gate: Gate
+    min_confidence: float
+    min_metal: float
+    card: Card
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.subgenres.labels
+
+    def predict(self, features: Floats) -> Scores:
+        """Score feature vectors [n, width]."""
+        if not len(features):
+            nothing = np.empty(0)
+            return Scores(
+                self.labels, np.empty((0, len(self.labels))), nothing, nothing
+            )
+        subgenres = self.calibration.apply(self.subgenres.predict_proba(features))
+        return Scores(self.labels, subgenres, *self.gate.predict(features))

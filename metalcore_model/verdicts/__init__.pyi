@@ -1,0 +1,15 @@
+from .evidence import Policy as Policy
+from .evidence import Status as Status
+from .evidence import Verdict as Verdict
+from .evidence import judge_album as judge_album
+from .evidence import judge_error as judge_error
+from .evidence import judge_tracks as judge_tracks
+from .pooling import blend_with_album as blend_with_album
+from .questions import Doubt as Doubt
+from .questions import Question as Question
+from .questions import ask_about as ask_about
+from .questions import asking_order as asking_order
+from .similarity import cosine_similarity as cosine_similarity
+from .timeline import Timeline as Timeline
+from .timeline import hear_segments as hear_segments
+from .timeline import judge_segments as judge_segments

@@ -1,0 +1,15 @@
+from .band_table import LabelRow as LabelRow
+from .band_table import LabelTable as LabelTable
+from .band_table import read_label_table as read_label_table
+from .bands import Credit as Credit
+from .bands import artist_groups as artist_groups
+from .bands import artist_hash as artist_hash
+from .bands import artist_key as artist_key
+from .genre_tags import HEAVY_METAL as HEAVY_METAL
+from .genre_tags import Reading as Reading
+from .genre_tags import is_generic_metal as is_generic_metal
+from .genre_tags import is_unknown_genre as is_unknown_genre
+from .genre_tags import read_genres as read_genres
+from .genre_tags import read_labels as read_labels
+from .spelling import words as words
+from .taxonomy import Taxonomy as Taxonomy

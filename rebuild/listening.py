@@ -1,0 +1,130 @@
+"""Running the encoder over the clips and the made-up sounds, once."""
+
+import hashlib
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from rich.console import Console
+from rich.progress import track
+
+from metalcore_model.arrays import Floats, Ints, Strings
+from metalcore_model.audio import MIN_SOUND_SECONDS, AudioFile, without_silence
+from metalcore_model.errors import AudioError
+from metalcore_model.features import RATE, SHIPPED, Encoder
+from metalcore_model.files import replacing
+from rebuild import effects, made_up
+from rebuild.corpus import UNLABELLED, Clip
+
+CACHE = Path(__file__).parents[1] / "build" / "rebuild"
+
+# The views of a clip.
+WHOLE = "whole"  # as `tag` hears it
+WINDOW = "window"  # each 30 s of it
+VARIED = "varied"
+ROUGH = "rough"
+STRANGE = "strange"  # only ever tested on
+MADE_UP = "made up"
+
+WINDOW_SECONDS = 30
+# No longer than the non-metal clips, so that length says nothing about the label.
+_COPY_SECONDS = 14
+
+# For each vector: the position of the job that gave it, its view, and itself.
+Heard = tuple[Ints, Strings, Floats]
+_Vectors = list[tuple[str, Floats]]
+
+
+def hear_clips(clips: Sequence[Clip]) -> Heard:
+    return _hear("clips", _clip_views, [(clip,) for clip in clips])
+
+
+def hear_made_up(sounds: Sequence[tuple[str, int]]) -> Heard:
+    """`sounds` are pairs of kind and seed."""
+    return _hear("made-up sounds", _made_up_views, sounds, made_up)
+
+
+def hear_for(clips: Sequence[Clip], lengths: Sequence[float]) -> Heard:
+    """Each clip as `tag` would hear it in so many seconds; the view is that number."""
+    return _hear("long clips", _length_views, [(clip, *lengths) for clip in clips])
+
+
+def _clip_views(clip: Clip) -> _Vectors:
+    try:
+        with AudioFile(clip.path) as audio:
+            whole = SHIPPED.extract(audio)
+            sound = audio.read(0, audio.duration, RATE)
+    except AudioError as error:
+        raise AudioError(f"{clip.path}: {error}") from error
+    size = WINDOW_SECONDS * RATE
+    starts = range(0, max(len(sound) - size, 0) + 1, size)
+    views = [(WINDOW, sound[start : start + size]) for start in starts]
+    if clip.label != UNLABELLED:
+        rng = np.random.default_rng([*clip.path.name.encode()])
+        for view, effect, copies, seconds in (
+            (VARIED, effects.vary, 6 if clip.is_metal else 2, _COPY_SECONDS),
+            (ROUGH, effects.roughen, 2 if clip.is_metal else 1, _COPY_SECONDS),
+            (STRANGE, effects.estrange, 2 if clip.is_metal else 1, WINDOW_SECONDS),
+        ):
+            size = seconds * RATE
+            for start in rng.integers(max(len(sound) - size, 1), size=copies):
+                views.append((view, effect(sound[start : start + size], rng)))
+    return [(WHOLE, whole), *_describe(views)]
+
+
+def _made_up_views(kind: str, seed: int) -> _Vectors:
+    return _describe([(MADE_UP, made_up.make(kind, seed))])
+
+
+def _length_views(clip: Clip, *lengths: float) -> _Vectors:
+    encoders = {
+        str(s): Encoder(replace(SHIPPED.description, seconds=s)) for s in lengths
+    }
+    with AudioFile(clip.path) as audio:
+        return [(view, encoder.extract(audio)) for view, encoder in encoders.items()]
+
+
+def _describe(views: Sequence[tuple[str, Floats]]) -> _Vectors:
+    """Leaves out what is too nearly silent to reach a model."""
+    sounding = [(view, without_silence([sound], RATE)[0]) for view, sound in views]
+    return [
+        (view, SHIPPED.describe([sound]))
+        for view, sound in sounding
+        if len(sound) >= MIN_SOUND_SECONDS * RATE
+    ]
+
+
+def _hear(
+    what: str,
+    listen: Callable[..., _Vectors],
+    jobs: Sequence[tuple[Any, ...]],
+    *makers: ModuleType,
+) -> Heard:
+    path = CACHE / f"{_fingerprint(jobs, makers)}.npz"
+    if not path.exists():
+        results = Parallel(-1, return_as="generator")(delayed(listen)(*j) for j in jobs)
+        shown = track(results, what, len(jobs), console=Console(stderr=True))
+        rows = [(job, *row) for job, vectors in enumerate(shown) for row in vectors]
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            np.savez(file, *map(np.array, zip(*rows, strict=True)))
+    with np.load(path) as stored:
+        job, view, features = stored.values()
+    return job, view, features
+
+
+def _fingerprint(jobs: Sequence[tuple[Any, ...]], makers: Sequence[ModuleType]) -> str:
+    """Changes with the jobs, their files, the encoder and the code that makes sound."""
+    digest = hashlib.sha256(SHIPPED.key.encode())
+    for module in (effects, *makers, sys.modules[__name__]):
+        digest.update(Path(str(module.__file__)).read_bytes())
+    for part in (part for job in jobs for part in job):
+        if isinstance(part, Clip):
+            part = (part.path.name, part.seconds, part.label)
+        digest.update(repr(part).encode())
+    return digest.hexdigest()[:16]

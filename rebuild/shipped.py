@@ -1,0 +1,62 @@
+"""Rebuild the shipped model from a corpus."""
+
+import argparse
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from metalcore_model import features
+from metalcore_model.model import DEFAULT_KIND, Card, model_file
+from metalcore_model.vocabulary import artist_hash
+from rebuild import command, dataset, recipe, trials
+from rebuild.corpus import Clip
+from rebuild.listening import WHOLE
+
+_NOTES = (
+    "Labels are model-labelled, per artist. Sludge metal is counted as doom metal.",
+    "The scores are cross-validated by artist, and accuracy runs 10 to 15 points high: "
+    "the encoder heard this audio, and the thresholds and the strength of shrinkage "
+    "were picked on the same cross-validation.",
+    "The encoder imitates Adam Montgomerie's metal CRNN (MIT), and musicnn by Jordi "
+    "Pons and Xavier Serra (ISC).",
+)
+
+
+def make_card(data: dataset.Dataset) -> Card:
+    """It has no date, so that the same corpus gives the same file."""
+    clips = data.seen_as(WHOLE)
+    labels, artists = clips.labels.tolist(), clips.artists.tolist()
+    pairs = set(zip(labels, artists, strict=True))
+    tested = trials.cross_validate(data).seen_as(WHOLE)
+    scores = trials.figures(tested, trials.default_policy())
+    return Card(
+        description=(
+            f"The encoder's styles, corrected on {len(labels)} clips by "
+            f"{len(set(artists))} artists, with a gate that also met made-up noises"
+        ),
+        recipe={"features": features.DEFAULT, "classifier": DEFAULT_KIND},
+        tracks=dict(Counter(sorted(labels))),
+        artists=dict(Counter(label for label, _ in sorted(pairs))),
+        scores={name: round(share, 3) for name, share in scores.items()},
+        notes=_NOTES,
+        artist_hashes=frozenset(map(artist_hash, artists)),
+        calibrated=True,
+    )
+
+
+def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
+    data = dataset.build(clips)
+    model_file.save(replace(recipe.fit(data), card=make_card(data)), args.output)
+    print(f"Wrote {args.output}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="rebuild.shipped", description=__doc__)
+    parser.add_argument(
+        "--output",
+        type=Path,
+        default=model_file.SHIPPED_PATH,
+        help="where to write it, if not over the one in the package",
+    )
+    command.main(parser, run)
