@@ -18,4 +18,5 @@ from .model_file import load_shipped as load_shipped
 from .model_store import SHIPPED as SHIPPED
 from .model_store import ModelStore as ModelStore
 from .model_store import feature_sets as feature_sets
+from .model_store import is_model_path as is_model_path
 from .model_store import new_name as new_name

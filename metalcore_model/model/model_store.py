@@ -104,7 +104,7 @@ class ModelStore:
         return self.folder / f"{name}{SUFFIX}"
 
     def locate(self, name_or_path: str) -> Path:
-        if _is_path(name_or_path):
+        if is_model_path(name_or_path):
             return Path(name_or_path)
         return self.path(self.known_name(name_or_path))
 
@@ -114,7 +114,7 @@ class ModelStore:
             return self._load_active()
         file = self.locate(name_or_path)
         model = model_file.load(file)
-        return model if _is_path(name_or_path) else replace(model, name=file.stem)
+        return model if is_model_path(name_or_path) else replace(model, name=file.stem)
 
     def feature_sets(self, model: Model) -> tuple[FeatureSet, ...]:
         return feature_sets(model, self.encoders)
@@ -186,7 +186,8 @@ def _is_name(text: str) -> bool:
     return bool(_NAME.fullmatch(text)) and not text.endswith(SUFFIX)
 
 
-def _is_path(text: str) -> bool:
+def is_model_path(text: str) -> bool:
+    """Whether `text` is the path of a model's file, and not a stored model's name."""
     return text.lower().endswith(SUFFIX) or "/" in text or os.sep in text
 
 
