@@ -91,5 +91,5 @@ def test_the_level_follows_the_recording():
 
 def test_an_empty_band_is_at_the_floor_and_has_no_peaks():
     values = named(sounds.tone(3, 440))
-    assert values.pop("maxamphi") == values.pop("minamphi") == -100
+    assert [values.pop("maxamphi"), values.pop("minamphi")] == approx([-100, -100])
     assert {value for name, value in values.items() if "hi" in name} == {0}

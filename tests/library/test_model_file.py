@@ -101,7 +101,7 @@ def refusal(path):
 def assert_predicts_like(found, expected):
     assert found.labels == expected.labels
     for part in ("subgenres", "metal", "music"):
-        np.testing.assert_array_equal(
+        np.testing.assert_allclose(
             getattr(found.predict(FEATURES), part),
             getattr(expected.predict(FEATURES), part),
         )

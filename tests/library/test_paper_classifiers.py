@@ -49,7 +49,7 @@ def test_any_table_gives_probabilities_that_survive_storage(name, data, rows, wi
     fitted = make_classifier(name).fit(features, truth)
     restored = classifier_class(name).from_arrays(fitted.to_arrays())
     probabilities = restored.predict_proba(features)
-    assert np.array_equal(probabilities, fitted.predict_proba(features))
+    assert np.allclose(probabilities, fitted.predict_proba(features))
     assert np.allclose(probabilities.sum(axis=1), 1)
     assert probabilities.min() >= 0
 

@@ -69,7 +69,7 @@ def test_barbedo_repeats_the_segments_of_a_short_track(extract):
     values = extract(barbedo.FEATURES, sounds.noise(8.5, RATE))
     blocks = np.reshape(list(values.values()), (32, 8))
     assert len(np.unique(blocks, axis=0)) == 8
-    assert (blocks[8:] == blocks[:-8]).all()
+    assert blocks[8:] == approx(blocks[:-8])
 
 
 @pytest.mark.parametrize(

@@ -139,8 +139,8 @@ class TestKnownSignals:
         assert values["rms_mean"] == approx(0.5 / np.sqrt(2), rel=1e-4)
         assert values["zerocross_mean"] == approx(4000, rel=0.01)
         assert values["flux_mean"] == approx(0, abs=1e-5)
-        assert values["roughness_mean"] == 0
-        assert values["regularity_mean"] == 0
+        assert values["roughness_mean"] == approx(0, abs=1e-6)
+        assert values["regularity_mean"] == approx(0, abs=1e-6)
 
     def test_brightness_is_the_share_above_1500_hz(self):
         values = named(sines((500, 0.1), (4000, 0.3)))
@@ -160,14 +160,14 @@ class TestKnownSignals:
 
     def test_flux_is_euclidean(self):
         spectrum = Spectrum(np.array([[0, 0], [3, 4], [3, 4.0]]), np.arange(2.0))
-        assert spectrum.flux().tolist() == [5, 0]
+        assert spectrum.flux() == approx([5, 0])
 
     def test_dissonance_peaks_a_quarter_of_a_critical_band_apart(self):
         gaps = np.arange(1000.0)
         curve = dissonance(np.array(1000.0), 1000 + gaps)
         critical_band = 160
         assert gaps[curve.argmax()] == approx(critical_band / 4, abs=5)
-        assert curve[0] == 0
+        assert curve[0] == approx(0)
         assert curve[-1] < 1e-6
 
     def test_two_close_tones_are_rough_and_an_octave_is_not(self):

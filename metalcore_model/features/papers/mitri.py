@@ -7,7 +7,7 @@ from metalcore_model.audio import AudioFile
 from metalcore_model.features.feature_sets import FeatureSet
 from metalcore_model.features.papers.passage import centred_start, read_passage
 from metalcore_model.features.papers.spectrum import (
-    FLOOR_DB,
+    FLOOR_POWER,
     Spectrum,
     decibels,
     frames,
@@ -71,16 +71,17 @@ def describe(samples: Floats) -> Floats:
     values: dict[str, float] = {}
     spectrum = Spectrum.of(samples, RATE, np.hanning(RHYTHM_FRAME), RHYTHM_HOP)
     for band, edges in BANDS.items():
-        values |= _rhythm(band, decibels(spectrum.band_power(*edges)))
+        values |= _rhythm(band, spectrum.band_power(*edges))
     for window, start in WINDOWS.items():
         values |= _texture(window, samples[start : start + WINDOW_SAMPLES])
     return np.array([values[column] for column in FEATURES.columns], np.float32)
 
 
-def _rhythm(band: str, level: Floats) -> dict[str, float]:
-    """Table 6, from one band's power in dB."""
+def _rhythm(band: str, power: Floats) -> dict[str, float]:
+    """Table 6, from one band's power in each frame."""
+    level = decibels(power)
     # An empty band sits at its own maximum throughout, yet has no peaks.
-    share = 10 ** ((level - level.max()) / 10) * (level > FLOOR_DB)
+    share = 10 ** ((level - level.max()) / 10) * (power > FLOOR_POWER)
     starts, ends = _runs(share > 0.15)
     values = {
         f"maxamp{band}": level.max(),

@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from metalcore_model.arrays import Floats
 
 ROLLOFF_SHARE = 0.85
-FLOOR_DB = -100.0
+FLOOR_POWER = 1e-10  # -100 dB
 
 _ROLLOFF_STRIDE = 16
 
@@ -29,7 +29,7 @@ def ratio(numerator: Floats, denominator: Floats) -> Floats:
 
 
 def decibels(power: Floats) -> Floats:
-    return 10 * np.log10(np.maximum(power, 10 ** (FLOOR_DB / 10)))
+    return 10 * np.log10(np.maximum(power, FLOOR_POWER))
 
 
 def rms(framed: Floats) -> Floats:
