@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from metalcore_model.analysis.cache import FeatureCache, Outcome, stamp
-from metalcore_model.arrays import Floats
+from metalcore_model.arrays import Bools, Floats
 from metalcore_model.audio import fingerprint, stat_track
 from metalcore_model.errors import AudioError
 from metalcore_model.features import FeatureSet
@@ -120,6 +120,48 @@ class Analyser:
         for batch in _batches(paths):
             yield from self._look_up(batch, sets)
 
+    def cached_vectors(
+        self, paths: Sequence[str | bytes], sets: Sequence[FeatureSet]
+    ) -> tuple[Floats, Bools]:
+        """Each path's latest vector [paths, columns], and whether it has one.
+
+        No audio file is touched, so one that was replaced still has its old vector.
+        A row that was not found is zero.
+        """
+        edges = np.cumsum([0, *(len(s.columns) for s in sets)])
+        vectors = np.zeros((len(paths), edges[-1]), np.float32)
+        found = np.zeros(len(paths), bool)
+        for first in range(0, len(paths), _BATCH):
+            names = [_absolute(path) for path in paths[first : first + _BATCH]]
+            known = [self._cache.last_vectors(names, s.key) for s in sets]
+            complete = set(names).intersection(*known)
+            if hits := [i for i, name in enumerate(names) if name in complete]:
+                rows = np.add(hits, first)
+                found[rows] = True
+                for part, (start, stop) in zip(known, pairwise(edges), strict=True):
+                    vectors[rows, start:stop] = [part[names[i]] for i in hits]
+        return vectors, found
+
+    def analysed(
+        self, paths: Iterable[str | bytes], sets: Sequence[FeatureSet]
+    ) -> Bools:
+        """Whether each path has a vector, or proved silent or too short.
+
+        Like `cached_vectors`, it touches no audio file.
+        """
+        flags: list[bool] = []
+        for names in _batches(map(_absolute, paths)):
+            known = [self._cache.with_outcome(names, s.key) for s in sets]
+            flags += map(set(names).intersection(*known).__contains__, names)
+        return np.array(flags, bool)
+
+    def prune(self, library: Iterable[str | bytes]) -> None:
+        """Given all of a library's paths, forget tracks that left it 90 days ago.
+
+        The days count from the first call that missed a track.
+        """
+        self._cache.prune(set(map(_absolute, library)))
+
     def prefetch(self, paths: Iterable[str], sets: Sequence[FeatureSet]) -> None:
         """Start on tracks that `analyse` will be asked for, without waiting."""
         for batch in _batches(paths):
@@ -134,10 +176,10 @@ class Analyser:
     @contextmanager
     def retagging(self, path: str) -> Iterator[None]:
         """Wrap a write that changes only tags, so the file need not be read again."""
-        audio = self._cache.fingerprint_of(_absolute(path), _stamp(path))
+        audio = self._cache.fingerprint_of(_absolute(path), stamp_of(path))
         yield
         if audio:
-            self._cache.add_path(_absolute(path), _stamp(path), audio)
+            self._cache.add_path(_absolute(path), stamp_of(path), audio)
 
     def call(self, function: Callable[..., T], *args: object) -> T:
         """Run an importable function in a worker; a crash or hang is an AudioError."""
@@ -162,7 +204,7 @@ class Analyser:
         self, paths: list[str], sets: Sequence[FeatureSet]
     ) -> Iterator[Analysis | None]:
         names = [_absolute(path) for path in paths]
-        stamps = dict(zip(names, map(_stamp, paths), strict=True))
+        stamps = dict(zip(names, map(stamp_of, paths), strict=True))
         known = [self._cache.by_path(stamps, s.key) for s in sets]
         for path, name in zip(paths, names, strict=True):
             outcomes = [found[name] for found in known if name in found]
@@ -175,7 +217,7 @@ class Analyser:
         return self._threads.submit(self._work, path, sets, refresh)
 
     def _work(self, path: str, sets: Sequence[FeatureSet], refresh: bool) -> Analysis:
-        before = _stamp(path)
+        before = stamp_of(path)
         try:
             audio = fingerprint(path)
             outcomes = {} if refresh else self._stored(audio, sets)
@@ -183,7 +225,7 @@ class Analyser:
         except AudioError as error:
             return Analysis(path, None, error, cached=False)
         # A file that changed meanwhile may hold other audio than was fingerprinted.
-        if before and _stamp(path) == before:
+        if before and stamp_of(path) == before:
             for key, outcome in fresh.items():
                 self._cache.add_outcome(audio, key, outcome)
             self._cache.add_path(_absolute(path), before, audio)
@@ -213,7 +255,7 @@ class Analyser:
             return self._pool
 
 
-def _batches(paths: Iterable[str]) -> Iterator[list[str]]:
+def _batches(paths: Iterable[T]) -> Iterator[list[T]]:
     remaining = iter(paths)
     return iter(lambda: list(islice(remaining, _BATCH)), [])
 
@@ -222,17 +264,20 @@ def _finished(result: Analysis | Future[Analysis]) -> Analysis:
     return result if isinstance(result, Analysis) else result.result()
 
 
-def _absolute(path: str) -> bytes:
+def _absolute(path: str | bytes) -> bytes:
     is_absolute = os.path.isabs(path)  # noqa: PTH117 (a Path would double the cost)
-    return os.fsencode(path if is_absolute else Path(path).absolute())
+    return os.fsencode(path if is_absolute else Path(os.fsdecode(path)).absolute())
 
 
 def _job(path: str, sets: Sequence[FeatureSet]) -> tuple[object, ...]:
-    return path, _stamp(path), *(s.key for s in sets)
+    return path, stamp_of(path), *(s.key for s in sets)
 
 
-def _stamp(path: str) -> bytes:
-    """Empty for a file that cannot be analysed; `_work` will find the reason."""
+def stamp_of(path: str | bytes) -> bytes:
+    """A few bytes that change with any write to a file, for the cost of one `stat`.
+
+    Empty for a file that is missing, or cannot be audio.
+    """
     try:
         return stamp(stat_track(path))
     except AudioError:

@@ -1,7 +1,8 @@
 """Feature vectors on disk, so that audio is analysed once.
 
 Vectors are filed under a fingerprint of the audio. A second table remembers which
-fingerprint each path had, so that an untouched file need not even be opened.
+fingerprint each path had, so that an untouched file need not even be opened. A third,
+made when it is first needed, says since when a path or fingerprint has been unused.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,10 @@ CREATE TABLE IF NOT EXISTS features (
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_UNUSED_TABLE = "CREATE TABLE IF NOT EXISTS unused (name BLOB PRIMARY KEY, since REAL)"
 _VECTOR, _REASON = b"vec:", b"why:"
+
+KEEP_UNUSED_SECONDS = 90 * 24 * 3600
 
 _COMMIT_SECONDS = 1.0  # a commit waits for the disk, so results share one
 _MAX_UNSAVED = 2000
@@ -70,19 +74,26 @@ class FeatureCache:
 
     def by_path(self, stamps: Mapping[bytes, bytes], key: str) -> dict[bytes, Outcome]:
         """The outcome for each path (900 at most) that still has its stored stamp."""
-        self.commit()
-        rows = self._select(
-            "SELECT path, stamp, fingerprint, outcome FROM files"
-            " JOIN features USING (fingerprint)"
-            f" WHERE key = ? AND path IN ({','.join('?' * len(stamps))})",
-            (key, *stamps),
-        )
+        rows = self._entries("path, stamp, fingerprint, outcome", stamps, key)
         return {
             path: outcome
             for path, stored_stamp, fingerprint, packed in rows
             if stamps.get(path) == stored_stamp
             and (outcome := _unpack(packed, fingerprint, key)) is not None
         }
+
+    def last_vectors(self, paths: Collection[bytes], key: str) -> dict[bytes, Floats]:
+        """The vector that each path (900 at most) had when it was last analysed."""
+        rows = self._entries("path, fingerprint, outcome", paths, key)
+        return {
+            path: vector
+            for path, fingerprint, packed in rows
+            if isinstance(vector := _unpack(packed, fingerprint, key), np.ndarray)
+        }
+
+    def with_outcome(self, paths: Collection[bytes], key: str) -> set[bytes]:
+        """Those of the paths (900 at most) that were ever analysed. Reads no vector."""
+        return {path for (path,) in self._entries("path", paths, key)}
 
     def fingerprint_of(self, path: bytes, stamp: bytes) -> bytes | None:
         with self._lock:
@@ -124,6 +135,11 @@ class FeatureCache:
             if len(self._new_paths) > _MAX_UNSAVED:
                 self._forget_new()
 
+    def prune(self, present: Collection[bytes]) -> None:
+        """Drop what no path of `present` has used, at any pruning, for 90 days."""
+        self.commit()
+        self._attempt(lambda connection: _prune(connection, present, time.time()))
+
     def close(self) -> None:
         with self._lock:
             self._paused_until = 0.0
@@ -146,6 +162,14 @@ class FeatureCache:
     def _forget_new(self) -> None:
         self._new_paths.clear()
         self._new_outcomes.clear()
+
+    def _entries(self, columns: str, paths: Collection[bytes], key: str) -> _Rows:
+        self.commit()
+        return self._select(
+            f"SELECT {columns} FROM files JOIN features USING (fingerprint)"
+            f" WHERE key = ? AND path IN ({','.join('?' * len(paths))})",
+            (key, *paths),
+        )
 
     def _select(self, query: str, values: Sequence[object]) -> _Rows:
         return self._attempt(lambda db: db.execute(query, values).fetchall())
@@ -204,6 +228,37 @@ class FeatureCache:
         if not self._warned:
             self._warned = True
             log.warning("cannot update the feature cache %s: %s", self._path, error)
+
+
+def _prune(db: sqlite3.Connection, present: Collection[bytes], now: float) -> _Rows:
+    stored = {name for (name,) in db.execute("SELECT fingerprint FROM features")}
+    unused = stored.copy()
+    for path, fingerprint in db.execute("SELECT path, fingerprint FROM files"):
+        if path in present:
+            unused.discard(fingerprint)
+        else:
+            unused.add(path)
+    with db:
+        db.execute(_UNUSED_TABLE)
+        since = dict(db.execute("SELECT name, since FROM unused"))
+        old = {
+            name
+            for name in unused & since.keys()
+            if not isinstance(since[name], float)
+            or since[name] < now - KEEP_UNUSED_SECONDS
+        }
+        for statement, names in (
+            ("DELETE FROM features WHERE fingerprint = ?", old),
+            ("DELETE FROM files WHERE path = ?", old),
+            ("DELETE FROM unused WHERE name = ?", old | (since.keys() - unused)),
+            (f"INSERT INTO unused VALUES (?, {now})", unused - since.keys()),
+        ):
+            if names:
+                db.executemany(statement, zip(names))
+    # SQLite reuses the space, so copying the file to shrink it is rarely worthwhile.
+    if len(old & stored) > len(stored) / 4:
+        db.execute("VACUUM")
+    return []
 
 
 def _is_damage(error: Exception) -> bool:

@@ -8,7 +8,7 @@ from metalcore_model.errors import AudioError
 StrPath = str | os.PathLike[str]
 
 
-def stat_track(path: StrPath) -> os.stat_result:
+def stat_track(path: StrPath | bytes) -> os.stat_result:
     """Stat a track, refusing anything that cannot be audio or could block a reader."""
     try:
         status = os.stat(path)  # noqa: PTH116 (a Path costs more than the stat)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from mediafile import MediaFile
 
-from metalcore_model.analysis.analyser import Analyser
+from metalcore_model.analysis import Analyser, stamp_of
 from metalcore_model.errors import AudioError, TooLittleSoundError
 from metalcore_model.features.encoder import SHIPPED
 from tests import sounds
@@ -173,3 +173,33 @@ def test_a_call_runs_in_a_worker(analyser):
     assert analyser.call(os.getenv, "OPENBLAS_NUM_THREADS") == "1"
     with pytest.raises(AudioError, match="crashed"):
         analyser.call(os._exit, 1)
+
+
+def test_cached_vectors_are_read_without_their_files(analyser, track, tmp_path):
+    silent = str(sounds.write(tmp_path / "silent.wav", sounds.silence(7)))
+    whole, half, unknown = track(7), track(8), track()
+    sets = [SHIPPED, *STUNT]
+    expected = one(analyser, whole, sets).features
+    one(analyser, silent, sets)
+    one(analyser, half)
+    shutil.rmtree(tmp_path)
+    paths = [unknown, whole, silent, half, os.fsencode(whole)] * 120
+
+    vectors, found = analyser.cached_vectors(paths, sets)
+
+    assert found.tolist() == [False, True, False, False, True] * 120
+    assert vectors.dtype == np.float32
+    assert np.array_equal(vectors, np.outer(found, expected))
+    assert (
+        list(analyser.analysed(paths, sets)) == [False, True, True, False, True] * 120
+    )
+    assert analyser.cached_vectors([], sets)[0].shape == (0, len(expected))
+
+
+def test_a_stamp_changes_with_a_write_and_is_empty_without_a_file(track):
+    path = track()
+    before = stamp_of(path)
+    assert before == stamp_of(os.fsencode(path))
+    retitle(path)
+    assert stamp_of(path) not in (before, b"")
+    assert stamp_of("gone.wav") == b""

@@ -16,6 +16,10 @@ def name(number):
     return b"%016d" % number
 
 
+def track(number):
+    return b"/music/" + name(number) * 6
+
+
 def values(number):
     return np.random.default_rng(number).standard_normal(276, np.float32)
 
@@ -24,7 +28,7 @@ def fill(path, numbers):
     with closing(FeatureCache(path)) as cache:
         for number in numbers:
             cache.add_outcome(name(number), "set-1", values(number))
-            cache.add_path(b"/music/" + name(number) * 6, b"stamp", name(number))
+            cache.add_path(track(number), b"stamp", name(number))
 
 
 def remembered(path, numbers):
@@ -160,3 +164,47 @@ def test_work_waits_for_a_lock_to_go(path, monkeypatch):
         cache.commit()
         other.rollback()
     assert remembered(path, [0, 1]) == 2
+
+
+@pytest.fixture
+def prune(path, monkeypatch):
+    """Prune on a given day, for a library that has these tracks."""
+
+    def run(day, numbers):
+        monkeypatch.setattr("time.time", lambda: 1e9 + day * 24 * 3600)
+        with closing(FeatureCache(path)) as cache:
+            cache.prune({track(number) for number in numbers})
+
+    return run
+
+
+def test_tracks_are_dropped_ninety_days_after_they_left(path, prune):
+    fill(path, range(100))
+    size = path.stat().st_size
+    prune(0, range(20))
+    prune(89, range(10))
+    assert remembered(path, range(100)) == 100
+    prune(91, range(10))
+    assert remembered(path, range(20)) == remembered(path, range(100)) == 20
+    assert path.stat().st_size < size / 2
+    prune(180, range(10))
+    assert remembered(path, range(10)) == remembered(path, range(100)) == 10
+
+
+def test_a_track_that_came_back_starts_its_days_again(path, prune):
+    fill(path, [0])
+    for day, numbers in ((0, []), (50, [0]), (60, []), (140, [])):
+        prune(day, numbers)
+    assert remembered(path, [0]) == 1
+
+
+def test_pruning_follows_the_audio_of_a_moved_or_replaced_file(path, prune):
+    fill(path, [0, 1, 2])
+    with closing(FeatureCache(path)) as cache:
+        cache.add_path(track(1), b"stamp", name(0))  # 0 was moved over 1
+    prune(0, [1, 2])
+    prune(91, [1, 2])
+    assert [remembered(path, [number]) for number in range(3)] == [1, 0, 1]
+    with closing(FeatureCache(path)) as cache:
+        assert cache.fingerprint_of(track(0), b"stamp") is None
+        assert cache.fingerprint_of(track(1), b"stamp") == name(0)
