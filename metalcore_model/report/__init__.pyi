@@ -15,7 +15,7 @@ from .feature_table import Row as Row
 from .feature_table import Table as Table
 from .feature_table import write_arff as write_arff
 from .library_map import LibraryMap as LibraryMap
-from .map_page import map_page as map_page
+from .library_map import map_page as map_page
 from .pages import comparison_page as comparison_page
 from .pages import evaluation_page as evaluation_page
 from .tracks import Track as Track

@@ -1,11 +1,38 @@
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from metalcore_model.learn.som import SelfOrganisingMap
-from metalcore_model.report.library_map import LibraryMap
-from metalcore_model.report.map_page import map_page
+from metalcore_model.report.library_map import LibraryMap, map_page
 from metalcore_model.report.tracks import Track
 from tests.browser.collection import MARKUP, ODD_FILE, TRACKS, save_playlist
+
+SCREENS = {"phone": (360, 640), "phone, turned": (640, 360), "laptop": (1280, 720)}
+# Whether each marked cell is what a finger would touch at its centre.
+ALL_IN_SIGHT = """cells => cells.length > 0 && cells.every(cell => {
+    const { x, y, width, height } = cell.getBoundingClientRect();
+    return cell.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+})"""
+
+
+@pytest.fixture(scope="module")
+def large(collection):
+    """A map of the largest default size, on which albums are spread over cells."""
+    generator = np.random.default_rng(0)
+    places = generator.uniform(size=(6000, 2))
+    tracks = [
+        Track(f"Band {n % 40}", f"Album {n % 120}", f"Song {n}.", f"/music/{n}.ogg")
+        for n in range(len(places))
+    ]
+    labels = np.select(
+        [places.sum(axis=1) > 1.7, places.sum(axis=1) < 0.3],
+        ["doom metal", "black metal"],
+        "thrash metal",
+    )
+    som = SelfOrganisingMap(19, 15, tuning_epochs=3).fit(places)
+    library = LibraryMap(som, tracks, labels.tolist(), "embedding", "subgenre")
+    (collection.folder / "large.html").write_text(map_page(library), "utf-8")
+    return library
 
 
 def test_clicking_the_cells_lists_every_track_once(visit):
@@ -27,7 +54,7 @@ def test_search_ignores_case_and_accents(visit):
         page.locator(".cell.hit").click()
         expect(page.locator("#opened h3").first).to_contain_text(artist)
     page.get_by_role("searchbox").fill("nobody (")
-    expect(page.get_by_role("status")).to_contain_text("No artist or album matches")
+    expect(page.get_by_role("status")).to_contain_text("Nothing matches")
     expect(page.locator(".cell.hit")).to_have_count(0)
 
 
@@ -41,12 +68,12 @@ def test_a_cell_is_found_and_saved_by_keyboard_whatever_its_paths(visit, collect
 
 def test_the_map_is_one_tab_stop_with_arrow_keys(visit):
     page = visit("map")
-    page.get_by_label("Subgenres", exact=True).focus()
+    page.get_by_role("searchbox").focus()
     for key in ["Tab", "ArrowLeft", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"]:
         page.keyboard.press(key)
     expect(page.locator("#opened h2")).to_have_text("Row 2, column 3")
     page.keyboard.press("Tab")
-    expect(page.locator(".legend button").first).to_be_focused()
+    expect(page.get_by_label("Subgenres", exact=True)).to_be_focused()
 
 
 def test_the_legend_marks_a_subgenre_and_lets_go_again(visit):
@@ -80,3 +107,63 @@ def test_a_crowded_cell_is_listed_in_steps_but_saved_whole(visit, collection):
     page.get_by_role("button", name="400 left").click()
     page.get_by_role("button", name="100 left").click()
     expect(page.locator(".albums li li")).to_have_count(700)
+
+
+def listed_files(page):
+    titles = page.locator("#opened .albums li li bdi").all_text_contents()
+    return [title.removeprefix("Song ") + "ogg" for title in titles]
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_what_was_asked_for_comes_into_view(visit, large, screen):
+    width, height = SCREENS[screen]
+    page = visit("large", viewport={"width": width, "height": height})
+    hits, search = page.locator(".cell.hit"), page.get_by_role("searchbox")
+    for entry in page.locator(".legend button").all():
+        entry.click()
+        assert hits.evaluate_all(ALL_IN_SIGHT), entry.inner_text()
+    corners = [large.som.labels_.argmin(), large.som.labels_.argmax()]
+    for typed in [*(f"song {n}." for n in corners), "band 7", "doom"]:
+        search.fill(typed)
+        assert hits.evaluate_all(ALL_IN_SIGHT), typed
+        expect(search).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_search_covers_titles_subgenres_and_words_from_several_fields(visit, large):
+    page = visit("large")
+    doom = large.labels.count("doom metal")
+    for typed, found in [("SONG 17.", 1), ("Doom", doom), ("band 3 5963.", 1)]:
+        page.get_by_role("searchbox").fill(typed)
+        assert len(listed_files(page)) == found
+        expect(page.get_by_role("status")).to_contain_text(f"{found} track")
+
+
+def test_the_panel_starts_at_its_top_for_each_cell(visit, large):
+    page = visit("large", viewport={"width": 1280, "height": 500})
+    panel = page.locator("#panel")
+    first, second = np.argsort(-np.bincount(large.som.labels_))[:2].tolist()
+    page.locator(".cell").nth(first).click()
+    assert panel.evaluate("panel => (panel.scrollBy(0, 300), panel.scrollTop)") == 300
+    page.locator(".cell").nth(second).click()
+    assert panel.evaluate("panel => panel.scrollTop") == 0
+
+
+def test_a_subgenre_is_saved_on_a_phone_in_the_order_shown(visit, large):
+    page = visit("large", viewport={"width": 360, "height": 640})
+    page.locator(".legend button", has_text="doom metal").click()
+    page.get_by_role("button", name="List them").click()
+    expect(page.get_by_role("button", name="Save as M3U")).to_be_in_viewport()
+    saved = [file.name for file in save_playlist(page)]
+    doom = [f"{n}.ogg" for n, name in enumerate(large.labels) if name == "doom metal"]
+    assert saved == listed_files(page) != doom
+    assert sorted(saved) == sorted(doom)
+
+
+def test_a_cell_is_saved_in_the_order_shown_with_what_was_sought_first(visit, large):
+    page = visit("large")
+    page.get_by_role("searchbox").fill("song 5999.")
+    page.locator(".cell.hit").click()
+    saved = [file.name for file in save_playlist(page)]
+    assert saved == listed_files(page)
+    assert saved[0] == "5999.ogg" != saved[-1]

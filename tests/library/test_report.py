@@ -14,8 +14,7 @@ from metalcore_model.model.fitted import Scores
 from metalcore_model.model.model_file import load_shipped
 from metalcore_model.report.colours import NO_SUBGENRE, codes, colour, ink
 from metalcore_model.report.explanation import Explanation
-from metalcore_model.report.library_map import LibraryMap
-from metalcore_model.report.map_page import map_page
+from metalcore_model.report.library_map import LibraryMap, map_page
 from metalcore_model.report.tracks import Track, playlist_entry
 from metalcore_model.verdicts.evidence import Policy, judge_album
 from metalcore_model.vocabulary.genre_tags import Reading

@@ -58,11 +58,14 @@ function albumEntry(album, rows, decorate) {
   return element("li", {}, heading, element("ul", {}, ...lines));
 }
 
+const byAlbum = (rows) => groupBy(rows, (row) => tracks.albumOf[row]);
+// The order of lists and playlists alike: each album stands where its first track does.
+const inOrderShown = (rows) => [...byAlbum(rows).values()].flat();
+
 // Built a step at a time, so that even a huge list opens at once.
 // `decorate(row)` gives the nodes that follow a track's title.
 function albumList(rows, decorate) {
-  const byAlbum = (someRows) => groupBy(someRows, (row) => tracks.albumOf[row]);
-  const waiting = [...byAlbum(rows).values()].flat();
+  const waiting = inOrderShown(rows);
   const list = element("ul", { className: "albums" });
   const more = control("", showMore);
 
@@ -79,7 +82,7 @@ function albumList(rows, decorate) {
 }
 
 function playlist(rows) {
-  const entries = rows.map((row) => {
+  const entries = inOrderShown(rows).map((row) => {
     const name = [artistOf(row), titleOf(row)].filter(Boolean).join(" - ");
     const oneLine = name.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ");
     const path = tracks.folders[tracks.folderOf[row]] + tracks.files[row];
@@ -95,9 +98,10 @@ function playlistButton(rows, name) {
   });
 }
 
-// On a narrow screen the panel lies below what was clicked, perhaps out of sight.
-function reveal(panel) {
-  const hiddenBy = panel.getBoundingClientRect().top - innerHeight * 0.6;
+// Shows a panel from its start. On a narrow screen it lies below what was clicked.
+function reveal(panel, part = panel) {
+  panel.scrollTop = 0;
+  const hiddenBy = part.getBoundingClientRect().top - innerHeight * 0.6;
   if (hiddenBy > 0 && getComputedStyle(panel).position !== "sticky") scrollBy(0, hiddenBy);
 }
 
