@@ -1,186 +1,264 @@
-"""Labels from a CSV file of artist, optional album, and subgenre."""
+"""Band tables: the subgenres that a file lists for a band, an era or an album."""
 
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from metalcore_model.errors import LabelError
-from metalcore_model.vocabulary import table_file
-from metalcore_model.vocabulary.bands import artist_key
-from metalcore_model.vocabulary.genre_tags import read_genres, read_labels
+from metalcore_model.vocabulary.bands import artist_key, is_placeholder
+from metalcore_model.vocabulary.eras import read_eras
+from metalcore_model.vocabulary.genre_tags import read_labels, read_styles
 from metalcore_model.vocabulary.spelling import compact
-from metalcore_model.vocabulary.table_file import SAMPLE_ROWS, Row
+from metalcore_model.vocabulary.table_file import ADD_HEADER, Row, read_rows, read_text
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
-# Best first: beside "Subgenre", a "Genre" or "Label" column is something else.
-_HEADINGS = {
-    "artist": ("artist", "band", "albumartist", "group", "performer"),
-    "album": ("album", "release", "record"),
-    "subgenre": ("subgenre", "style", "genre", "class", "label"),
-}
-_HEADING_ENDING = re.compile(r"(name|title)?s?(optional)?$")
-_EDITION = re.compile(r"[(\[].*", re.DOTALL)
-_ADD_HEADER = "add a first line that names the columns, such as: artist,album,subgenre"
+SHIPPED_TABLE = Path(__file__).parents[1] / "data" / "bands.csv"
+MAX_UNUSED_LISTED = 20
+MAX_TITLE_LENGTH = 300
+
+_EDITION_WORD = (
+    r"\b(?:remaster\w*|re-?issue\w*|re-?release\w*|edition|version|deluxe|expanded"
+    r"|anniversary|bonus|limited|digipac?k|explicit|ep|(?:dis[ck]|cd) ?\d+)\b"
+)
+_EDITION = re.compile(
+    rf"[(\[](?=[^()\[\]]*{_EDITION_WORD}).*|\s[-–—]\s(?=[^-–—]*{_EDITION_WORD}).*"  # noqa: RUF001
+    r"|\s(?:remastered|\w+ edition|(?:dis[ck]|cd) ?\d+)$",
+    re.I | re.DOTALL,
+)
+_BRACKETS = re.compile(r"[(\[].*", re.DOTALL)
+_NO = {"", "no", "n", "false", "0", "nein", "falsch", "non", "faux", "falso"}
 
 
-class LabelRow(NamedTuple):
+class Listing(NamedTuple):
+    """What one row of a table says. `table` is None for the shipped one.
+
+    `metal` is False for "not metal", and True with no subgenres for plain "metal".
+    `artist`, `album` and `years` are the row's cells, as they were typed.
+    """
+
+    subgenres: tuple[str, ...]
+    metal: bool
+    is_shared_name: bool
+    table: Path | None
     line: int
     artist: str
     album: str
-    label: str
+    years: str
+
+    def __str__(self) -> str:
+        subject = ", ".join(filter(None, (self.artist, self.album, self.years)))
+        if self.table is None:
+            return f"the shipped, model-labelled band table ({subject})"
+        return f"{self.table.name}, line {self.line} ({subject})"
 
 
-@dataclass
-class LabelTable:
-    """The usable rows by artist and album, and the others with what each lacks."""
+class BandTable:
+    """A table's rows by band. Subgenres are read only when a row is looked up."""
 
-    rows: dict[tuple[str, str], LabelRow] = field(default_factory=dict)
-    incomplete: list[tuple[int, str]] = field(default_factory=list)
+    def __init__(
+        self, rows: Iterable[Row], taxonomy: Taxonomy, path: Path | None = None
+    ) -> None:
+        self.path = path
+        self._taxonomy = taxonomy
+        self._rows: dict[str, list[Row]] = defaultdict(list)
+        self._has_accents = False
+        for row in rows:
+            self._has_accents = self._has_accents or not row.artist.isascii()
+            for key in _keys(row):
+                self._rows[key].append(row)
 
-    def find(self, artists: Iterable[str], album: str) -> LabelRow | None:
-        """The row for a track: its album's before its artist's."""
-        keys = [artist_key(artist) for artist in artists]
-        for title in (album, _EDITION.sub("", album), ""):
-            for key in keys:
-                if row := self.rows.get((key, _album_key(title))):
-                    return row
-        return None
+    def find(self, band: str, album: str = "", year: int = 0) -> tuple[Listing, ...]:
+        """The candidates for a band's album, in the table's order.
+
+        The album's own rows outrank the band's, and of those the era nearest to the
+        year does. A row that leaves open whether the band is metal is no candidate.
+        """
+        if is_placeholder(band):
+            return ()
+        rows = self._rows_of(band)
+        has_namesakes = sum(not (_album(row) or row.years) for row in rows) > 1
+        return tuple(
+            Listing(
+                reading.subgenres,
+                reading.metal,
+                _is_shared(row) or (has_namesakes and not _album(row)),
+                self.path,
+                row.line,
+                row.artist,
+                _album(row),
+                row.years,
+            )
+            for row in _for_album(rows, album) or _for_year(rows, year)
+            if (reading := read_styles(row.label, self._taxonomy)).metal is not None
+        )
+
+    def _rows_of(self, band: str) -> list[Row]:
+        if rows := self._rows.get(artist_key(band)):
+            return rows
+        # A table without a single accent may have lost those letters: "Motrhead".
+        whole = unicodedata.normalize("NFC", band)
+        rest = whole.encode("ascii", "ignore").decode()
+        if self._has_accents or 2 * len(compact(rest)) <= len(compact(whole)):
+            return []
+        return self._rows.get(artist_key(rest), [])
+
+    def _label_row(self, artists: Sequence[str], album: str, year: int) -> Row | None:
+        """The one row that labels a track, by any of the names that it credits."""
+        each = [self._rows_of(artist) for artist in artists]
+        choices = [_for_album(rows, album) for rows in each]
+        choices += [_for_year(rows, year) for rows in each]
+        if not (rows := next(filter(None, choices), None)):
+            return None
+        first = rows[0]
+        reading = read_labels([first.label], self._taxonomy)
+        for row in rows:
+            is_rival = row.years == first.years or _album(row)
+            if is_rival and read_labels([row.label], self._taxonomy) != reading:
+                raise LabelError(
+                    f"line {row.line}: {row.artist!r} is {row.label!r} here but"
+                    f" {first.label!r} on line {first.line}; name the albums or the"
+                    " years, or put both subgenres in one cell"
+                )
+        return first
 
 
-class _Columns(NamedTuple):
-    artist: int
-    album: int | None
-    subgenre: int
+def load_band_table(
+    path: Path | None, taxonomy: Taxonomy, artists: Collection[str] = ()
+) -> BandTable:
+    """Read a user's table, or for None the shipped one.
 
-    def pick(self, row: Row) -> LabelRow:
-        cells: dict[int | None, str] = dict(enumerate(row.cells))
-        return LabelRow(row.line, *(cells.get(index, "") for index in self))
+    In a file without a header, the keys of known `artists` show which column is theirs.
+    """
+    if path is None:
+        text = SHIPPED_TABLE.read_text("utf-8")
+        return BandTable(read_rows(text, taxonomy, ()), taxonomy)
+    with _naming(path):
+        rows = _checked(read_rows(read_text(path), taxonomy, artists))
+        return BandTable((row for row in rows if not _lack(row)), taxonomy, path)
 
 
-def read_label_table(
-    path: Path, taxonomy: Taxonomy, artists: Collection[str] = ()
-) -> LabelTable:
-    """Read the file. Without a header, known `artists` (keys) show their column."""
+class FileLabels(NamedTuple):
+    """Each track's label as it was typed, or "", and the rows that were not used.
+
+    `unused` holds the line and the cause for the first few of `unused_count` rows.
+    """
+
+    labels: list[str]
+    unused: list[tuple[int, str]]
+    unused_count: int
+
+
+def read_label_file(
+    path: Path, taxonomy: Taxonomy, tracks: Sequence[tuple[str, str, str, int]]
+) -> FileLabels:
+    """Label tracks, each an artist, album artist, album and year, from a band table."""
+    names = {name for track in tracks for name in track[:2]}
+    artists = set(map(artist_key, names)) - {""}
+    with _naming(path):
+        rows = list(_checked(read_rows(read_text(path), taxonomy, artists)))
+        table = BandTable((row for row in rows if not _lack(row)), taxonomy, path)
+        found = {
+            track: table._label_row(track[:2], *track[2:])
+            for track in dict.fromkeys(tracks)
+        }
+    used = set(found.values())
+    unused = [row for row in rows if row not in used]
+    return FileLabels(
+        [row.label if row else "" for row in map(found.__getitem__, tracks)],
+        [(row.line, _why_unused(row)) for row in unused[:MAX_UNUSED_LISTED]],
+        len(unused),
+    )
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
     try:
-        text = table_file.read_text(path)
-        rows = list(table_file.rows(text, _choose_delimiter(text)))
-        return _index(_label_rows(rows, taxonomy, artists), taxonomy)
+        yield
     except LabelError as error:
         raise LabelError(f"{path}: {error}") from error
 
 
-def _album_key(title: str) -> str:
+def _checked(rows: Iterable[Row]) -> Iterator[Row]:
+    """Pass the rows on, and refuse years that cannot be read and a useless table."""
+    is_usable = False
+    for row in rows:
+        is_usable = is_usable or not _lack(row)
+        if row.years and not _album(row):
+            try:
+                read_eras(row.years)
+            except LabelError as error:
+                raise LabelError(f"line {row.line}: {error}") from error
+        yield row
+    if not is_usable:
+        raise LabelError(f"no row has both an artist and a subgenre; {ADD_HEADER}")
+
+
+def _lack(row: Row) -> str:
+    if not row.artist:
+        return "artist"
+    return "" if any(map(str.isalnum, row.label)) else "subgenre"
+
+
+def _why_unused(row: Row) -> str:
+    if lack := _lack(row):
+        return f"has no {lack}"
+    return f"labels no track: {' - '.join(filter(None, (row.artist, _album(row))))}"
+
+
+def _keys(row: Row) -> Iterable[str]:
+    if not row.other_names:
+        return (artist_key(row.artist),)
+    return set(map(artist_key, (row.artist, *row.other_names.split(";")))) - {""}
+
+
+def _is_shared(row: Row) -> bool:
+    return compact(row.shared_name) not in _NO
+
+
+def _album(row: Row) -> str:
+    # A lone dash is how people write "no album".
+    return row.album if row.album.strip("-–—") else ""  # noqa: RUF001
+
+
+def _title_key(title: str) -> str:
     return compact(title) or title.strip()
 
 
-def _choose_delimiter(text: str) -> str:
-    """The delimiter that reveals a header, or else splits the most rows."""
-    merits = {
-        delimiter: (any(map(_header, rows)), sum(len(row.cells) > 1 for row in rows))
-        for delimiter, rows in table_file.samples(text).items()
-    }
-    best, *rivals = [d for d in merits if merits[d] == max(merits.values())]
-    if rivals and any(merits[best]):
-        raise LabelError(
-            f"either {best!r} or {rivals[0]!r} could be the separator; {_ADD_HEADER}"
-        )
-    return best
+def _without(suffix: re.Pattern[str], title: str) -> str:
+    return _title_key(suffix.sub("", title[:MAX_TITLE_LENGTH]).strip() or title)
 
 
-def _header(row: Row) -> _Columns | None:
-    headings = [_HEADING_ENDING.sub("", compact(cell[:40]), 1) for cell in row.cells]
-
-    def column(role: str) -> int | None:
-        names = (_HEADING_ENDING.sub("", name, 1) for name in _HEADINGS[role])
-        return next((headings.index(name) for name in names if name in headings), None)
-
-    artist, album, subgenre = map(column, _Columns._fields)
-    if artist is not None and album is not None and subgenre is None:
-        raise LabelError(f"line {row.line}: no column is named 'subgenre'")
-    if artist is None or subgenre is None:
-        return None
-    for index in (artist, album, subgenre):
-        if index is not None and headings.count(headings[index]) > 1:
-            raise LabelError(f"line {row.line}: two columns are {row.cells[index]!r}")
-    return _Columns(artist, album, subgenre)
+def _for_album(rows: list[Row], album: str) -> list[Row]:
+    """The rows of this very title, or else of the same album in another edition."""
+    titled = [row for row in rows if _album(row)]
+    if not titled:
+        return []
+    exact, bare = _title_key(album), _without(_EDITION, album)
+    # Only the track's title loses all its brackets: "(Part I)" is not "(Part II)".
+    shortest = _without(_BRACKETS, album)
+    return (
+        [row for row in titled if _title_key(row.album) == exact]
+        or [row for row in titled if _without(_EDITION, row.album) == bare]
+        or [row for row in titled if _without(_EDITION, row.album) == shortest]
+    )
 
 
-def _label_rows(
-    rows: list[Row], taxonomy: Taxonomy, artists: Collection[str]
-) -> Iterable[LabelRow]:
-    def is_genre(cell: str) -> bool:
-        return read_genres([cell], taxonomy).metal is not None
-
-    for start, row in enumerate(rows[:SAMPLE_ROWS], start=1):
-        if columns := _header(row):
-            return _under_header(row, columns, rows[start:], is_genre)
-    # Someone typing may leave the album out, so each width has its own layout.
-    by_width = defaultdict(list)
-    for row in rows:
-        by_width[len(row.cells)].append(row)
-    picked: list[LabelRow] = []
-    for alike in by_width.values():
-        picked += map(_infer_columns(alike, is_genre, artists).pick, alike)
-    return sorted(picked)
+def _for_year(rows: list[Row], year: int) -> list[Row]:
+    """The band's rows that are nearest to a year, or all of them for no year."""
+    rows = [row for row in rows if not _album(row)]
+    if not year or not rows:
+        return rows
+    distances = [_distance(row, year) for row in rows]
+    nearest = min(distances)
+    return [row for row, far in zip(rows, distances, strict=True) if far == nearest]
 
 
-def _under_header(
-    header: Row, columns: _Columns, rows: list[Row], is_genre: Callable[[str], bool]
-) -> Iterator[LabelRow]:
-    for row in rows:
-        if any(row.cells[len(header.cells) :]):
-            raise LabelError(
-                f"line {row.line}: more cells than the header has;"
-                " put quotation marks around a name that holds the separator"
-            )
-        picked = columns.pick(row)
-        if len(row.cells) <= columns.subgenre and is_genre(picked.album):
-            yield picked._replace(album="", label=picked.album)
-        elif row.cells != header.cells:
-            yield picked
-
-
-def _infer_columns(
-    rows: list[Row], is_genre: Callable[[str], bool], artists: Collection[str]
-) -> _Columns:
-    width = len(rows[0].cells)
-    used = [i for i in range(width) if any(row.cells[i] for row in rows)]
-    if len(used) == 1:
-        return _Columns(used[0], None, width)
-    if len(used) > len(_Columns._fields):
-        raise LabelError(f"line {rows[0].line}: {len(used)} columns; {_ADD_HEADER}")
-    sample = rows[:: 1 + len(rows) // SAMPLE_ROWS]
-    known = {i: sum(artist_key(r.cells[i]) in artists for r in sample) for i in used}
-    artist = max(used, key=known.__getitem__)
-    used.remove(artist)
-    genres = {i: sum(is_genre(row.cells[i]) for row in sample) for i in used}
-    subgenre = max(reversed(used), key=genres.__getitem__)
-    used.remove(subgenre)
-    if used and known[artist] and genres[used[0]] == genres[subgenre]:
-        raise LabelError(
-            f"line {rows[0].line}: cannot tell album from subgenre; {_ADD_HEADER}"
-        )
-    return _Columns(artist, used[0] if used else None, subgenre)
-
-
-def _index(rows: Iterable[LabelRow], taxonomy: Taxonomy) -> LabelTable:
-    table = LabelTable()
-    for row in rows:
-        if not row.artist or not compact(row.label):
-            table.incomplete.append((row.line, "subgenre" if row.artist else "artist"))
-            continue
-        # A lone dash is how people write "no album".
-        key = artist_key(row.artist), _album_key(row.album.strip("-"))
-        first = table.rows.setdefault(key, row)
-        if read_labels([first.label], taxonomy) != read_labels([row.label], taxonomy):
-            raise LabelError(
-                f"line {row.line}: {row.artist!r} is {row.label!r} here but"
-                f" {first.label!r} on line {first.line}; name the albums, or put both"
-                " subgenres in one cell"
-            )
-    if not table.rows:
-        raise LabelError(f"no row has both an artist and a subgenre; {_ADD_HEADER}")
-    return table
+def _distance(row: Row, year: int) -> float:
+    if eras := read_eras(row.years):
+        return min(era.distance(year) for era in eras)
+    # A row without years covers what the eras leave, or is another band altogether.
+    return 0 if _is_shared(row) else 0.5

@@ -1,38 +1,117 @@
-"""Telling when two credits name the same artist."""
+"""Which band a track is by. Pooling, folds and `review` all go by this."""
 
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from metalcore_model.vocabulary.spelling import compact, fold
 
-_GUEST = re.compile(r"[\s(\[](?:feat|ft|featuring)\b[.\s].*", re.DOTALL)
+# No credit is longer, and the search for its members takes quadratic time.
+MAX_CREDIT_LENGTH = 300
+
+_FEATURING = re.compile(r"[\s(\[](?:feat|ft|featuring)\b[.\s].*", re.DOTALL | re.I)
 _ARTICLE = re.compile(r"^the\s|,\s?the$")
-_VARIOUS = {"variousartists", "various", "va"}
-_PLACEHOLDERS = {"unknown", "unknownartist", "noartist", "unknownalbum", "untitled"}
+_JOINER = re.compile(r"[,;/|]|\s(?:[&+x×–-]|and|with|vs\.?|meets)\s", re.I)  # noqa: RUF001
+# "Earth, Wind & Fire" is far more often one name than three.
+_NAME_WITH_COMMA = re.compile(r"[^,]+,[^,]+,?\s(?:&|and)\s[^,]+", re.I)
+
+
+def _keys(names: str) -> frozenset[str]:
+    return frozenset(map(compact, names.split(",")))
+
+
+_VARIOUS = _keys(
+    "various artists, various artist, various, va, v a, compilation, soundtrack,"
+    " original soundtrack, ost, split, verschiedene interpreten, verschiedene künstler,"
+    " verschiedene, diverse interpreten, diverse, artistes divers, artistes variés,"
+    " multi-interprètes, divers, varios artistas, varios intérpretes, varios,"
+    " vários intérpretes, artisti vari, interpreti vari, aa vv, vv aa,"
+    " diverse artiesten, verschillende artiesten, blandade artister, diverse artister,"
+    " diverse kunstnere, eri esittäjiä, różni wykonawcy, různí interpreti,"
+    " çeşitli sanatçılar, разные исполнители, различные исполнители, сборник,"  # noqa: RUF001
+    " ヴァリアス・アーティスト, オムニバス, 群星, 여러 아티스트"
+)
+_UNKNOWN = _keys(
+    "unknown, unknown artist, unknown artists, no artist, artist, new artist, na,"
+    " unknown album, untitled, unbekannt, unbekannter interpret, unbekannter künstler,"
+    " unbekanntes album, inconnu, artiste inconnu, interprète inconnu, album inconnu,"
+    " desconocido, artista desconocido, intérprete desconocido, álbum desconocido,"
+    " artista desconhecido, álbum desconhecido, artista sconosciuto, album sconosciuto,"
+    " onbekende artiest, okänd artist, ukjent artist, ukendt kunstner,"
+    " tuntematon esittäjä, nieznany wykonawca, neznámý interpret, bilinmeyen sanatçı,"  # noqa: RUF001
+    " неизвестный исполнитель, неизвестен, неизвестный альбом, 不明なアーティスト,"
+    " アーティスト情報なし, 不明なアルバム, 未知艺术家, 未知的演出者,"
+    " 알 수 없는 아티스트"
+)
+_PLACEHOLDERS = _VARIOUS | _UNKNOWN | {"", "?", "??", "???", "-", "--"}
+# MusicBrainz's ids for Various Artists, [unknown] and [no artist].
+_VARIOUS_ID = "89ad4ac3-39f7-470e-963a-56509c546377"
+_PLACEHOLDER_IDS = {
+    _VARIOUS_ID,
+    "125ec42a-7229-4250-afc5-e057484327fe",
+    "eec63d3c-3b81-4ad4-b1e4-7c147d4d2b61",
+}
+# Other sources put ids of their own into the same fields, and those are left out.
+_MUSICBRAINZ_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Credit(NamedTuple):
-    """What a track says about who made it."""
+    """What a track says about who made it.
+
+    The ids are MusicBrainz's. `album_key` is any value that an album's tracks share
+    with no others; without one, an album is known by its artist and title.
+    """
 
     artist: str
-    album_artist: str
-    album: str
-    folder: str
+    album_artist: str = ""
+    album: str = ""
+    folder: str = ""
     compilation: bool = False
+    artist_id: str = ""
+    album_artist_id: str = ""
+    album_key: int | str | None = None
 
 
-@lru_cache(maxsize=4096)
+@dataclass(frozen=True, slots=True)
+class Band:
+    """Who a track is by. Two are equal if their keys are, however each was typed.
+
+    "Various Artists" and the like are not real, and their key is that of the track's
+    album or folder: one key for them all would weigh as one band, and a key for each
+    track would put an album on both sides of a fold.
+    """
+
+    key: str
+    name: str = field(compare=False)
+    is_real: bool = field(default=True, compare=False)
+
+
+class _Artist(NamedTuple):
+    """One name in a credit. The key is empty if it names nobody."""
+
+    name: str
+    key: str
+    id: str
+
+
+_NOBODY = _Artist("", "", "")
+
+
 def artist_key(name: str) -> str:
     """A form of the name that is the same however it was typed.
 
     Case, accents, punctuation, spaces, "The" and guests ("feat. X") are dropped.
     """
-    main = _GUEST.sub("", fold(name).strip()).strip()
-    return compact(_ARTICLE.sub("", main)).replace("/", "") or main
+    main = fold(name).strip()
+    # These tests only save time, as a table has thousands of names.
+    if "ft" in main or "feat" in main:
+        main = _FEATURING.sub("", main).strip()
+    bare = _ARTICLE.sub("", main) if "the" in main else main
+    return compact(bare).replace("/", "") or main
 
 
 def artist_hash(name: str) -> str:
@@ -41,44 +120,117 @@ def artist_hash(name: str) -> str:
     return hashlib.sha256(key).hexdigest()[:16]
 
 
-def artist_groups(credits: Sequence[Credit]) -> list[str]:
-    """For each track, a key that it shares with all tracks by the same band.
+def is_placeholder(name: str) -> bool:
+    """Whether a name stands for nobody, as "Unknown Artist" does."""
+    return artist_key(name) in _PLACEHOLDERS
 
-    That is the album artist, except on compilations and splits. Tracks without any
-    artist are grouped by album or folder: one group for them all would weigh as one
-    band, and a group each would put an album on both sides of a fold.
+
+def bands_of(credits: Sequence[Credit]) -> list[Band]:
+    """Each track's band: its album artist or, on a compilation or split, its own.
+
+    A band is its MusicBrainz id, or else its name. A name without an id joins the
+    namesake that has one, if there is just one. So a track's answer depends only on
+    the rest of its album, and on the albums that credit the same name.
     """
-    releases = [_release(credit) for credit in credits]
-    performers = defaultdict(set)
-    for credit, release in zip(credits, releases, strict=True):
-        if performer := _known(credit.artist):
-            performers[release].add(performer)
-    return [
-        _group(credit, performers[release]) or release
-        for credit, release in zip(credits, releases, strict=True)
-    ]
+    releases: dict[Hashable, list[Credit]] = defaultdict(list)
+    for credit in dict.fromkeys(credits):
+        releases[_release(credit)].append(credit)
+    artists: dict[Credit, _Artist] = {}
+    for release in releases.values():
+        artists.update(zip(release, _artists_on(release), strict=True))
+
+    ids = defaultdict(set)
+    for artist in artists.values():
+        if artist.id:
+            ids[artist.key].add(artist.id)
+
+    def band(credit: Credit, artist: _Artist) -> Band:
+        if not artist.key:
+            return Band(_release(credit), credit.artist or credit.album_artist, False)
+        namesakes = ids.get(artist.key, ())
+        known = artist.id or (min(namesakes) if len(namesakes) == 1 else "")
+        return Band(known or artist.key, artist.name)
+
+    bands = {credit: band(credit, artist) for credit, artist in artists.items()}
+    return list(map(bands.__getitem__, credits))
 
 
-def _known(name: str) -> str:
-    key = artist_key(name)
-    return "" if key in _PLACEHOLDERS or key in _VARIOUS else key
+def artist_groups(credits: Sequence[Credit]) -> list[str]:
+    return [band.key for band in bands_of(credits)]
 
 
 def _release(credit: Credit) -> str:
-    if album := _known(credit.album):
-        return f"album:{_known(credit.album_artist)}:{album}"
-    return f"folder:{credit.folder}"
+    if credit.album_key is not None:
+        return f"album:{credit.album_key}"
+    if is_placeholder(credit.album):
+        return f"folder:{credit.folder}"
+    return f"album:{_artist(credit.album_artist).key}:{artist_key(credit.album)}"
 
 
-def _group(credit: Credit, performers: set[str]) -> str:
-    performer, owner = _known(credit.artist), _known(credit.album_artist)
-    if not performer:
-        sole_performer = next(iter(performers)) if len(performers) == 1 else ""
-        return owner or sole_performer
-    if not owner or credit.compilation:
-        return performer
-    # "Sunn O))) & Boris" on an album by Sunn O))) is a guest appearance.
-    if performer.startswith(owner):
-        return owner
-    is_split = performer in owner or len(performers) > 1
-    return performer if is_split else owner
+@lru_cache(maxsize=65536)
+def _artist(name: str, typed_id: str = "") -> _Artist:
+    key = artist_key(name)
+    found = _MUSICBRAINZ_ID.search(typed_id.lower())
+    known = found[0] if found else ""
+    # There are bands called Unknown and Split, and their ids tell them apart.
+    if not key or known in _PLACEHOLDER_IDS or (key in _PLACEHOLDERS and not known):
+        return _NOBODY
+    return _Artist(_FEATURING.sub("", name).strip() or name, key, known)
+
+
+@lru_cache(maxsize=65536)
+def _members(name: str) -> frozenset[str]:
+    """The keys of those that a joint credit, such as "Sunn O))) & Boris", may name."""
+    if len(name) > MAX_CREDIT_LENGTH or _NAME_WITH_COMMA.fullmatch(name):
+        return frozenset()
+    parts = _JOINER.split(name)
+    for joiner in _JOINER.finditer(name):
+        parts += name[: joiner.start()], name[joiner.end() :]
+    return frozenset(map(artist_key, parts)) - {""}
+
+
+def _artists_on(release: list[Credit]) -> Iterable[_Artist]:
+    """Whose each track of one album or folder is."""
+    performers = [_artist(credit.artist, credit.artist_id) for credit in release]
+    by_key = {each.key: each for each in sorted(set(performers)) if each.key}
+    sole = _sole_performer(by_key)
+    for credit, performer in zip(release, performers, strict=True):
+        owner = _artist(credit.album_artist, credit.album_artist_id)
+        if performer.key == owner.key != "":
+            yield performer if performer.id else performer._replace(id=owner.id)
+        elif owner.key in _members(performer.name):
+            yield owner
+        elif _is_mixed(credit):
+            # A compilation's album artist is often its label.
+            yield performer if performer.key or credit.compilation else owner
+        elif not owner.key:
+            yield sole if sole.key and performer.key != sole.key else performer
+        elif performer.key and (not sole.key or _are_apart(performer, owner)):
+            yield performer
+        else:
+            yield owner
+
+
+def _sole_performer(performers: dict[str, _Artist]) -> _Artist:
+    """The one who is on every track that names anybody, alone or with guests."""
+    shortest = min(performers, key=len, default="")
+    if all(shortest in (key, *_members(each.name)) for key, each in performers.items()):
+        return performers.get(shortest, _NOBODY)
+    return _NOBODY
+
+
+def _is_mixed(credit: Credit) -> bool:
+    """Whether a track is on a compilation or on no album, so its mates say nothing."""
+    return (
+        credit.compilation
+        or credit.album_artist_id == _VARIOUS_ID
+        or artist_key(credit.album_artist) in _VARIOUS
+        or is_placeholder(credit.album)
+    )
+
+
+def _are_apart(performer: _Artist, owner: _Artist) -> bool:
+    """Whether an album's only performer is not just its artist under another name."""
+    if performer.key in _members(owner.name):
+        return True
+    return bool(performer.id and owner.id) and performer.id != owner.id

@@ -64,6 +64,16 @@ def read_labels(values: Iterable[str], taxonomy: Taxonomy) -> Reading:
     return _read(tuple(values), taxonomy, True)
 
 
+def read_styles(text: str, taxonomy: Taxonomy) -> Reading:
+    """Read a band table's cell, in which "Folk" is folk metal, in the order typed."""
+    terms = _terms(text, taxonomy, False)
+    names = [term.name for term in terms if term.name]
+    if names:
+        return Reading(True, tuple(dict.fromkeys(names)))
+    is_own = all(term.kind is _Kind.UNKNOWN for term in terms)
+    return _read((text,), taxonomy, is_own)
+
+
 def is_generic_metal(value: str) -> bool:
     """Whether a genre says "Metal" and no more."""
     return compact(_expand_id3_codes(value)) in _other_genres()["metal"]

@@ -9,6 +9,7 @@ _PLAIN_LETTERS = str.maketrans(
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+|/")
+_NOT_IN_A_WORD = bytes(code for code in range(128) if not _WORD.match(chr(code)))
 _NOT_IN_A_NAME = re.compile(r"[\s/;\x00-\x1f\x7f-\x9f]+")
 
 
@@ -27,6 +28,9 @@ def words(text: str) -> list[str]:
 
 def compact(text: str) -> str:
     """The words run together, so that "Death-Metal" equals "DeathMetal"."""
+    if text.isascii():
+        plain = text.lower().replace("&", "and").encode()
+        return plain.translate(None, _NOT_IN_A_WORD).decode()
     return "".join(words(text))
 
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metalcore_model.errors import LabelError
-from metalcore_model.vocabulary import table_file
-from metalcore_model.vocabulary.band_table import read_label_table
+from metalcore_model.vocabulary import old_table_file as table_file
 from metalcore_model.vocabulary.bands import artist_key
+from metalcore_model.vocabulary.label_table import read_label_table
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TAXONOMY = Taxonomy.load()
