@@ -7,9 +7,14 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from metalcore_model.errors import ModelError
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from metalcore_model.arrays import Floats
     from metalcore_model.vocabulary import Taxonomy
 
 
@@ -19,6 +24,7 @@ class Method:
 
     target: str
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    options: tuple[str, ...] = ()  # the parameters that a user may set
     uses_segments: bool = False
     uses_hierarchy: bool = False
 
@@ -44,8 +50,8 @@ CLASSIFIERS = {
     ),
     "c45": Method("papers.c45.C45"),
     "c45-unpruned": Method("papers.c45.C45", {"pruned": False}),
-    "adaboost": Method("papers.adaboost.AdaBoostM1"),
-    "knn": Method("papers.knn.NearestNeighbours"),
+    "adaboost": Method("papers.adaboost.AdaBoostM1", options=("rounds",)),
+    "knn": Method("papers.knn.NearestNeighbours", options=("k",)),
     "oner": Method("papers.oner.OneR"),
     "zeror": Method("papers.zeror.ZeroR"),
 }
@@ -101,3 +107,11 @@ def look_up(table: Mapping[str, Method], name: str, kind: str) -> Method:
     if name not in table:
         raise ModelError(f"unknown {kind} {name!r}; choose from {', '.join(table)}")
     return table[name]
+
+
+def sample_weights(given: ArrayLike | None, rows: int) -> Floats:
+    """An estimator's own copy of its `sample_weight`, checked: one for each row."""
+    weights = np.broadcast_to(np.asarray(1 if given is None else given, float), rows)
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise ValueError("sample weights must be finite, not negative, not all zero")
+    return weights.copy()

@@ -13,12 +13,12 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
-    _check_sample_weight,
     check_is_fitted,
     validate_data,
 )
 
 from metalcore_model.arrays import Arrays, Bools, Floats, Ints
+from metalcore_model.learn.estimators import sample_weights
 
 C = TypeVar("C", bound="Classifier")
 S = TypeVar("S", bound="Selector")
@@ -65,11 +65,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     ) -> tuple[Floats, Ints, Floats]:
         """Return the features, class numbers and weights of the rows that count."""
         features, names = _checked(self, X, y)
-        weights = _check_sample_weight(
-            sample_weight, features, dtype=np.float64, ensure_non_negative=True
-        )
-        if not weights.any():
-            raise ValueError("every sample weight is zero")
+        weights = sample_weights(sample_weight, len(features))
         if not weights.all():
             rows = weights > 0
             features, names, weights = features[rows], names[rows], weights[rows]
