@@ -79,7 +79,7 @@ class BandTable:
         """
         if is_placeholder(band):
             return ()
-        rows = self._rows_of(band)
+        rows = _distinct(self._rows_of(band))
         has_namesakes = sum(not (_album(row) or row.years) for row in rows) > 1
         return tuple(
             Listing(
@@ -213,6 +213,14 @@ def _keys(row: Row) -> Iterable[str]:
     if not row.other_names:
         return (artist_key(row.artist),)
     return set(map(artist_key, (row.artist, *row.other_names.split(";")))) - {""}
+
+
+def _distinct(rows: list[Row]) -> list[Row]:
+    """The rows, without those that only repeat an earlier one."""
+    first: dict[tuple[str, ...], Row] = {}
+    for row in rows:
+        first.setdefault((row.album, row.label, row.years, row.shared_name), row)
+    return list(first.values())
 
 
 def _is_shared(row: Row) -> bool:

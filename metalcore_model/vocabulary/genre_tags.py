@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -24,11 +25,20 @@ _CHAIN_SEPARATOR = re.compile(r"[/&+]|\sand\s", re.I)
 _FILLER = {"influences", "influence", "elements", "music"}
 
 
-class Reading(NamedTuple):
-    """What a track's genres say. `metal` is None where they do not settle it."""
+@dataclass(frozen=True)
+class Reading:
+    """What a track's genres say. `metal` is None where they do not settle it.
+
+    `named` is evidence for a verdict: every subgenre, in the order typed. `subgenres`
+    is a label to learn from: the class, then the others that are also right.
+    """
 
     metal: bool | None
-    subgenres: tuple[str, ...]
+    subgenres: tuple[str, ...] = ()
+    named: tuple[str, ...] = ()
+
+    def __iter__(self) -> Iterator:
+        return iter((self.metal, self.subgenres))
 
     @property
     def specific(self) -> list[str]:
@@ -67,9 +77,8 @@ def read_labels(values: Iterable[str], taxonomy: Taxonomy) -> Reading:
 def read_styles(text: str, taxonomy: Taxonomy) -> Reading:
     """Read a band table's cell, in which "Folk" is folk metal, in the order typed."""
     terms = _terms(text, taxonomy, False)
-    names = [term.name for term in terms if term.name]
-    if names:
-        return Reading(True, tuple(dict.fromkeys(names)))
+    if names := _named(terms):
+        return Reading(True, names, names)
     is_own = all(term.kind is _Kind.UNKNOWN for term in terms)
     return _read((text,), taxonomy, is_own)
 
@@ -95,10 +104,14 @@ def _read(values: tuple[str, ...], taxonomy: Taxonomy, own: bool) -> Reading:
     terms = [term for value in values for term in _terms(value, taxonomy, own)]
     kinds = {term.kind for term in terms}
     if kinds & {_Kind.SUBGENRE, _Kind.UMBRELLA, _Kind.METAL}:
-        return Reading(True, _rank(terms, taxonomy))
+        return Reading(True, _rank(terms, taxonomy), _named(terms))
     if _Kind.NOT_METAL in kinds and _Kind.BORDER not in kinds:
         return Reading(False, ())
     return Reading(None, ())
+
+
+def _named(terms: Iterable[_Term]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(term.name for term in terms if term.name))
 
 
 def _rank(terms: list[_Term], taxonomy: Taxonomy) -> tuple[str, ...]:

@@ -13,6 +13,11 @@ from metalcore_model.vocabulary.taxonomy_file import (
     read_user,
 )
 
+# What stands in place of a subgenre.
+NOT_METAL = "not metal"
+NO_SUBGENRE = "no subgenre"
+SILENCE = "silence"
+
 MAX_DEPTH = 20
 _LINKS = ("parent", "family", "blend")
 _DISCOGS_PREFIX = "Rock---"

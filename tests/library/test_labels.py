@@ -81,7 +81,7 @@ DEATH, BLACK, DOOM = "death metal", "black metal", "doom metal"
     ],
 )
 def test_metal(value, subgenres):
-    assert read_genres([value], TAXONOMY) == (True, tuple(subgenres))
+    assert tuple(read_genres([value], TAXONOMY)) == (True, tuple(subgenres))
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_metal(value, subgenres):
     ],
 )
 def test_not_metal(value):
-    assert read_genres([value], TAXONOMY) == (False, ())
+    assert tuple(read_genres([value], TAXONOMY)) == (False, ())
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_not_metal(value):
     ],
 )
 def test_teaches_nothing(value):
-    assert read_genres([value], TAXONOMY) == (None, ())
+    assert tuple(read_genres([value], TAXONOMY)) == (None, ())
 
 
 def test_several_values_read_as_one_list():
@@ -147,15 +147,15 @@ def test_several_values_read_as_one_list():
     ],
 )
 def test_the_users_own_words_are_classes(value, reading):
-    assert read_labels([value], TAXONOMY) == reading
+    assert tuple(read_labels([value], TAXONOMY)) == reading
 
 
 def test_a_users_taxonomy_outranks_the_other_genres(tmp_path):
     path = tmp_path / "mine.yaml"
     path.write_text("dungeon synth: {parent: black}\nhard rock:\n")
     mine = Taxonomy.load(path)
-    assert read_genres(["Dungeon Synth"], mine) == (True, ("dungeon synth",))
-    assert read_genres(["Hard Rock"], mine) == (True, ("hard rock",))
+    assert tuple(read_genres(["Dungeon Synth"], mine)) == (True, ("dungeon synth",))
+    assert tuple(read_genres(["Hard Rock"], mine)) == (True, ("hard rock",))
 
 
 def test_every_name_reads_as_itself():
