@@ -90,7 +90,8 @@ function bringIntoView(nodes) {
   const box = boundsOf(nodes);
   const view = boundsOf([frame]);
   frame.scrollBy((box.left + box.right - view.left - view.right) / 2, 0);
-  scrollBy(0, Math.min(box.top - top, Math.max(box.bottom - bottom, 0)));
+  // Back up to the top of the map, unless the cells need the page further down.
+  scrollBy(0, Math.max(box.bottom - bottom, Math.min(view.top - top, 0)));
 }
 
 // Marks each cell with its number of these tracks, and lists them under `title`.
