@@ -19,3 +19,4 @@ from .library_map import map_page as map_page
 from .pages import comparison_page as comparison_page
 from .pages import evaluation_page as evaluation_page
 from .tracks import Track as Track
+from .tracks import playlist as playlist

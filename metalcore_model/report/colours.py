@@ -5,9 +5,7 @@ import zlib
 from collections.abc import Iterable
 from itertools import chain, count
 
-NOT_METAL = "not metal"
-NO_SUBGENRE = "no subgenre"
-SILENCE = "silence"
+from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL, SILENCE
 
 # Mid-tones, so that each shows on white and on black. Related styles share a hue.
 _CHOSEN = {

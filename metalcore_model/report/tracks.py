@@ -1,12 +1,15 @@
 """Tracks as the pages list them and save them in playlists."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from metalcore_model.report.colours import codes, colour, ink
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,15 @@ def playlist_entry(path: str) -> str:
     if path.isprintable() and path == path.strip() and not path.startswith("#"):
         return path
     return Path(path).absolute().as_uri()
+
+
+def playlist(tracks: Iterable[Track]) -> str:
+    """An extended M3U playlist, the same as tracks.js saves from a page."""
+    lines = ["#EXTM3U"]
+    for track in tracks:
+        name = " - ".join(filter(None, (track.artist, track.title)))
+        lines += [f"#EXTINF:-1,{_CONTROLS.sub(' ', name)}", playlist_entry(track.path)]
+    return "\n".join(lines) + "\n"
 
 
 def track_table(tracks: Sequence[Track]) -> dict[str, Any]:
