@@ -31,12 +31,15 @@ class Examples:
         return np.asarray(self.subgenres != "")
 
     @property
-    def non_metal_artists(self) -> int:
-        return len(set(self.artists[~self.metal].tolist()))
-
-    @property
     def columns(self) -> tuple[str, ...]:
         return tuple(column for each in self.sets for column in each.columns)
+
+    def count_artists(self, rows: Bools) -> int:
+        return len(np.unique(self.artists[rows]))
+
+    def labelled_only_on(self, rows: Bools) -> Examples:
+        """Blank the other rows' subgenres, so that every row keeps its position."""
+        return replace(self, subgenres=np.where(rows, self.subgenres, ""))
 
     def take(self, indices: Ints | Bools) -> Examples:
         rows = np.arange(len(self))[indices]

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from sklearn.metrics import cohen_kappa_score
+
 from metalcore_model.vocabulary import Taxonomy
 
 Pair = tuple[str, str]
@@ -26,7 +28,8 @@ class Category:
 class Agreement:
     """Two labellings of the same tracks, compared.
 
-    `kappa` is Cohen's, and None where both sides use one label for everything.
+    `kappa` is Cohen's: 1 is perfect and 0 is chance. It is None where both sides use
+    one label for everything.
     `acceptable` is the share of disagreements between close subgenres, if any.
     `confusions` are unordered pairs with their counts, commonest first.
     """
@@ -60,23 +63,16 @@ def measure_agreement(pairs: Sequence[Pair], taxonomy: Taxonomy) -> Agreement:
     """Compare the two labels of each track. There must be at least one."""
     confusions = Counter((min(a, b), max(a, b)) for a, b in pairs if a != b)
     close = sum(n for pair, n in confusions.items() if taxonomy.acceptable(*pair))
-    disagreed = confusions.total()
+    disagreed, categories = confusions.total(), _categories(pairs)
+    sides = zip(*pairs, strict=True)
     return Agreement(
         tracks=len(pairs),
         disagreement=disagreed / len(pairs),
-        kappa=cohen_kappa(pairs),
+        kappa=float(cohen_kappa_score(*sides)) if len(categories) > 1 else None,
         acceptable=close / disagreed if disagreed else None,
-        categories=_categories(pairs),
+        categories=categories,
         confusions=tuple(confusions.most_common()),
     )
-
-
-def cohen_kappa(pairs: Sequence[Pair]) -> float | None:
-    """Agreement beyond chance: 1 is perfect, 0 is no better than guessing."""
-    first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
-    by_chance = sum(first[name] * second[name] for name in first) / len(pairs) ** 2
-    observed = sum(a == b for a, b in pairs) / len(pairs)
-    return None if by_chance == 1 else (observed - by_chance) / (1 - by_chance)
 
 
 def _categories(pairs: Sequence[Pair]) -> tuple[Category, ...]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+import sklearn.metrics
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -28,8 +29,9 @@ def confusion_matrix(
     truth: Ints, guess: Ints, classes: int, weights: Floats | None = None
 ) -> Floats:
     """Add up the weight (or the number) of tracks for each pair of class indices."""
-    cells = np.bincount(truth * classes + guess, weights, classes * classes)
-    return cells.reshape(classes, classes).astype(float)
+    return sklearn.metrics.confusion_matrix(
+        truth, guess, labels=np.arange(classes), sample_weight=weights
+    ).astype(float)
 
 
 def accuracy(confusion: Floats) -> float:
@@ -49,12 +51,6 @@ def precision(confusion: Floats) -> Floats:
 def f_measure(confusion: Floats) -> Floats:
     """For each class, the harmonic mean of recall and precision."""
     return _ratio(2 * np.diag(confusion), confusion.sum(axis=0) + confusion.sum(axis=1))
-
-
-def balanced_accuracy(confusion: Floats) -> float:
-    """The mean recall of the classes that occur."""
-    recalls = recall(confusion)
-    return float(_ratio(np.nansum(recalls), np.isfinite(recalls).sum()))
 
 
 def classification_quality(confusion: Floats, acceptable: Bools) -> float:
@@ -105,15 +101,6 @@ def coverage(
     """The share of tracks at or above a confidence, and the accuracy on those."""
     sure = confidence >= threshold
     return weighted_mean(sure, weights), weighted_mean(right[sure], weights[sure])
-
-
-def roc_auc(scores: Floats, positive: Bools, weights: Floats) -> float:
-    """The chance that a positive outscores a negative, ties counting half."""
-    _, level = np.unique(scores, return_inverse=True)
-    positives = np.bincount(level, weights * positive)
-    negatives = np.bincount(level, weights * ~positive)
-    outscored = np.cumsum(negatives) - negatives / 2
-    return float(_ratio(positives @ outscored, positives.sum() * negatives.sum()))
 
 
 def _errors(confusion: Floats) -> Floats:

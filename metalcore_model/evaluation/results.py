@@ -1,4 +1,4 @@
-"""What `evaluate` and `compare` find: all that the terminal, JSON and pages show.
+"""The figures of one model against one set of labels.
 
 Shares are from 0 to 1 and weigh every artist the same. A figure with nothing to
 measure is NaN.
@@ -6,32 +6,29 @@ measure is NaN.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from metalcore_model.evaluation import metrics
+from metalcore_model.evaluation.outcomes import ancestors_to_count, line_up
+from metalcore_model.evaluation.significance import accuracy_interval, mcnemar
+from metalcore_model.evaluation.splits import artist_weights
 
 if TYPE_CHECKING:
-    from metalcore_model.arrays import Bools, Floats, Ints, Strings
+    from collections.abc import Iterator, Mapping
+
+    from metalcore_model.arrays import Bools, Floats, Ints
+    from metalcore_model.evaluation.examples import Examples
+    from metalcore_model.evaluation.outcomes import Disagreement, Outcomes
     from metalcore_model.evaluation.significance import Interval, McNemar
+    from metalcore_model.model import Scores
+    from metalcore_model.vocabulary import Taxonomy
 
-
-@dataclass(frozen=True)
-class Outcomes:
-    """One entry for each scored track that has a subgenre."""
-
-    rows: Ints  # the track's position in the caller's list of tracks
-    artists: Strings
-    truth: Strings  # the label, or the ancestor that it counts as
-    guess: Strings
-    confidence: Floats
-    right: Bools  # the guess is the label or one of the track's further names
-    acceptable: Bools  # right, or an acceptable error
-
-    @property
-    def column(self) -> Strings:
-        """Where each track stands in the confusion matrix: if right, at its label."""
-        return np.where(self.right, self.truth, self.guess)
+_CONFIDENCE_STEPS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 @dataclass(frozen=True)
@@ -44,6 +41,7 @@ class ClassResult:
     precision: float
     f_measure: float
     classification_quality: float
+    recall_interval: Interval | None
 
 
 @dataclass(frozen=True)
@@ -81,21 +79,7 @@ class GateResult:
 
 
 @dataclass(frozen=True)
-class Disagreement:
-    """An album, or its tracks with one label, that sounds like something else."""
-
-    rows: tuple[int, ...]  # positions in the caller's list of tracks
-    label: str
-    label_probability: float
-    sounds_like: str
-    probability: float
-    acceptable: bool
-
-
-@dataclass(frozen=True)
 class Evaluation:
-    """One model against one set of labels."""
-
     model: str
     tracks: int
     artists: int
@@ -130,6 +114,13 @@ class Evaluation:
     versus: Versus | None = None
     notes: tuple[str, ...] = ()  # sentences that qualify the figures
 
+    def against(self, other: Evaluation) -> McNemar:
+        """McNemar's test against another model's guesses for the same tracks."""
+        ours, theirs = self.outcomes, other.outcomes
+        if not np.array_equal(ours.rows, theirs.rows):
+            raise ValueError("the two models were scored on different tracks")
+        return mcnemar(ours.right, theirs.right, ours.artists)
+
 
 @dataclass(frozen=True)
 class Versus:
@@ -139,32 +130,131 @@ class Versus:
     mcnemar: McNemar
 
 
-@dataclass(frozen=True)
-class MethodResult:
-    name: str
-    evaluation: Evaluation
-    features_used: float  # the mean over folds
-    features: tuple[str, ...]  # those that a selector chose, the most often first
-    seconds: float  # of CPU, fitting and predicting, over all folds
-    against_best: McNemar | None  # None for the best itself
+def evaluate(
+    name: str,
+    scores: Scores,
+    examples: Examples,
+    taxonomy: Taxonomy,
+    *,
+    min_confidence: float = 0.0,
+    counted_as: Mapping[str, str] | None = None,
+) -> Evaluation:
+    """Score each example's most probable subgenre against its labels.
+
+    `scores` must come from a model that never learnt from the examples' artists.
+    Give models that are to be compared one `counted_as`, from `ancestors_to_count`.
+    """
+    if counted_as is None:
+        counted_as = ancestors_to_count(examples, [scores.labels], taxonomy)
+    outcomes = line_up(scores, examples, taxonomy, counted_as)
+    truth, guess, right = outcomes.truth, outcomes.guess, outcomes.right
+    weights = outcomes.weights
+    marked = outcomes.confidence, right, weights
+
+    shown = np.union1d(truth, outcomes.column)
+    cells = np.ix_(shown, shown)
+    labels = tuple(outcomes.classes[index] for index in shown)
+    confusion = outcomes.confusion(outcomes.column, weights)[cells]
+    acceptable = np.array([[taxonomy.acceptable(t, g) for g in labels] for t in labels])
+
+    families = np.array([taxonomy.family(name) for name in outcomes.classes])
+    in_family = right | (families[:, None] == families)[truth, guess]
+    in_top = metrics.in_top(outcomes.probabilities, outcomes.accepted, 3)
+    # What a model would score by giving the same label to every track.
+    constant = (weights @ outcomes.accepted / weights.sum())[np.unique(truth)]
+    return Evaluation(
+        model=name,
+        tracks=len(truth),
+        artists=round(weights.sum()),
+        accuracy=metrics.accuracy(confusion),
+        interval=accuracy_interval(right, outcomes.artists),
+        strict_accuracy=metrics.weighted_mean(truth == guess, weights),
+        balanced_accuracy=float(np.nanmean(metrics.recall(confusion))),
+        top3_accuracy=metrics.weighted_mean(in_top, weights),
+        family_accuracy=metrics.weighted_mean(in_family, weights),
+        classification_quality=metrics.classification_quality(confusion, acceptable),
+        chance=float(constant.mean()),
+        majority=float(constant.max()),
+        majority_label=outcomes.classes[np.unique(truth)[constant.argmax()]],
+        labels=labels,
+        confusion=outcomes.confusion(outcomes.column)[cells].astype(int),
+        weighted_confusion=confusion,
+        acceptable=acceptable,
+        classes=tuple(_classes(outcomes, shown, confusion, acceptable)),
+        families=tuple(_families(outcomes, families.tolist(), in_family)),
+        calibration_error=metrics.calibration_error(*marked),
+        calibration=tuple(_calibration(outcomes)),
+        min_confidence=min_confidence,
+        coverage=tuple(
+            CoveragePoint(threshold, *metrics.coverage(*marked, threshold))
+            for threshold in sorted({*_CONFIDENCE_STEPS, min_confidence})
+        ),
+        counted_as=dict(counted_as),
+        outcomes=outcomes,
+    )
 
 
-@dataclass(frozen=True)
-class Failure:
-    name: str
-    reason: str
+def evaluate_gate(
+    scores: Scores, examples: Examples, min_metal: float, rows: Bools
+) -> GateResult:
+    """How well the gate tells metal from the rest, on `rows`."""
+    metal, weights = examples.metal[rows], artist_weights(examples.artists[rows])
+    passed = scores.pass_gate(min_metal)[rows]
+    return GateResult(
+        min_metal=min_metal,
+        metal_tracks=int(metal.sum()),
+        other_tracks=int((~metal).sum()),
+        metal_passed=metrics.weighted_mean(passed[metal], weights[metal]),
+        other_stopped=metrics.weighted_mean(~passed[~metal], weights[~metal]),
+        auc=float(roc_auc_score(metal, scores.metal[rows], sample_weight=weights))
+        if metal.any() and not metal.all()
+        else math.nan,
+    )
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Several methods on the same tracks and folds."""
+def _classes(
+    outcomes: Outcomes, shown: Ints, confusion: Floats, acceptable: Bools
+) -> Iterator[ClassResult]:
+    recall, precision = metrics.recall(confusion), metrics.precision(confusion)
+    f_measure = metrics.f_measure(confusion)
+    quality = metrics.class_quality(confusion, acceptable)
+    for place, index in enumerate(shown):
+        own = outcomes.truth == index
+        artists = outcomes.artists[own]
+        yield ClassResult(
+            name=outcomes.classes[index],
+            known=bool(outcomes.known[index]),
+            tracks=len(artists),
+            artists=len(np.unique(artists)),
+            recall=float(recall[place]),
+            precision=float(precision[place]),
+            f_measure=float(f_measure[place]),
+            classification_quality=float(quality[place]),
+            recall_interval=accuracy_interval(outcomes.right[own], artists)
+            if own.any()
+            else None,
+        )
 
-    split: str  # in words: "5 folds by artist"
-    methods: tuple[MethodResult, ...]  # the most accurate first; never empty
-    failures: tuple[Failure, ...] = ()
-    notes: tuple[str, ...] = ()  # sentences that qualify the figures
 
-    @property
-    def best(self) -> Evaluation:
-        """The winner's figures, whose counts and baselines hold for every method."""
-        return self.methods[0].evaluation
+def _families(
+    outcomes: Outcomes, families: list[str], in_family: Bools
+) -> Iterator[FamilyResult]:
+    for family in dict.fromkeys(families):
+        members = np.equal(families, family)[outcomes.truth]
+        if members.any():
+            weights = outcomes.weights[members]
+            yield FamilyResult(
+                name=family,
+                tracks=len(weights),
+                accuracy=metrics.weighted_mean(outcomes.right[members], weights),
+                family_accuracy=metrics.weighted_mean(in_family[members], weights),
+            )
+
+
+def _calibration(outcomes: Outcomes) -> Iterator[CalibrationBin]:
+    table = metrics.reliability(outcomes.confidence, outcomes.right, outcomes.weights)
+    bins = np.column_stack(table).tolist()
+    for index, (share, *figures) in enumerate(bins):
+        if share > 0:
+            low, high = index / len(bins), (index + 1) / len(bins)
+            yield CalibrationBin(low, high, share, *figures)

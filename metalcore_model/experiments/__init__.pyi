@@ -1,9 +1,13 @@
-from .assessment import Album as Album
-from .assessment import assess as assess
+from . import caveats as caveats
+from .comparison import Comparison as Comparison
+from .comparison import MethodResult as MethodResult
 from .comparison import compare as compare
 from .contest import Contest as Contest
 from .contest import hold_contest as hold_contest
-from .held_out import trained_in as trained_in
+from .contest import objection as objection
+from .held_out import Album as Album
+from .held_out import Footing as Footing
+from .held_out import evaluate_models as evaluate_models
 from .methods import PRESETS as PRESETS
 from .methods import method_name as method_name
 from .methods import parse_classifier as parse_classifier

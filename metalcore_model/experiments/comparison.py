@@ -4,41 +4,93 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
 import numpy as np
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
 
-from metalcore_model.errors import LabelError
-from metalcore_model.evaluation import (
-    Comparison,
-    Failure,
-    MethodResult,
-    ancestors_to_count,
-    caveats,
-    difference,
-    evaluate,
-    judged_only_on,
-)
-from metalcore_model.experiments.held_out import as_it_is
-from metalcore_model.experiments.trials import Trial, run_trials
+from metalcore_model.errors import LabelError, MetalgenreError
+from metalcore_model.evaluation import accuracy_interval, ancestors_to_count, evaluate
+from metalcore_model.experiments import caveats
+from metalcore_model.experiments.held_out import Footing, as_it_is, footing
 from metalcore_model.learn import (
     Recipe,
     Tick,
     fold_thin_classes,
     join_folds,
     no_tick,
+    predict_fold,
     starting_point,
 )
 from metalcore_model.model import Model, Scores
+from metalcore_model.processes import deaf_to_ctrl_c
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from metalcore_model.arrays import Bools
-    from metalcore_model.evaluation import Examples, Fold
+    from metalcore_model.evaluation import Evaluation, Examples, Fold, Interval, McNemar
+    from metalcore_model.learn import FoldPrediction
     from metalcore_model.vocabulary import Taxonomy
+
+_Task = tuple[str, int]  # a method's name, and a fold's position
+
+
+@dataclass(frozen=True)
+class MeanRecall:
+    """How well the methods recognise one subgenre, on average."""
+
+    name: str
+    recall: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class MethodResult:
+    name: str
+    evaluation: Evaluation
+    features_used: float  # the mean over folds
+    features: tuple[str, ...]  # those that a selector chose, the most often first
+    seconds: float  # of CPU, fitting and predicting, over all folds
+    against_best: McNemar | None  # None for the best itself
+
+
+@dataclass(frozen=True)
+class Failure:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Several methods on the same tracks and folds."""
+
+    split: str  # in words: "5 folds by artist"
+    methods: tuple[MethodResult, ...]  # the most accurate first; never empty
+    mean_recalls: tuple[MeanRecall, ...]  # the easiest subgenre first
+    failures: tuple[Failure, ...] = ()
+    notes: tuple[str, ...] = ()  # sentences that qualify the figures
+
+    @property
+    def best(self) -> Evaluation:
+        """The winner's figures, whose counts and baselines hold for every method."""
+        return self.methods[0].evaluation
+
+
+@dataclass(frozen=True)
+class _FoldRun:
+    """One method on one fold: a prediction, or the reason why there is none."""
+
+    prediction: FoldPrediction | None
+    seconds: float = 0.0  # of CPU
+    error: str = ""
+
+
+_DIED = _FoldRun(None, error="its process died, perhaps for lack of memory")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +107,14 @@ def compare(
     folds: Sequence[Fold],
     taxonomy: Taxonomy,
     *,
+    library: str | None = None,
     jobs: int = 1,
     tick: Tick = no_tick,
 ) -> Comparison:
     """Score each named recipe or model on the folds' test rows.
 
-    A recipe is fitted on each fold, and `tick` is called after each fit. A model is
-    taken as it is, and the artists that it has learnt are left out for all.
+    A recipe is fitted on each fold, and `tick` is called after each fit. A model's
+    `footing` says whether its recipe stands in for it, or its artists are left out.
     """
     scored = np.zeros(len(examples), bool)
     scored[np.concatenate([test for _, test in folds])] = True
@@ -70,16 +123,25 @@ def compare(
     failures: list[Failure] = []
     notes: list[str] = []
 
+    methods = dict(methods)
+    for name, method in methods.items():
+        if (
+            isinstance(method, Model)
+            and footing(method, examples, scored, library) is Footing.REFITTED
+        ):
+            methods[name] = Recipe.of(method)
+            notes.append(caveats.refitted(name, len(folds)))
+
     recipes = {
         name: (method, _teachable(examples, method, taxonomy))
         for name, method in methods.items()
         if isinstance(method, Recipe)
     }
-    for name, trials in run_trials(recipes, folds, taxonomy, jobs, tick).items():
-        if errors := [trial.error for trial in trials if trial.prediction is None]:
+    for name, runs in _run_folds(recipes, folds, taxonomy, jobs, tick).items():
+        if errors := [run.error for run in runs if run.prediction is None]:
             failures.append(Failure(name, errors[0]))
         else:
-            entries[name] = _fitted(recipes[name][0], trials, folds, len(examples))
+            entries[name] = _fitted(recipes[name][0], runs, folds, len(examples))
 
     for name, method in methods.items():
         if isinstance(method, Model):
@@ -93,13 +155,14 @@ def compare(
 
     if not entries:
         raise LabelError(f"{failures[0].name} could not run: {failures[0].reason}")
-    ranking = _rank(entries, judged_only_on(examples, scored), taxonomy)
+    ranking = _rank(entries, examples.labelled_only_on(scored), taxonomy)
     notes += caveats.too_little(ranking[0].evaluation)
     for result in ranking:
         # Recipes all learn the same labels, so the best can speak for them.
         if result is ranking[0] or result.name not in recipes:
             notes += caveats.unknown_labels(result.evaluation)
-    return Comparison(_describe(folds), ranking, tuple(failures), tuple(notes))
+    recalls = _mean_recalls([each.evaluation for each in ranking])
+    return Comparison(_describe(folds), ranking, recalls, tuple(failures), tuple(notes))
 
 
 def _teachable(examples: Examples, recipe: Recipe, taxonomy: Taxonomy) -> Examples:
@@ -109,16 +172,16 @@ def _teachable(examples: Examples, recipe: Recipe, taxonomy: Taxonomy) -> Exampl
 
 
 def _fitted(
-    recipe: Recipe, trials: list[Trial], folds: Sequence[Fold], rows: int
+    recipe: Recipe, runs: list[_FoldRun], folds: Sequence[Fold], rows: int
 ) -> _Entry:
-    predictions = [trial.prediction for trial in trials if trial.prediction]
+    predictions = [run.prediction for run in runs if run.prediction]
     chosen = Counter(name for each in predictions for name in each.features)
     no_gate = np.ones(rows)
     return _Entry(
         Scores(*join_folds(predictions, folds, rows), no_gate, no_gate),
         features_used=fmean(len(each.features) for each in predictions),
         features=tuple(name for name, _ in chosen.most_common() if recipe.select),
-        seconds=sum(trial.seconds for trial in trials),
+        seconds=sum(run.seconds for run in runs),
     )
 
 
@@ -148,13 +211,81 @@ def _rank(
             features_used=entries[each.model].features_used,
             features=entries[each.model].features,
             seconds=entries[each.model].seconds,
-            against_best=None if each is best else difference(each, best),
+            against_best=None if each is best else each.against(best),
         )
         for each in evaluations
     )
+
+
+def _mean_recalls(evaluations: Sequence[Evaluation]) -> tuple[MeanRecall, ...]:
+    outcomes = evaluations[0].outcomes
+    right = np.mean([each.outcomes.right for each in evaluations], axis=0)
+    recalls = []
+    for index in np.unique(outcomes.truth):
+        own = outcomes.truth == index
+        recall = float(np.average(right[own], weights=outcomes.weights[own]))
+        interval = accuracy_interval(right[own], outcomes.artists[own])
+        recalls.append(MeanRecall(outcomes.classes[index], recall, interval))
+    return tuple(sorted(recalls, key=lambda each: -each.recall))
 
 
 def _describe(folds: Sequence[Fold]) -> str:
     if len(folds) == 1:
         return "trained on half the artists, tested on the rest"
     return f"{len(folds)} folds by artist"
+
+
+def _run_folds(
+    methods: Mapping[str, tuple[Recipe, Examples]],
+    folds: Sequence[Fold],
+    taxonomy: Taxonomy,
+    jobs: int,
+    tick: Tick,
+) -> dict[str, list[_FoldRun]]:
+    """Fit each method on each fold in parallel, so that no failure spoils the rest."""
+    done: dict[_Task, _FoldRun] = {}
+
+    def run(tasks: list[_Task], workers: int) -> None:
+        calls = (
+            delayed(_try_fold)((name, fold), *methods[name], folds[fold], taxonomy)
+            for name, fold in tasks
+        )
+        with (
+            parallel_config("loky", inner_max_num_threads=1),
+            Parallel(workers, return_as="generator_unordered", batch_size=1) as pool,
+        ):
+            with deaf_to_ctrl_c():
+                results = pool(calls)
+            for task, result in results:
+                done[task] = result
+                tick()
+
+    def unfinished(name: str) -> list[_Task]:
+        return [(name, fold) for fold in range(len(folds)) if (name, fold) not in done]
+
+    tasks = [task for name in methods for task in unfinished(name)]
+    try:
+        run(tasks, max(1, min(jobs, len(tasks))))
+    except BrokenExecutor:
+        # A killed worker takes the pool with it. Alone, a method can only blame itself.
+        for name in methods:
+            try:
+                for task in unfinished(name):
+                    run([task], workers=2)  # with 1, joblib would use this very process
+            except BrokenExecutor:
+                done |= dict.fromkeys(unfinished(name), _DIED)
+    return {name: [done[name, fold] for fold in range(len(folds))] for name in methods}
+
+
+def _try_fold(
+    task: _Task, recipe: Recipe, examples: Examples, fold: Fold, taxonomy: Taxonomy
+) -> tuple[_Task, _FoldRun]:
+    try:
+        with threadpool_limits(1):
+            start = time.process_time()
+            prediction = predict_fold(examples, recipe, fold, taxonomy)
+            return task, _FoldRun(prediction, time.process_time() - start)
+    except MetalgenreError as error:
+        return task, _FoldRun(None, error=str(error))
+    except Exception as error:
+        return task, _FoldRun(None, error=f"{type(error).__name__}: {error}")

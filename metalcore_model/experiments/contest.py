@@ -1,46 +1,31 @@
-"""A newly trained model beside the one it would replace, on the same tracks."""
+"""Whether a newly trained model should replace the active one."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from metalcore_model.evaluation import (
-    ancestors_to_count,
-    difference,
-    evaluate,
-    judged_only_on,
-)
-from metalcore_model.experiments.held_out import as_it_is, refitted, trained_in
-from metalcore_model.learn import Recipe, Tick, no_tick
-from metalcore_model.model import Model
+from metalcore_model.evaluation import ancestors_to_count, evaluate
+from metalcore_model.experiments.held_out import Footing, as_it_is, footing, refit
+from metalcore_model.learn import NEVER_SURE, Recipe, Tick, no_tick
 
 if TYPE_CHECKING:
-    from metalcore_model.arrays import Bools
     from metalcore_model.evaluation import Evaluation, McNemar
     from metalcore_model.learn import Training
+    from metalcore_model.model import Model
     from metalcore_model.vocabulary import Taxonomy
 
 # With fewer artists left than this, or than half of them, chance would decide.
 _ENOUGH_ARTISTS = 20
 
 
-class Footing(Enum):
-    """How the rival was kept from being scored on artists that it has learnt."""
-
-    UNHEARD_ARTISTS = auto()
-    REFITTED = auto()  # it was trained in this library
-    REFITTED_FOR_WANT_OF_ARTISTS = auto()  # it has learnt nearly all of them
-
-
 @dataclass(frozen=True)
 class Contest:
+    """The new model and its rival, on the same tracks."""
+
     new: Evaluation
     rival: Evaluation
-    footing: Footing
+    footing: Footing  # the rival's
     left_out_artists: int
     test: McNemar
 
@@ -53,31 +38,31 @@ def hold_contest(
     training: Training, rival: Model, taxonomy: Taxonomy, tick: Tick = no_tick
 ) -> Contest:
     """Score both against the new model's labels. The examples must suit both."""
-    examples, new = training.examples, training.model
-    untouched = as_it_is(rival, examples)
-    footing = _footing(training, rival, untouched.fair)
-    rows = np.ones(len(examples), bool)
-    if footing is Footing.UNHEARD_ARTISTS:
-        rows, scores = untouched.fair, untouched.scores
-    elif Recipe.of(rival) == Recipe.of(new):
+    examples, new, rows = training.examples, training.model, training.examples.labelled
+    enough = min(_ENOUGH_ARTISTS, training.evaluation.artists / 2)
+    rivals_footing = footing(rival, examples, rows, new.card.library, enough)
+    if rivals_footing is Footing.AS_IT_IS:
+        held = as_it_is(rival, examples)
+        rows, scores = held.fair, held.scores
+    elif (recipe := Recipe.of(rival)) == Recipe.of(new):
         scores = training.scores
     else:
-        recipe = Recipe.of(rival)
-        scores = refitted(recipe, examples, training.folds, taxonomy, tick).scores
+        scores = refit(recipe, examples, training.folds, taxonomy, tick).scores
 
-    judged = judged_only_on(examples, rows)
+    judged = examples.labelled_only_on(rows)
     counted_as = ancestors_to_count(examples, [new.labels], taxonomy)
     first = evaluate(new.name, training.scores, judged, taxonomy, counted_as=counted_as)
     second = evaluate(rival.name, scores, judged, taxonomy, counted_as=counted_as)
     left_out = training.evaluation.artists - first.artists
-    return Contest(first, second, footing, left_out, difference(first, second))
+    return Contest(first, second, rivals_footing, left_out, first.against(second))
 
 
-def _footing(training: Training, rival: Model, unheard: Bools) -> Footing:
-    if trained_in(rival, training.model.card.library):
-        return Footing.REFITTED
-    examples = training.examples
-    left = len(set(examples.artists[unheard & examples.labelled].tolist()))
-    if left < min(_ENOUGH_ARTISTS, training.evaluation.artists / 2):
-        return Footing.REFITTED_FOR_WANT_OF_ARTISTS
-    return Footing.UNHEARD_ARTISTS
+def objection(training: Training, contest: Contest | None) -> str | None:
+    """Why the new model should not become the active one, if there is a reason."""
+    if not training.beats_chance:
+        return "it cannot be told from chance"
+    if contest and contest.new_is_worse:
+        return "it is worse"
+    if training.model.min_confidence == NEVER_SURE:
+        return "it would tag nothing"
+    return None

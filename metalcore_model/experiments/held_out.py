@@ -1,14 +1,25 @@
-"""Scoring an existing model without crediting it for artists that it has learnt."""
+"""Evaluating saved models without crediting them for artists that they have learnt."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.evaluation import judged_only_on
+from metalcore_model.errors import LabelError
+from metalcore_model.evaluation import (
+    Versus,
+    ancestors_to_count,
+    artist_folds,
+    evaluate,
+    evaluate_gate,
+    find_disagreements,
+    line_up,
+)
+from metalcore_model.experiments import caveats
+from metalcore_model.formats import counted
 from metalcore_model.learn import (
     Recipe,
     Tick,
@@ -17,12 +28,23 @@ from metalcore_model.learn import (
     no_tick,
     starting_point,
 )
+from metalcore_model.verdicts import blend_with_album
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from metalcore_model.arrays import Bools
-    from metalcore_model.evaluation import Examples, Fold
+    from metalcore_model.evaluation import Evaluation, Examples, Fold
     from metalcore_model.model import Model, Scores
     from metalcore_model.vocabulary import Taxonomy
+
+
+class Footing(Enum):
+    """How a model is kept from being scored on artists that it has learnt."""
+
+    AS_IT_IS = auto()  # and those artists are left out
+    REFITTED = auto()  # it was trained in this library
+    REFITTED_FOR_WANT_OF_ARTISTS = auto()  # it has learnt nearly all of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,58 +54,157 @@ class HeldOut:
     scores: Scores
     fair: Bools  # for the subgenres
     gate_fair: Bools  # fewer after a refit, whose gate starts from the shipped one
-    refitted: bool
+    refitted_folds: int = 0
 
 
-def held_out(
+@dataclass(frozen=True)
+class Album:
+    rows: Sequence[int]  # positions among the examples
+    seconds: Sequence[float]
+    blends: bool  # whether tagging would let its tracks sway each other
+
+
+def footing(
     model: Model,
     examples: Examples,
-    wanted: Bools,
-    folds: Sequence[Fold],
-    taxonomy: Taxonomy,
+    rows: Bools,
     library: str | None,
-    tick: Tick = no_tick,
-) -> HeldOut:
-    """Refit a model of this `library` that has learnt some of the `wanted` rows.
+    min_artists: float = 0,
+) -> Footing:
+    """Decide whether `model` must be refitted in order to be scored on `rows`.
 
-    The refits learn only from the model's own artists: with more, they would be a
-    better model than the one that was asked about. Any other is taken as it is.
+    `min_artists` is how many must remain once its own are left out.
     """
     learnt = examples.by_artists(model.card.artist_hashes)
-    taught = judged_only_on(examples, learnt)
-    own_folds = [(train[learnt[train]], test) for train, test in folds]
-    if (
-        trained_in(model, library)
-        and (wanted & learnt).any()
-        and all(taught.labelled[train].any() for train, _ in own_folds)
-    ):
-        return refitted(Recipe.of(model), taught, own_folds, taxonomy, tick)
-    return as_it_is(model, examples)
+    if library and model.card.library == library and (rows & learnt).any():
+        return Footing.REFITTED
+    if examples.count_artists(rows & ~learnt) < min_artists:
+        return Footing.REFITTED_FOR_WANT_OF_ARTISTS
+    return Footing.AS_IT_IS
 
 
 def as_it_is(model: Model, examples: Examples) -> HeldOut:
-    unheard = ~examples.by_artists(model.card.artist_hashes)
-    scores = model.predict(examples.vectors(model.features))
-    return HeldOut(scores, unheard, unheard, refitted=False)
+    new = ~examples.by_artists(model.card.artist_hashes)
+    return HeldOut(model.predict(examples.vectors(model.features)), new, new)
 
 
-def trained_in(model: Model, library: str | None) -> bool:
-    return library is not None and model.card.library == library
-
-
-def refitted(
+def refit(
     recipe: Recipe,
     examples: Examples,
     folds: Sequence[Fold],
     taxonomy: Taxonomy,
-    tick: Tick = no_tick,
+    tick: Tick,
 ) -> HeldOut:
     """Follow a recipe once for each fold, as `train` would."""
     start = starting_point(examples, recipe)
     teachable, _ = fold_thin_classes(examples, start.labels, taxonomy)
-    return HeldOut(
-        cross_validate(teachable, recipe, folds, taxonomy, tick),
-        fair=np.ones(len(examples), bool),
-        gate_fair=~examples.by_artists(start.artist_hashes),
-        refitted=True,
+    scores, _ = cross_validate(teachable, recipe, folds, taxonomy, tick)
+    new_to_gate = ~examples.by_artists(start.artist_hashes)
+    return HeldOut(scores, np.ones(len(examples), bool), new_to_gate, len(folds))
+
+
+def evaluate_models(
+    models: Sequence[Model],
+    examples: Examples,
+    taxonomy: Taxonomy,
+    *,
+    library: str | None = None,
+    albums: Sequence[Album] = (),
+    selected: Bools | None = None,
+    tick: Tick = no_tick,
+) -> Evaluation:
+    """Evaluate the first model, with the second (if any) as its `versus`.
+
+    Only the `selected` examples are scored, though a refit also learns from others.
+    An artist that is left out for one model is left out for both. `tick` follows
+    each refit.
+    """
+    if selected is None:
+        selected = np.ones(len(examples), bool)
+    fair = wanted = selected & examples.labelled
+    held = [_hold_out(m, examples, wanted, taxonomy, library, tick) for m in models]
+
+    notes: list[str] = []
+    for model, each in zip(models, held, strict=True):
+        if fair.any() and not (fair & each.fair).any():
+            raise LabelError(caveats.nothing_left(model.name, examples, fair))
+        notes += caveats.left_out(model.name, examples, fair & ~each.fair)
+        fair = fair & each.fair
+    gate_rows = np.all([selected, *(each.gate_fair for each in held)], axis=0)
+    if unjudged := int((selected & ~gate_rows & (fair | ~wanted)).sum()):
+        notes.append(
+            f"The gate's figures leave out {counted(unjudged, 'track')}"
+            " by artists that it was trained on."
+        )
+    judged = examples.labelled_only_on(fair)
+    counted_as = ancestors_to_count(judged, [h.scores.labels for h in held], taxonomy)
+
+    results = []
+    for model, each in zip(models, held, strict=True):
+        result = evaluate(
+            model.name,
+            each.scores,
+            judged,
+            taxonomy,
+            min_confidence=model.min_confidence,
+            counted_as=counted_as,
+        )
+        if any(album.blends for album in albums):
+            blended = _with_albums(each.scores, albums, model.min_metal)
+            accuracy = line_up(blended, judged, taxonomy, counted_as).accuracy
+            result = replace(result, album_accuracy=accuracy)
+        album_rows = [album.rows for album in albums]
+        results.append(
+            replace(
+                result,
+                gate=evaluate_gate(each.scores, examples, model.min_metal, gate_rows),
+                refitted_folds=each.refitted_folds,
+                left_out_artists=examples.count_artists(wanted & ~fair),
+                left_out_tracks=int((wanted & ~fair).sum()),
+                disagreements=find_disagreements(result.outcomes, album_rows, taxonomy),
+            )
+        )
+        if each.refitted_folds:
+            notes.append(caveats.refitted(model.name, each.refitted_folds))
+        elif not model.card.calibrated:
+            notes.append(f"The confidence of {model.name} has not been calibrated.")
+        notes += caveats.unknown_labels(result)
+    first, *others = results
+    return replace(
+        first,
+        versus=Versus(others[0], first.against(others[0])) if others else None,
+        notes=(*caveats.too_little(first), *notes),
     )
+
+
+def _hold_out(
+    model: Model,
+    examples: Examples,
+    rows: Bools,
+    taxonomy: Taxonomy,
+    library: str | None,
+    tick: Tick,
+) -> HeldOut:
+    if footing(model, examples, rows, library) is Footing.AS_IT_IS:
+        return as_it_is(model, examples)
+    # With more than the model's own artists, the refits would be a better model
+    # than the one that was asked about.
+    learnt = examples.by_artists(model.card.artist_hashes)
+    taught = examples.labelled_only_on(learnt)
+    folds = [
+        (train[learnt[train]], test)
+        for train, test in artist_folds(examples.subgenres, examples.artists)
+    ]
+    if not all(taught.labelled[train].any() for train, _ in folds):
+        return as_it_is(model, examples)
+    return refit(Recipe.of(model), taught, folds, taxonomy, tick)
+
+
+def _with_albums(scores: Scores, albums: Sequence[Album], min_metal: float) -> Scores:
+    subgenres = scores.subgenres.copy()
+    for album in albums:
+        if album.blends:
+            own = scores.take(np.array(album.rows))
+            blended = blend_with_album(own, album.seconds, min_metal)
+            subgenres[album.rows, :] = blended.subgenres
+    return replace(scores, subgenres=subgenres)

@@ -1,10 +1,17 @@
-"""Fitting a calibration to predictions for artists that the classifier never saw."""
+"""How sure a model may be, judged by its guesses for artists that it never learnt."""
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
 from metalcore_model.arrays import Bools, Floats
+from metalcore_model.evaluation import Outcomes, metrics
 from metalcore_model.model import TEMPERATURES, Calibration
+
+NEVER_SURE = 1.0
+WANTED_ACCURACY = 0.6
+
+_THRESHOLDS = np.arange(30, 100, 5) / 100
+_ONE_SIDED_95 = 1.645
 
 
 def fit_calibration(
@@ -28,3 +35,27 @@ def fit_calibration(
 
     best = minimize_scalar(surprise, bounds=np.log(TEMPERATURES), method="bounded")
     return Calibration(float(np.exp(best.x)))
+
+
+def choose_min_confidence(outcomes: Outcomes) -> float:
+    """The lowest confidence from which the answers reach `WANTED_ACCURACY`."""
+    if not beats_chance(outcomes):
+        return NEVER_SURE
+    marked = outcomes.confidence, outcomes.right, outcomes.weights
+    for threshold in _THRESHOLDS.tolist():
+        if metrics.coverage(*marked, threshold)[1] >= WANTED_ACCURACY:
+            return threshold
+    return NEVER_SURE
+
+
+def beats_chance(outcomes: Outcomes) -> bool:
+    """Whether the guesses are right more often than if dealt out at random.
+
+    Calibration cannot stand in for this: where one class is most of a library,
+    always naming it is well calibrated, confident and useless.
+    """
+    confusion = outcomes.confusion(outcomes.guess, outcomes.weights)
+    artists = confusion.sum()
+    chance = min(confusion.sum(axis=0) @ confusion.sum(axis=1) / artists**2, 1.0)
+    margin = _ONE_SIDED_95 * np.sqrt(chance * (1 - chance) / artists)
+    return bool(metrics.accuracy(confusion) > chance + margin)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from metalcore_model.evaluation import line_up
 from metalcore_model.learn.calibration import fit_calibration
-from metalcore_model.learn.fit import FoldPrediction, fit_gate, predict_fold
+from metalcore_model.learn.fitting import fit_gate, fit_subgenres
 from metalcore_model.learn.starting_model import starting_point
 from metalcore_model.model import Scores
 
@@ -28,18 +28,42 @@ def no_tick() -> None:
     pass
 
 
+@dataclass(frozen=True, eq=False)
+class FoldPrediction:
+    labels: tuple[str, ...]
+    probabilities: Floats  # [test rows, labels], uncalibrated
+    features: tuple[str, ...]  # those that the classifier was given
+
+
+def predict_fold(
+    examples: Examples, recipe: Recipe, fold: Fold, taxonomy: Taxonomy
+) -> FoldPrediction:
+    """Fit on a fold's training rows, and predict the subgenres of its test rows.
+
+    The base model has learnt some artists' labels already, so those artists are
+    predicted by a second fit, which starts from before it did.
+    """
+    train, test = fold
+    start = starting_point(examples, recipe)
+    learnt = np.zeros(len(test), bool)
+    if start.subgenres is not None:
+        learnt = examples.by_artists(start.artist_hashes)[test]
+    fits = [
+        (rows, fit_subgenres(examples, train, recipe, taxonomy, base))
+        for rows, base in ((~learnt, start.subgenres), (learnt, start.blind))
+        if rows.any()
+    ]
+    labels = sorted({label for _, stage in fits for label in stage.labels})
+    probabilities = np.zeros((len(test), len(labels)))
+    for rows, stage in fits:
+        cells = np.ix_(rows, np.searchsorted(labels, stage.labels))
+        probabilities[cells] = stage.predict_proba(examples.features[test[rows]])
+    names = examples.columns
+    used = tuple(names[column] for column in fits[0][1].columns)
+    return FoldPrediction(tuple(labels), probabilities, used)
+
+
 def cross_validate(
-    examples: Examples,
-    recipe: Recipe,
-    folds: Sequence[Fold],
-    taxonomy: Taxonomy,
-    tick: Tick = no_tick,
-) -> Scores:
-    """Out-of-fold scores for every row. Each row must be in one fold's test rows."""
-    return cross_validate_and_calibrate(examples, recipe, folds, taxonomy, tick)[0]
-
-
-def cross_validate_and_calibrate(
     examples: Examples,
     recipe: Recipe,
     folds: Sequence[Fold],
@@ -48,7 +72,8 @@ def cross_validate_and_calibrate(
 ) -> tuple[Scores, Calibration]:
     """Out-of-fold scores, and the calibration for a model fitted on all the rows.
 
-    Each fold's scores are calibrated on the other folds' alone.
+    Each row must be among one fold's test rows. Each fold's scores are calibrated on
+    the other folds' alone.
     """
     base_gate = starting_point(examples, recipe).gate
     metal, music = np.zeros((2, len(examples)))
@@ -60,21 +85,21 @@ def cross_validate_and_calibrate(
         tick()
     raw = Scores(*join_folds(predictions, folds, len(examples)), metal, music)
 
-    answers = line_up(raw, examples, taxonomy, counted_as={})
+    outcomes = line_up(raw, examples, taxonomy, counted_as={})
 
     def calibration_on(tracks: Bools) -> Calibration:
-        cells = np.ix_(tracks, answers.known)
+        cells = np.ix_(tracks, outcomes.known)
         return fit_calibration(
-            answers.probabilities[cells],
-            answers.accepted[cells],
-            answers.weights[tracks],
+            outcomes.probabilities[cells],
+            outcomes.accepted[cells],
+            outcomes.weights[tracks],
         )
 
     calibrated = raw.subgenres.copy()
     for train, test in folds:
-        calibration = calibration_on(np.isin(answers.rows, train))
+        calibration = calibration_on(np.isin(outcomes.rows, train))
         calibrated[test] = calibration.apply(raw.subgenres[test])
-    overall = calibration_on(np.ones(len(answers.rows), bool))
+    overall = calibration_on(np.ones(len(outcomes.rows), bool))
     return replace(raw, subgenres=calibrated), overall
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -61,7 +61,7 @@ class Recipe:
     def of(cls, model: Model) -> Recipe:
         """The recipe on a model's card."""
         entries = model.card.recipe
-        names: Iterable[str] = getattr(model.subgenres.classifier, "get_params", dict)()
+        names = CLASSIFIERS[model.subgenres.kind].options
         options = {name: entries.get(f"classifier.{name}", "") for name in names}
         return cls(
             entries.get("features", model.features),

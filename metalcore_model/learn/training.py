@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.evaluation import Fold, artist_folds, evaluate, gate_result
+from metalcore_model.evaluation import Fold, artist_folds, evaluate, evaluate_gate
 from metalcore_model.features import discogs
 from metalcore_model.formats import counted
-from metalcore_model.learn.confidence import beats_chance, choose_min_confidence
+from metalcore_model.learn.calibration import beats_chance, choose_min_confidence
 from metalcore_model.learn.cross_validation import (
     Tick,
-    cross_validate_and_calibrate,
+    cross_validate,
     no_tick,
 )
-from metalcore_model.learn.fit import fit_gate, fit_subgenres
+from metalcore_model.learn.fitting import fit_gate, fit_subgenres
 from metalcore_model.learn.starting_model import starting_point
 from metalcore_model.learn.thin_classes import (
     ThinClass,
@@ -72,9 +72,7 @@ def train(
     require_enough(artists, start.labels, taxonomy)
     examples, thin = fold_thin_classes(examples, start.labels, taxonomy)
     folds = artist_folds(examples.subgenres, examples.artists)
-    scores, calibration = cross_validate_and_calibrate(
-        examples, recipe, folds, taxonomy, tick
-    )
+    scores, calibration = cross_validate(examples, recipe, folds, taxonomy, tick)
     threshold = choose_min_confidence(
         evaluate(name, scores, examples, taxonomy).outcomes
     )
@@ -96,7 +94,7 @@ def train(
     )
     tick()
     unheard = ~examples.by_artists(start.artist_hashes)
-    gate = gate_result(scores, examples, start.min_metal, unheard)
+    gate = evaluate_gate(scores, examples, start.min_metal, unheard)
     return Training(model, examples, thin, folds, scores, evaluation, own.columns, gate)
 
 
@@ -116,7 +114,7 @@ def _card(
         "classification quality": evaluation.classification_quality,
         "commonest class": evaluation.majority,
     }
-    others = examples.non_metal_artists
+    others = examples.count_artists(~examples.metal)
     origin = f"the {start.name} model" if start.subgenres else "nothing"
     return Card(
         description=f"Trained on a user's own labels, starting from {origin}",

@@ -1,5 +1,3 @@
-from .as_json import comparison_json as comparison_json
-from .as_json import evaluation_json as evaluation_json
 from .colours import NO_SUBGENRE as NO_SUBGENRE
 from .colours import NOT_METAL as NOT_METAL
 from .colours import SILENCE as SILENCE
@@ -16,7 +14,9 @@ from .feature_table import Table as Table
 from .feature_table import write_arff as write_arff
 from .library_map import LibraryMap as LibraryMap
 from .library_map import map_page as map_page
-from .pages import comparison_page as comparison_page
-from .pages import evaluation_page as evaluation_page
+from .result_json import comparison_json as comparison_json
+from .result_json import evaluation_json as evaluation_json
+from .result_pages import comparison_page as comparison_page
+from .result_pages import evaluation_page as evaluation_page
 from .tracks import Track as Track
 from .tracks import playlist as playlist

@@ -1,10 +1,6 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from sklearn.metrics import cohen_kappa_score
 
 from metalcore_model.evaluation.label_agreement import (
-    cohen_kappa,
     measure_agreement,
     pair_up,
 )
@@ -63,12 +59,9 @@ def test_the_four_sets_of_table_1_pool_to_its_overall_rate():
     assert [round(100 * rate) for rate in rates] == [41, 38, 59, 53, 48]
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
-@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abd"))))
-def test_kappa_matches_scikit_learn(pairs):
-    pairs = [*pairs, ("a", "b")]
-    expected = cohen_kappa_score(*zip(*pairs, strict=True))
-    assert cohen_kappa(pairs) == pytest.approx(expected)
+def test_kappa_is_agreement_beyond_chance():
+    pairs = [("a", "a")] * 3 + [("b", "b")] * 3 + [("a", "b"), ("b", "a")]
+    assert measure_agreement(pairs, TAXONOMY).kappa == pytest.approx(0.5)
 
 
 def test_one_label_for_everything_has_no_kappa():

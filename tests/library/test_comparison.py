@@ -14,7 +14,7 @@ from metalcore_model.experiments.methods import PRESETS, method_name, parse_meth
 from metalcore_model.features.feature_sets import resolve
 from metalcore_model.learn.recipe import Recipe
 from metalcore_model.learn.training import train
-from metalcore_model.report.as_json import comparison_json
+from metalcore_model.report import comparison_json
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import library
 

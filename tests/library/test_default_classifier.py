@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,9 +8,10 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from metalcore_model.learn.calibration import fit_calibration
 from metalcore_model.learn.default import DefaultClassifier
-from metalcore_model.learn.gate import adapt_gate
+from metalcore_model.learn.fitting import fit_gate
 from metalcore_model.model.fitted import PASS, STOP, Calibration, Gate, Stage
 from metalcore_model.model.linear import LinearClassifier, softmax
+from tests.marked_tracks import labelled
 
 WIDTH = 8
 NAMES = np.array(["black", "death", "doom"])
@@ -114,20 +117,27 @@ def gate():
     return Gate(Stage("default", metal, columns), Stage("default", music, columns))
 
 
+def adapt_gate(gate, X, metal):
+    """Each row is by another artist."""
+    rows = np.arange(len(X))
+    examples = replace(labelled([""] * len(X)), features=X, metal=metal)
+    return fit_gate(examples, rows, gate)
+
+
 def passed(gate, axes):
     return np.mean(gate.predict(cloud(axes, 300, seed=1))[0] > 0.5)
 
 
 def test_the_gate_learns_what_its_user_calls_metal(gate):
     X = np.vstack([cloud([0], 40), cloud([3], 40), cloud([4], 80)])
-    adapted = adapt_gate(gate, X, np.arange(160) < 80, np.ones(160))
+    adapted = adapt_gate(gate, X, np.arange(160) < 80)
     assert passed(gate, [3]) < 0.1
     assert passed(adapted, [3]) > 0.8
     assert passed(adapted, [4]) < 0.1
 
 
 def test_an_all_metal_library_does_not_open_the_gate(gate):
-    adapted = adapt_gate(gate, cloud([0], 2000), np.ones(2000, bool), np.ones(2000))
+    adapted = adapt_gate(gate, cloud([0], 2000), np.ones(2000, bool))
     assert passed(adapted, [0]) > 0.9
     assert passed(adapted, [4]) < 0.2
 

@@ -4,7 +4,7 @@ import pytest
 from metalcore_model.audio.file import AudioFile
 from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.features.mel import RATE
-from metalcore_model.learn.style_prior import style_prior
+from metalcore_model.learn import style_prior
 from metalcore_model.model import model_file
 from metalcore_model.model.fitted import MIN_MUSIC
 from metalcore_model.verdicts.evidence import Policy, Status, judge_tracks

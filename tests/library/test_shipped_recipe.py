@@ -8,7 +8,7 @@ from joblib import parallel_config
 
 from metalcore_model.errors import AudioError, LabelError
 from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.learn.soft_labels import soften
+from metalcore_model.learn import soften
 from metalcore_model.model import model_file
 from metalcore_model.vocabulary.bands import artist_hash
 from rebuild import accuracy, dataset, listening, made_up, recipe, shipped, trials

@@ -69,23 +69,14 @@ def test_weighted_metrics_agree_with_scikit_learn(seed):
         truth, guess, average=None, **weighted
     )
     top = metrics.in_top(scores, np.eye(4, dtype=bool)[truth], 3)
-    tied = scores[:, 0].round(1)
     for ours, theirs in [
         (metrics.accuracy(matrix), sklearn.accuracy_score(truth, guess, **weighted)),
         (metrics.precision(matrix), precision),
         (metrics.recall(matrix), recall),
         (metrics.f_measure(matrix), f),
         (
-            metrics.balanced_accuracy(matrix),
-            sklearn.balanced_accuracy_score(truth, guess, **weighted),
-        ),
-        (
             metrics.weighted_mean(top, weights),
             sklearn.top_k_accuracy_score(truth, scores, k=3, **weighted),
-        ),
-        (
-            metrics.roc_auc(tied, truth == 0, weights),
-            sklearn.roc_auc_score(truth == 0, tied, **weighted),
         ),
     ]:
         assert ours == pytest.approx(theirs)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from metalcore_model.evaluation.scoring import evaluate
+from metalcore_model.evaluation import evaluate
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled
 

@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 from metalcore_model import features
 from metalcore_model.errors import LabelError, ModelError
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.experiments.contest import Footing, hold_contest
-from metalcore_model.experiments.held_out import held_out
-from metalcore_model.learn import starting_model
-from metalcore_model.learn.confidence import NEVER_SURE
-from metalcore_model.learn.cross_validation import cross_validate
+from metalcore_model.experiments import Footing, hold_contest
+from metalcore_model.experiments.held_out import footing
+from metalcore_model.learn import (
+    NEVER_SURE,
+    predict_fold,
+    starting_model,
+)
 from metalcore_model.learn.estimators import CLASSIFIERS
-from metalcore_model.learn.fit import predict_fold
 from metalcore_model.learn.recipe import Recipe
 from metalcore_model.learn.thin_classes import (
     MIN_ARTISTS,
@@ -236,22 +237,22 @@ def test_a_rival_is_not_scored_on_artists_that_it_has_learnt():
     )
     rival = trained(examples.take(heard), "elsewhere").model
     contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
-    assert contest.footing is Footing.UNHEARD_ARTISTS
+    assert contest.footing is Footing.AS_IT_IS
     assert contest.left_out_artists == 6
     for result in (contest.new, contest.rival):
         assert set(result.outcomes.artists) == set(examples.artists[~heard])
 
 
 @pytest.mark.parametrize(
-    ("home", "footing"),
+    ("home", "expected"),
     [("here", Footing.REFITTED), ("elsewhere", Footing.REFITTED_FOR_WANT_OF_ARTISTS)],
 )
-def test_a_rival_that_memorised_the_library_is_refitted(home, footing):
+def test_a_rival_that_memorised_the_library_is_refitted(home, expected):
     examples = library(dict.fromkeys(CLASSES, 15), signal=0)
     rival = trained(examples, home, classifier="knn").model
     assert (guesses(rival, examples) == examples.subgenres).all()
     contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
-    assert contest.footing is footing
+    assert contest.footing is expected
     assert contest.rival.accuracy < 0.5
 
 
@@ -266,13 +267,10 @@ def test_a_weaker_recipe_is_found_worse():
     assert not hold_contest(good, good.model, TAXONOMY).new_is_worse
 
 
-def test_held_out_refits_only_a_model_of_this_library():
+def test_only_a_model_of_this_library_is_refitted_and_only_for_its_own_artists():
     examples = library(CLASSES)
-    model = trained(examples, "here").model
-    folds = artist_folds(examples.subgenres, examples.artists)
-    own = held_out(model, examples, examples.labelled, folds, TAXONOMY, "here")
-    expected = cross_validate(examples, Recipe(), folds, TAXONOMY)
-    assert own.refitted and own.fair.all()
-    assert np.array_equal(own.scores.subgenres, expected.subgenres)
-    visitor = held_out(model, examples, examples.labelled, folds, TAXONOMY, "elsewhere")
-    assert not visitor.fair.any()
+    learnt = np.char.endswith(examples.artists, "0") | (examples.subgenres != "djent")
+    model = trained(examples.take(learnt), "here").model
+    assert footing(model, examples, learnt, "here") is Footing.REFITTED
+    assert footing(model, examples, ~learnt, "here") is Footing.AS_IT_IS
+    assert footing(model, examples, learnt, "elsewhere") is Footing.AS_IT_IS

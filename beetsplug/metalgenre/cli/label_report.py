@@ -94,7 +94,8 @@ class LabelReport:
         return table
 
     def _meaning(self, field: str, value: str) -> str:
-        metal, names = read_field(field, (value,), self.taxonomy)
+        reading = read_field(field, (value,), self.taxonomy)
+        metal, names = reading.metal, reading.subgenres
         if names:
             also = f" (also {', '.join(names[1:])})" if names[1:] else ""
             return self._describe(names[0]) + also

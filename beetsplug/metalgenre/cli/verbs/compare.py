@@ -12,7 +12,6 @@ from __future__ import annotations
 
 import textwrap
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -41,7 +40,6 @@ from metalcore_model.experiments import (
     compare,
     method_name,
     parse_method,
-    trained_in,
     vocabulary,
 )
 from metalcore_model.formats import percent
@@ -50,7 +48,8 @@ from metalcore_model.report import comparison_json
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.evaluation import Comparison, Examples, Fold, MethodResult
+    from metalcore_model.evaluation import Examples, Fold
+    from metalcore_model.experiments import Comparison, MethodResult
     from metalcore_model.model import Model
 
 MAX_FOLDS = 100
@@ -94,7 +93,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    methods, notes = _methods(context, args)
+    methods = _methods(context, args)
     sets = feature_sets(context, methods.values())
     labelled = require_labels(context, args)
     recipes = sum(isinstance(method, Recipe) for method in methods.values())
@@ -106,11 +105,15 @@ def run(context: Context, args: Namespace) -> None:
 
     folds = _folds(examples, args)
     with progress(recipes * len(folds), "Fitting") as advance:
-        jobs = context.settings.jobs
         comparison = compare(
-            methods, examples, folds, context.taxonomy, jobs=jobs, tick=advance
+            methods,
+            examples,
+            folds,
+            context.taxonomy,
+            library=context.library_id,
+            jobs=context.settings.jobs,
+            tick=advance,
         )
-    comparison = replace(comparison, notes=(*notes, *comparison.notes))
     context.failures += len(comparison.failures)
 
     if args.json:
@@ -124,10 +127,7 @@ def run(context: Context, args: Namespace) -> None:
         save_page(args.html, comparison_page(comparison, tracks, context.taxonomy))
 
 
-def _methods(
-    context: Context, args: Namespace
-) -> tuple[dict[str, Recipe | Model], list[str]]:
-    """The methods by name, and a note on each model that enters as its recipe."""
+def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:
     presets = args.preset or ([] if args.method or args.model else ["quick"])
     if not args.preset and len(args.query) == 1 and args.query[0].lower() in PRESETS:
         (word,) = args.query
@@ -138,16 +138,7 @@ def _methods(
     methods: dict[str, Recipe | Model] = {
         method_name(recipe): recipe for recipe in map(parse_method, texts)
     }
-    notes = []
-    for model in load_models(context, args.model):
-        methods[model.name] = model
-        if trained_in(model, context.library_id):
-            methods[model.name] = Recipe.of(model)
-            notes.append(
-                f"{model.name} was trained in this library, so its recipe stands in for"
-                " it, fitted on each fold."
-            )
-    return methods, notes
+    return methods | {model.name: model for model in load_models(context, args.model)}
 
 
 def _folds(examples: Examples, args: Namespace) -> list[Fold]:

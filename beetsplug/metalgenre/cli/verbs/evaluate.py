@@ -37,7 +37,7 @@ from beetsplug.metalgenre.labels.collecting import add_label_options, collect_la
 from beetsplug.metalgenre.tagging.albums import is_one_work
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
-from metalcore_model.experiments import Album, assess, trained_in
+from metalcore_model.experiments import Album, evaluate_models
 from metalcore_model.formats import counted, percent
 from metalcore_model.report import codes, colour, evaluation_json
 from metalcore_model.vocabulary import artist_hash
@@ -83,13 +83,13 @@ def run(context: Context, args: Namespace) -> None:
     sets = feature_sets(context, models)
     labelled = require_labels(context, args)
     selected = {item.id for item in labelled.items}
-    refitted = [model for model in models if trained_in(model, context.library_id)]
+    refitted = [model for model in models if model.card.library == context.library_id]
     if refitted and args.query:
         labelled = _with_training_tracks(context, args, selected, refitted)
     items, examples = analyse(context, labelled, sets)
 
     with progress(FOLDS * len(refitted), "Scoring") as advance:
-        evaluation = assess(
+        evaluation = evaluate_models(
             models,
             examples,
             context.taxonomy,

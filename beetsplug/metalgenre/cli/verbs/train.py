@@ -85,7 +85,7 @@ def run(context: Context, args: Namespace) -> None:
     del labelled  # its items take more memory than their features
 
     # These import scikit-learn, which --help and a refusal need not wait for.
-    from metalcore_model.experiments import hold_contest
+    from metalcore_model.experiments import hold_contest, objection
     from metalcore_model.learn import train
 
     taxonomy, library = context.taxonomy, context.library_id
@@ -95,7 +95,7 @@ def run(context: Context, args: Namespace) -> None:
         )
     with progress(FOLDS, "Scoring the active model") as tick:
         contest = hold_contest(training, rival, taxonomy, tick) if rival else None
-    _keep(context, training, contest)
+    _keep(context, training, contest, objection(training, contest))
 
 
 def _recipe(args: Namespace) -> Recipe:
@@ -114,10 +114,11 @@ def _active_model(context: Context) -> Model | None:
     return model
 
 
-def _keep(context: Context, training: Training, contest: Contest | None) -> None:
+def _keep(
+    context: Context, training: Training, contest: Contest | None, reason: str | None
+) -> None:
     store, model = context.models, training.model
     predecessor = store.save(model)
-    reason = objection(training, contest)
     if not reason:
         store.activate(model.name)
     show_training(training, contest)
@@ -144,17 +145,6 @@ def show_training(training: Training, contest: Contest | None) -> None:
     for note in _notes(training, contest):
         out.print(plain(note))
     say("")
-
-
-def objection(training: Training, contest: Contest | None) -> str | None:
-    """Why the new model should not become the active one."""
-    if not training.beats_chance:
-        return "it cannot be told from chance"
-    if contest and contest.new_is_worse:
-        return "it is worse"
-    if training.model.min_confidence == NEVER_SURE:
-        return "it would tag nothing"
-    return None
 
 
 def show_decision(name: str, active: str, objection: str | None) -> None:
@@ -243,7 +233,8 @@ def _confidence(training: Training) -> str:
 
 
 def _gate(training: Training) -> str:
-    others, gate = training.examples.non_metal_artists, training.gate
+    examples, gate = training.examples, training.gate
+    others = examples.count_artists(~examples.metal)
     if not others:
         return "The metal gate is unchanged: no track is labelled as other music."
     adapted = (

@@ -4,30 +4,29 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from metalcore_model.evaluation.metrics import weighted_mean
-from metalcore_model.evaluation.splits import artist_weights
+from metalcore_model.evaluation import artist_weights, metrics
 from metalcore_model.formats import counted, listed, percent
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from metalcore_model.arrays import Bools
-    from metalcore_model.evaluation.examples import Examples
-    from metalcore_model.evaluation.results import Evaluation
+    from metalcore_model.evaluation import Evaluation, Examples
 
 FEW_ARTISTS = 20
-
-
-def count_artists(examples: Examples, rows: Bools) -> int:
-    return len(np.unique(examples.artists[rows]))
 
 
 def left_out(model: str, examples: Examples, rows: Bools) -> Iterator[str]:
     """`rows` are the tracks that go unscored because the model knows their artists."""
     if rows.any():
         yield f"Left out: {_by_artists(examples, rows)} that {model} was trained on."
+
+
+def refitted(model: str, folds: int) -> str:
+    return (
+        f"{model} was trained in this library, so it was trained again"
+        f" {counted(folds, 'time')}, each time without the artists to be scored."
+    )
 
 
 def nothing_left(model: str, examples: Examples, rows: Bools) -> str:
@@ -58,18 +57,18 @@ def unknown_labels(evaluation: Evaluation) -> Iterator[str]:
         return
     unknown.sort(key=lambda each: -each.tracks)
     outcomes = evaluation.outcomes
-    rest = ~np.isin(outcomes.truth, [each.name for each in unknown])
+    rest = outcomes.known[outcomes.truth]
     names = [f"{each.name} ({counted(each.tracks, 'track')})" for each in unknown]
     sentence = f"{evaluation.model} cannot give {listed(names)}. Those count as errors"
     if outcomes.right[~rest].any():
         sentence += " unless it gives another of the track's names"
     if rest.any():
         weights = artist_weights(outcomes.artists[rest])
-        accuracy = weighted_mean(outcomes.right[rest], weights)
+        accuracy = metrics.weighted_mean(outcomes.right[rest], weights)
         sentence += f"; without them its accuracy is {percent(accuracy, 1)}"
     yield f"{sentence}."
 
 
 def _by_artists(examples: Examples, rows: Bools) -> str:
-    artists = counted(count_artists(examples, rows), "artist")
+    artists = counted(examples.count_artists(rows), "artist")
     return f"{counted(int(rows.sum()), 'track')} by {artists}"

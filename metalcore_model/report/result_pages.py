@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from metalcore_model.evaluation import Interval, accuracy_interval, artist_means
 from metalcore_model.report.colours import codes
 from metalcore_model.report.rendering import render
 from metalcore_model.report.tracks import Track, label_table, track_table
 
 if TYPE_CHECKING:
-    from metalcore_model.evaluation import Comparison, Evaluation
+    from metalcore_model.evaluation import Evaluation
+    from metalcore_model.experiments import Comparison
     from metalcore_model.vocabulary import Taxonomy
-
-
-@dataclass(frozen=True)
-class _Recall:
-    mean: float
-    interval: Interval | None
 
 
 def evaluation_page(
@@ -44,7 +36,6 @@ def comparison_page(
         tracks,
         taxonomy,
         comparison=comparison,
-        mean_recalls=_recalls(evaluations),
         classes=[{c.name: c for c in each.classes} for each in evaluations],
     )
 
@@ -62,7 +53,6 @@ def _page(
         styles=["results.css"],
         scripts=["tracks.js", "results.js"],
         evaluations=evaluations,
-        recalls=[_recalls([evaluation]) for evaluation in evaluations],
         tracks=tracks,
         codes=codes(names),
         family=taxonomy.family,
@@ -85,29 +75,10 @@ def _names(evaluation: Evaluation) -> set[str]:
     }
 
 
-def _recalls(evaluations: Sequence[Evaluation]) -> dict[str, _Recall]:
-    """Each class's recall, averaged over the evaluations, and its 95% interval."""
-    truth = np.concatenate([each.outcomes.truth for each in evaluations])
-    right = np.concatenate([each.outcomes.right for each in evaluations])
-    artists = np.concatenate([each.outcomes.artists for each in evaluations])
-    recalls = {}
-    for name in evaluations[0].labels:
-        own = truth == name
-        recalls[name] = (
-            _Recall(
-                float(artist_means(right[own], artists[own]).mean()),
-                accuracy_interval(right[own], artists[own]),
-            )
-            if own.any()
-            else _Recall(math.nan, None)
-        )
-    return recalls
-
-
 def _matrix(evaluation: Evaluation, names: list[str]) -> dict[str, list[int]]:
     """Which tracks lie in which cell, the most confident first, for results.js."""
     outcomes, labels = evaluation.outcomes, evaluation.labels
-    place = {name: index for index, name in enumerate(labels)}
+    place = {outcomes.classes.index(name): at for at, name in enumerate(labels)}
     order = np.argsort(-outcomes.confidence, kind="stable")
     pairs = zip(outcomes.truth[order], outcomes.column[order], strict=True)
     return {

@@ -6,11 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metalcore_model.evaluation import caveats
-from metalcore_model.evaluation.answers import ancestors_to_count, line_up
-from metalcore_model.evaluation.disagreements import find_disagreements
-from metalcore_model.evaluation.scoring import evaluate, gate_result
-from metalcore_model.report.as_json import evaluation_json
+from metalcore_model.evaluation import (
+    ancestors_to_count,
+    evaluate,
+    evaluate_gate,
+    find_disagreements,
+    line_up,
+)
+from metalcore_model.experiments import caveats
+from metalcore_model.report import evaluation_json
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled, scoring
 
@@ -38,7 +42,6 @@ def test_quality_is_the_share_of_errors_that_are_acceptable():
     quality = {each.name: each.classification_quality for each in result.classes}
     assert quality[HEAVY] == pytest.approx(2 / 3)
     assert math.isnan(quality[DEATH])
-    assert result.outcomes.acceptable.tolist() == [True, True, True, False, True]
 
 
 def test_further_names_are_right_too_and_raise_the_baselines():
@@ -92,7 +95,7 @@ def test_the_gate_is_judged_on_every_track_and_subgenres_whatever_it_says():
     examples = labelled([DOOM, "", "", ""], metal=[True, True, False, False])
     scores = scoring([DOOM], [[1]] * 4, metal=[0.3, 0.9, 0.1, 0.2])
     result = evaluate("it", scores, examples, TAXONOMY)
-    gate = gate_result(scores, examples, 0.5, np.ones(4, bool))
+    gate = evaluate_gate(scores, examples, 0.5, np.ones(4, bool))
     assert (gate.metal_passed, gate.other_stopped, gate.auc) == (0.5, 1, 1)
     assert (result.tracks, result.accuracy) == (1, 1)
 
@@ -101,8 +104,8 @@ def test_disagreements_are_whole_albums_and_the_plainest_come_first():
     examples = labelled([HEAVY] * 7 + ["kvlt"])
     heavy, power, death = np.eye(3)
     sound = [heavy, heavy, death, power, power, death, (3 * death + heavy) / 4, death]
-    answers = line_up(scoring([HEAVY, POWER, DEATH], sound), examples, TAXONOMY, {})
-    found = find_disagreements(answers, [[0, 1, 2], [3, 4], [5, 6], [7]], TAXONOMY)
+    outcomes = line_up(scoring([HEAVY, POWER, DEATH], sound), examples, TAXONOMY, {})
+    found = find_disagreements(outcomes, [[0, 1, 2], [3, 4], [5, 6], [7]], TAXONOMY)
     assert [(each.rows, each.sounds_like, each.acceptable) for each in found] == [
         ((5, 6), DEATH, False),
         ((3, 4), POWER, True),
@@ -118,7 +121,9 @@ def test_the_figures_are_consistent_and_valid_json(tracks):
     result = marked(guesses, truths, also=also, artists=artists)
     assert result.confusion.sum() == len(tracks)
     assert np.trace(result.confusion) == result.outcomes.right.sum()
-    assert set(result.outcomes.column) <= set(result.labels)
+    assert {result.outcomes.classes[c] for c in result.outcomes.column} <= {
+        *result.labels
+    }
     accuracy = pytest.approx(result.accuracy)
     assert result.top3_accuracy == accuracy == result.coverage[0].accuracy
     low, high = result.interval

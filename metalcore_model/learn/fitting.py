@@ -2,65 +2,31 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
 from metalcore_model.errors import LabelError
-from metalcore_model.evaluation import Fold, artist_weights
+from metalcore_model.evaluation import artist_weights
 from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.estimators import make_classifier, make_selector
-from metalcore_model.learn.gate import adapt_gate
-from metalcore_model.learn.recipe import Recipe
-from metalcore_model.learn.soft_labels import soften
-from metalcore_model.learn.starting_model import starting_point
-from metalcore_model.model import DEFAULT_KIND, Stage
+from metalcore_model.model import DEFAULT_KIND, PASS, STOP, Stage
 
 if TYPE_CHECKING:
-    from metalcore_model.arrays import Floats, Ints, Strings
+    from collections.abc import Collection, Sequence
+
+    from metalcore_model.arrays import Bools, Floats, Ints, Strings
     from metalcore_model.evaluation import Examples
-    from metalcore_model.model import Gate
+    from metalcore_model.learn.recipe import Recipe
+    from metalcore_model.model import Gate, LinearClassifier
     from metalcore_model.vocabulary import Taxonomy
 
+# The part of a track's weight that goes to its further subgenres.
+ALSO_SHARE = 0.3
 # Methods that take no weights get an album's worth of each artist instead.
 MAX_UNWEIGHTED_TRACKS = 12
-
-
-@dataclass(frozen=True, eq=False)
-class FoldPrediction:
-    labels: tuple[str, ...]
-    probabilities: Floats  # [test rows, labels], uncalibrated
-    features: tuple[str, ...]  # those that the classifier was given
-
-
-def predict_fold(
-    examples: Examples, recipe: Recipe, fold: Fold, taxonomy: Taxonomy
-) -> FoldPrediction:
-    """Fit on a fold's training rows, and predict the subgenres of its test rows.
-
-    The base model has learnt some artists' labels already, so those artists are
-    predicted by a second fit, which starts from before it did.
-    """
-    train, test = fold
-    start = starting_point(examples, recipe)
-    heard = np.zeros(len(test), bool)
-    if start.subgenres is not None:
-        heard = examples.by_artists(start.artist_hashes)[test]
-    fits = [
-        (rows, fit_subgenres(examples, train, recipe, taxonomy, base))
-        for rows, base in ((~heard, start.subgenres), (heard, start.blind))
-        if rows.any()
-    ]
-    labels = sorted({label for _, stage in fits for label in stage.labels})
-    probabilities = np.zeros((len(test), len(labels)))
-    for rows, stage in fits:
-        cells = np.ix_(rows, np.searchsorted(labels, stage.labels))
-        probabilities[cells] = stage.predict_proba(examples.features[test[rows]])
-    names = examples.columns
-    used = tuple(names[column] for column in fits[0][1].columns)
-    return FoldPrediction(tuple(labels), probabilities, used)
 
 
 def fit_subgenres(
@@ -95,12 +61,52 @@ def fit_subgenres(
 
 
 def fit_gate(examples: Examples, rows: Ints, base: Gate) -> Gate:
-    """Adapt `base` to these rows. One side alone says nothing of where the line is."""
-    metal = examples.metal[rows]
+    """Move `base` towards the user's idea of metal.
+
+    Their library has no test tones, so what counts as music stays as it is.
+    """
+    metal, columns = examples.metal[rows], base.metal.columns
+    # One side alone says nothing of where the line is.
     if metal.all() or not metal.any():
         return base
     weights = artist_weights(examples.artists[rows])
-    return adapt_gate(base, examples.features[rows], metal, weights)
+    known = base.metal.knowledge(columns)
+    stage = fit_metal_stage(examples.features[rows], metal, weights, columns, known)
+    return replace(base, metal=stage)
+
+
+def fit_metal_stage(
+    features: Floats,
+    metal: Bools,
+    weights: Floats,
+    columns: Ints,
+    base: LinearClassifier | None = None,
+) -> Stage:
+    """Tell metal from other music, as if a library held as much of each."""
+    classifier = DefaultClassifier(base, popularity=0)
+    classifier.fit(features[:, columns], np.where(metal, PASS, STOP), weights)
+    return Stage(DEFAULT_KIND, classifier.linear_, columns)
+
+
+def soften(
+    subgenres: Strings,
+    also: Sequence[Collection[str]],
+    weights: Floats,
+    classes: Collection[str],
+) -> tuple[Ints, Strings, Floats]:
+    """Teach that a track's further subgenres are partly right too.
+
+    Each row is repeated for those of its `also` names that are among `classes`.
+    The repeats share `ALSO_SHARE` of the row's weight. Returns the row, the label
+    and the weight of every resulting example.
+    """
+    examples = []
+    for row, (subgenre, names) in enumerate(zip(subgenres, also, strict=True)):
+        others = sorted(name for name in names if name in classes)
+        examples.append((row, subgenre, 1 - ALSO_SHARE if others else 1))
+        examples += [(row, name, ALSO_SHARE / len(others)) for name in others]
+    rows, labels, shares = map(np.array, zip(*examples, strict=True))
+    return rows, labels, shares * weights[rows]
 
 
 def _fit_default(

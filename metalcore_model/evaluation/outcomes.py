@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from metalcore_model.errors import LabelError
-from metalcore_model.evaluation.metrics import weighted_mean
+from metalcore_model.evaluation.metrics import confusion_matrix, weighted_mean
 from metalcore_model.evaluation.splits import artist_weights
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Mapping
+    from collections.abc import Collection, Iterable, Mapping, Sequence
 
     from metalcore_model.arrays import Bools, Floats, Ints, Strings
     from metalcore_model.evaluation.examples import Examples
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
-    """A model's answers for the tracks that have a subgenre, and the right ones."""
+class Outcomes:
+    """A model's guesses for the tracks that have a subgenre, and the right answers."""
 
     rows: Ints  # positions among the examples
     artists: Strings
@@ -50,13 +51,28 @@ class Answers:
         return self.accepted[np.arange(len(self.rows)), self.guess]
 
     @property
+    def column(self) -> Ints:
+        """Where each track stands in the confusion matrix: if right, at its label."""
+        return np.where(self.right, self.truth, self.guess)
+
+    @property
     def accuracy(self) -> float:
         return weighted_mean(self.right, self.weights)
 
+    def confusion(self, guess: Ints, weights: Floats | None = None) -> Floats:
+        return confusion_matrix(self.truth, guess, len(self.classes), weights)
 
-def judged_only_on(examples: Examples, rows: Bools) -> Examples:
-    """Blank the other rows' subgenres, so that every row keeps its position."""
-    return replace(examples, subgenres=np.where(rows, examples.subgenres, ""))
+
+@dataclass(frozen=True)
+class Disagreement:
+    """An album, or its tracks with one label, that sounds like something else."""
+
+    rows: tuple[int, ...]  # positions among the examples
+    label: str
+    label_probability: float
+    sounds_like: str
+    probability: float
+    acceptable: bool
 
 
 def ancestors_to_count(
@@ -84,7 +100,7 @@ def line_up(
     examples: Examples,
     taxonomy: Taxonomy,
     counted_as: Mapping[str, str],
-) -> Answers:
+) -> Outcomes:
     """Put scores and labels over one list of classes, renamed by `counted_as`."""
     rows = np.flatnonzero(examples.labelled)
     if not len(rows):
@@ -108,9 +124,49 @@ def line_up(
     for name, scored in zip(scores.labels, scores.subgenres.T, strict=True):
         probabilities[:, column[name]] += scored[rows]
         known[column[name]] = True
-    return Answers(
+    return Outcomes(
         rows, examples.artists[rows], classes, known, truth, accepted, probabilities
     )
+
+
+def find_disagreements(
+    outcomes: Outcomes, albums: Iterable[Sequence[int]], taxonomy: Taxonomy
+) -> tuple[Disagreement, ...]:
+    """Which albums, given as rows of the examples, sound unlike their label.
+
+    The strongest contradiction comes first. A label that the model cannot give is
+    no evidence of a mistake, so it is never listed.
+    """
+    album_of = {row: album for album, rows in enumerate(albums) for row in rows}
+    groups: dict[tuple[int, int], list[int]] = defaultdict(list)
+    labelled = zip(outcomes.rows.tolist(), outcomes.truth.tolist(), strict=True)
+    for track, (row, truth) in enumerate(labelled):
+        if row in album_of and outcomes.known[truth]:
+            groups[album_of[row], truth].append(track)
+
+    found = []
+    for (_, truth), tracks in groups.items():
+        sound = outcomes.probabilities[tracks].mean(axis=0)
+        guess = int(sound.argmax())
+        if not outcomes.accepted[tracks, guess].any():
+            label, sounds_like = outcomes.classes[truth], outcomes.classes[guess]
+            found.append(
+                Disagreement(
+                    rows=tuple(outcomes.rows[tracks].tolist()),
+                    label=label,
+                    label_probability=float(sound[truth]),
+                    sounds_like=sounds_like,
+                    probability=float(sound[guess]),
+                    acceptable=taxonomy.acceptable(label, sounds_like),
+                )
+            )
+    return tuple(sorted(found, key=_strength, reverse=True))
+
+
+def _strength(found: Disagreement) -> float:
+    """Mistaking neighbours is as likely the model's fault, so it counts half."""
+    gap = found.probability - found.label_probability
+    return gap / 2 if found.acceptable else gap
 
 
 def _by_family(names: Iterable[str], taxonomy: Taxonomy) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ import pytest
 
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.experiments.assessment import Album, assess
+from metalcore_model.experiments import Album, evaluate_models
 from metalcore_model.experiments.comparison import compare
 from metalcore_model.experiments.held_out import HeldOut
 from metalcore_model.experiments.methods import parse_method
@@ -40,7 +40,7 @@ def only_artists_differ():
 def test_labels_that_the_sound_does_not_predict_evaluate_at_chance(make, method):
     examples = make()
     model = trained(examples, method)
-    result = assess([model], examples, TAXONOMY, library="home")
+    result = evaluate_models([model], examples, TAXONOMY, library="home")
     assert result.refitted_folds == 5
     assert result.chance == pytest.approx(0.25)
     assert result.accuracy == pytest.approx(0.25, abs=0.1)
@@ -66,7 +66,7 @@ def model():
 
 def test_artists_that_a_visiting_model_has_learnt_are_left_out_and_counted(model):
     examples = library({"a": 5, "b": 4, NOT_METAL: 3}, seed=1)
-    result = assess([model], examples, TAXONOMY, library="elsewhere")
+    result = evaluate_models([model], examples, TAXONOMY, library="elsewhere")
     assert set(result.outcomes.artists) == {"a3", "a4", "b3"}
     assert (examples.artists[result.outcomes.rows] == result.outcomes.artists).all()
     assert (result.left_out_artists, result.left_out_tracks) == (6, 18)
@@ -77,12 +77,12 @@ def test_artists_that_a_visiting_model_has_learnt_are_left_out_and_counted(model
 
 def test_it_says_why_when_no_artist_is_left(model):
     with pytest.raises(LabelError, match="mine was trained on every artist"):
-        assess([model], library({"a": 2, "b": 3}), TAXONOMY)
+        evaluate_models([model], library({"a": 2, "b": 3}), TAXONOMY)
 
 
 def test_two_models_are_scored_on_the_artists_that_neither_has_learnt(model):
     rival = trained(library({"a": ["a3", "x"], "b": ["y", "z"]}), "zeror", "rival")
-    result = assess([model, rival], library({"a": 12, "b": 11}), TAXONOMY)
+    result = evaluate_models([model, rival], library({"a": 12, "b": 11}), TAXONOMY)
     assert result.artists == result.versus.evaluation.artists == 16
     assert result.versus.evaluation.accuracy == pytest.approx(0.5)
     assert result.versus.mcnemar.p == pytest.approx(2 / 2**8)
@@ -94,13 +94,15 @@ def test_a_refit_learns_from_more_than_the_selection(model):
     examples = replace(
         examples, subgenres=np.where(mislabelled, "a", examples.subgenres)
     )
-    result = assess([model], examples, TAXONOMY, library="home", selected=mislabelled)
+    result = evaluate_models(
+        [model], examples, TAXONOMY, library="home", selected=mislabelled
+    )
     assert (result.tracks, result.accuracy) == (3, 0)
 
 
 def test_a_refit_knows_no_more_than_the_model_that_it_stands_for(model):
     examples = library({"a": 3, "b": 3, "labelled since": 6})
-    result = assess([model], examples, TAXONOMY, library="home")
+    result = evaluate_models([model], examples, TAXONOMY, library="home")
     assert (result.refitted_folds, result.artists) == (5, 12)
     assert result.accuracy == pytest.approx(0.5)
 
@@ -108,20 +110,20 @@ def test_a_refit_knows_no_more_than_the_model_that_it_stands_for(model):
 def test_a_model_of_this_library_faces_new_artists_as_it_is(model):
     examples = library({"a": 5, "b": 5})
     new = np.isin(examples.artists, ["a3", "a4", "b3", "b4"])
-    result = assess([model], examples, TAXONOMY, library="home", selected=new)
+    result = evaluate_models([model], examples, TAXONOMY, library="home", selected=new)
     assert (result.refitted_folds, result.artists, result.accuracy) == (0, 4, 1)
 
 
 def test_album_context_is_reported_beside_the_tracks_own_accuracy(model):
     examples = labelled(["a"] * 4, artists="xxxx")
     scores = scoring("ab", [[0.9, 0.1]] * 3 + [[0.4, 0.6]])
-    held = HeldOut(scores, *np.ones((2, 4), bool), refitted=False)
+    held = HeldOut(scores, *np.ones((2, 4), bool))
     album = Album([0, 1, 2, 3], [300] * 4, blends=True)
     with mock.patch(
-        "metalcore_model.experiments.assessment.held_out", return_value=held
+        "metalcore_model.experiments.held_out._hold_out", return_value=held
     ):
-        result = assess([model], examples, TAXONOMY, albums=[album])
-        apart = assess(
+        result = evaluate_models([model], examples, TAXONOMY, albums=[album])
+        apart = evaluate_models(
             [model], examples, TAXONOMY, albums=[replace(album, blends=False)]
         )
     assert (result.accuracy, result.album_accuracy) == (0.75, 1)

@@ -11,7 +11,8 @@ import numpy as np
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from metalcore_model.evaluation import Comparison, Evaluation
+    from metalcore_model.evaluation import Evaluation
+    from metalcore_model.experiments import Comparison
     from metalcore_model.report.tracks import Track
 
 # `compare` fits no gate and no calibration, so it reports only on the guesses.
