@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Result, cpu_seconds
-from metalcore_model.analysis import Analyser, FeatureCache, stamp, worker
+from metalcore_model.analysis import Analyser, FeatureCache, extract, stamp
 from metalcore_model.audio import fingerprint
 from metalcore_model.features import RATE, SHIPPED
 from tests import sounds
@@ -69,7 +69,7 @@ def decode_excerpts(path: Path) -> None:
 
 def analyse(path: Path) -> None:
     fingerprint(path)
-    worker.extract(str(path), [SHIPPED])
+    extract(str(path), [SHIPPED])
 
 
 def three_hours(track: Path) -> Result:

@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model import load_model
-from metalcore_model.analysis import FeatureCache, stamp, worker
+from metalcore_model.analysis import FeatureCache, extract, stamp
 from metalcore_model.features import SHIPPED
 from metalcore_model.model import model_file
 from tests import sounds
@@ -65,7 +65,7 @@ def measure(library: Library) -> Iterator[Result]:
 
 def fill(library: Library, size: int) -> None:
     """Empty files, with the samples' features and a little noise in the cache."""
-    samples = [worker.extract(str(path), [SHIPPED])[0] for path in sounds.SAMPLES]
+    samples = [extract(str(path), [SHIPPED])[0] for path in sounds.SAMPLES]
     noise = np.random.default_rng(0)
     cache = FeatureCache(library.cache)
     rows = []

@@ -4,9 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from metalcore_model.analysis import worker
-from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.features.mel import RATE
+from metalcore_model.analysis import extract
+from metalcore_model.features.encoder import RATE, SHIPPED
 from tests import sounds
 
 NEAR = 0.12
@@ -14,7 +13,7 @@ NEAR = 0.12
 
 def vector(path):
     """A file's vector, computed in this process; its fault is raised."""
-    [outcome] = worker.extract(path, [SHIPPED])
+    [outcome] = extract(path, [SHIPPED])
     if isinstance(outcome, Exception):
         raise outcome
     return outcome

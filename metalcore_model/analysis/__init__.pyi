@@ -1,7 +1,6 @@
-from . import worker as worker
 from .analyser import Analyser as Analyser
 from .analyser import Analysis as Analysis
+from .analyser import extract as extract
 from .analyser import stamp_of as stamp_of
 from .cache import FeatureCache as FeatureCache
 from .cache import stamp as stamp
-from .worker import extract as extract

@@ -18,7 +18,7 @@ import numpy as np
 from metalcore_model.analysis.cache import FeatureCache, Outcome, stamp
 from metalcore_model.arrays import Bools, Floats
 from metalcore_model.audio import fingerprint, stat_track
-from metalcore_model.errors import AudioError
+from metalcore_model.errors import AudioError, TooLittleSoundError
 from metalcore_model.features import FeatureSet
 
 if TYPE_CHECKING:
@@ -239,8 +239,6 @@ class Analyser:
     def _decode(self, path: str, sets: list[FeatureSet]) -> dict[str, Outcome]:
         if not sets:
             return {}
-        from metalcore_model.analysis.worker import extract
-
         absolute = os.fsdecode(_absolute(path))
         outcomes = self._workers().call(extract, absolute, sets, timeout=self._timeout)
         return {s.key: outcome for s, outcome in zip(sets, outcomes, strict=True)}
@@ -253,6 +251,28 @@ class Analyser:
                 raise RuntimeError("the analyser is closed")
             self._pool = self._pool or Pool(self._jobs)
             return self._pool
+
+
+def extract(path: str, sets: Sequence[FeatureSet]) -> list[Outcome]:
+    """One outcome for each set, computed in this process. Raises `AudioError`."""
+    return [_extract_one(path, feature_set) for feature_set in sets]
+
+
+def _extract_one(path: str, feature_set: FeatureSet) -> Outcome:
+    from metalcore_model.audio import AudioFile  # loads FFmpeg
+
+    # Opened afresh, because a decoder's noise generator would otherwise make one
+    # set's values depend on which sets came before it.
+    with AudioFile(path) as audio:
+        try:
+            vector = np.asarray(feature_set.extract(audio), np.float32)
+        except TooLittleSoundError as error:
+            if audio.damaged:
+                raise AudioError("too damaged to decode") from error
+            return error
+    if not np.isfinite(vector).all():
+        raise AudioError(f"its {feature_set.name} features are not finite")
+    return vector
 
 
 def _batches(paths: Iterable[T]) -> Iterator[list[T]]:

@@ -1,7 +1,13 @@
-"""Worker processes in which a crash or a hang costs one call and nothing more."""
+"""Worker processes in which a crash or a hang costs one call and nothing more.
+
+A worker imports this module first. It must not import numpy, which reads its thread
+count only once.
+"""
 
 from __future__ import annotations
 
+import multiprocessing
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -14,7 +20,6 @@ from typing import Any, TypeVar
 
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
-from metalcore_model.analysis import worker
 from metalcore_model.errors import AudioError, MetalgenreError
 from metalcore_model.processes import deaf_to_ctrl_c
 
@@ -23,6 +28,12 @@ T = TypeVar("T")
 # Closing waits for pebble's next poll, and a tenth of a second shows in a short run.
 CONSTS.sleep_unit = 0.025
 _HEALTH_CHECK_SECONDS = 1.0
+_THREAD_COUNTS = (
+    "MKL_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 class Pool:
@@ -83,7 +94,19 @@ class Pool:
             if process.active:
                 return process
             process.join()
-        return ProcessPool(1, initializer=worker.prepare, context=_LeanContext())
+        return ProcessPool(1, initializer=_prepare, context=_LeanContext())
+
+
+def _prepare() -> None:
+    """Keep to one core, and never outlive the main process."""
+    os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _result(future: Future[T], process: ProcessPool) -> T:
@@ -134,10 +157,6 @@ class _LeanProcess(SpawnProcess):
     def terminate(self) -> None:
         """pebble handles SIGTERM in Python, which a stuck decoder never returns to."""
         self.kill()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """The child has no use for this module."""
-        return SpawnProcess, (), self.__dict__
 
 
 class _LeanContext(SpawnContext):

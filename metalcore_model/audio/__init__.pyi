@@ -3,5 +3,5 @@ from .excerpts import require_sound as require_sound
 from .excerpts import sounding_excerpts as sounding_excerpts
 from .excerpts import without_silence as without_silence
 from .file import AudioFile as AudioFile
-from .fingerprint import fingerprint as fingerprint
-from .paths import stat_track as stat_track
+from .payload import fingerprint as fingerprint
+from .payload import stat_track as stat_track

@@ -12,7 +12,7 @@ from typing import Any
 
 import av
 
-from metalcore_model.audio.paths import StrPath, stat_track, unreadable
+from metalcore_model.audio.payload import StrPath, stat_track, unreadable
 from metalcore_model.errors import AudioError
 
 _OPTIONS = {

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import av
 import numpy as np
+import soxr
 
 from metalcore_model.arrays import Floats
 from metalcore_model.audio.demux import LONGEST_PACKET_SECONDS, Demuxer
-from metalcore_model.audio.mono import to_mono
-from metalcore_model.audio.paths import StrPath
+from metalcore_model.audio.payload import StrPath
 from metalcore_model.errors import AudioError
 
 # Lossy decoders give wrong samples for a few packets after a seek.
@@ -19,6 +19,13 @@ _WARM_UP_SECONDS = 0.15
 # Lets the resampler's filter see real sound beyond the last sample wanted.
 _RUN_OUT_SECONDS = 0.02
 _RATES = range(1_000, 6_200_000)  # DSD1024 decodes to 5.6 MHz
+
+# Converting frame by frame costs as much as decoding, and converting a whole read
+# at once takes hundreds of megabytes at high rates.
+_BATCH_SAMPLES = 1 << 16
+# Some float files are scaled like 24-bit integers; anything larger is damage.
+_LARGEST_SAMPLE = 2.0**24
+_OUT_OF_PHASE = -0.5
 
 
 class AudioFile:
@@ -60,7 +67,7 @@ class AudioFile:
             return np.empty(0, np.float32)
         start = max(start, 0.0)
         packets = self._demuxer.packets(start - _WARM_UP_SECONDS)
-        samples = to_mono(self._decode(packets, start, start + seconds), rate)
+        samples = _to_mono(self._decode(packets, start, start + seconds), rate)
         early = max(0, round((start - self._decoded_from) * rate))
         return samples[early : early + round(seconds * rate)]
 
@@ -86,3 +93,72 @@ class AudioFile:
                     self._decoded_from = max(time, 0.0)
                 decoded += frame.samples / frame.sample_rate
                 yield frame
+
+
+def _to_mono(frames: Iterable[av.AudioFrame], rate: int) -> Floats:
+    """Mix down, resample and join frames, which may change format on the way."""
+    pieces = [np.empty(0, np.float32)]
+    nothing = pieces[0]
+    resampler, source_rate = None, 0
+    for batch in _batches(frames):
+        if resampler is None or batch.sample_rate != source_rate:
+            if resampler is not None:
+                pieces.append(resampler.resample_chunk(nothing, last=True))
+            source_rate = batch.sample_rate
+            resampler = soxr.ResampleStream(source_rate, rate, 1)
+        pieces.append(resampler.resample_chunk(_mix_down(batch)))
+    if resampler is not None:
+        pieces.append(resampler.resample_chunk(nothing, last=True))
+    return np.concatenate(pieces)
+
+
+def _batches(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Join runs of like frames into long ones."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # or the queue would refuse the gap left by a bad packet
+        try:
+            queue.write(frame)
+        except ValueError:  # the format changed
+            yield from _drain(queue)
+            queue = av.AudioFifo()
+            queue.write(frame)
+        if queue.samples >= _BATCH_SAMPLES:
+            yield from _drain(queue)
+    yield from _drain(queue)
+
+
+def _drain(queue: av.AudioFifo) -> list[av.AudioFrame]:
+    batch = queue.read()
+    return [] if batch is None else [batch]
+
+
+def _mix_down(frame: av.AudioFrame) -> Floats:
+    """The mean of the channels, with any that is out of phase inverted."""
+    channels = _channels(frame)
+    names = [channel.name for channel in frame.layout.channels]
+    weights = np.array([name != "LFE" or len(names) == 1 for name in names], np.float32)
+    weights /= weights.sum()
+    sparse = channels[:, ::16].astype(np.float64)
+    products = sparse @ sparse.T
+    powers = products.diagonal()
+    lead = np.argmax(powers >= powers.max() / 4)  # the first of the strong channels
+    weights[products[lead] < _OUT_OF_PHASE * np.sqrt(powers[lead] * powers)] *= -1
+    return weights @ channels
+
+
+def _channels(frame: av.AudioFrame) -> Floats:
+    """Finite float32 samples, [channels, samples], with full scale at 1."""
+    if frame.format.is_planar and len(frame.layout.channels) >= 8:
+        # Before version 18, PyAV miscounts that many planes and crashes.
+        [frame] = av.AudioResampler(format="flt").resample(frame)
+    samples = frame.to_ndarray()
+    if not frame.format.is_planar:
+        samples = samples.reshape(frame.samples, -1).T
+    if samples.dtype.kind == "f":
+        if not -_LARGEST_SAMPLE <= samples.min() <= samples.max() <= _LARGEST_SAMPLE:
+            samples = np.where(np.abs(samples) <= _LARGEST_SAMPLE, samples, 0)
+        return samples.astype(np.float32, copy=False)
+    scaled = samples.astype(np.float32)
+    scaled /= 2 ** (frame.format.bits - 1)
+    return scaled - 1 if samples.dtype.kind == "u" else scaled

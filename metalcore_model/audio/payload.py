@@ -1,23 +1,114 @@
-"""Where a file keeps its audio, as opposed to its tags and cover art.
+"""An audio file as bytes: where its audio lies, and a fingerprint of that audio.
 
-Whatever is not understood counts as audio, so a mistake here can cost a needless
-analysis but cannot hide new sound.
+Nothing here decodes. Whatever is not understood counts as audio, so a mistake can
+cost a needless analysis but cannot hide new sound.
 """
 
 from __future__ import annotations
 
+import hashlib
+import os
+import re
+import stat
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Literal
+
+from metalcore_model.errors import AudioError
+
+StrPath = str | os.PathLike[str]
 
 Read = Callable[[int, int], bytes]
 """Up to so many bytes (the second argument) from an offset (the first)."""
 
-OGG_PAGE_HEADER = 27
+_OGG_PAGE_HEADER = 27
 
 _MAX_PARTS = 20_000  # chunks or pages to step over before giving up
 _ASF_HEADER = bytes.fromhex("3026b2758e66cf11")
 _APE_FOOTER = 32
 _ID3V1 = 128
+
+_PROBE_BYTES = 1024
+_MIN_PROBES = 256
+_MAX_STRIDE = 256 * 1024  # 1.5 s of CD audio
+
+# A tag that grows by a page renumbers all later pages, and so changes their
+# checksums: 8 bytes, 18 bytes into each page.
+_OGG_PAGE_NUMBER = re.compile(rb"(?<=OggS.{14}).{1,8}", re.DOTALL)
+
+
+def stat_track(path: StrPath | bytes) -> os.stat_result:
+    """Stat a track, refusing anything that cannot be audio or could block a reader."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (a Path costs more than the stat)
+    except OSError as error:
+        raise unreadable(error) from error
+    except ValueError as error:
+        raise AudioError("not a valid path") from error
+    if stat.S_ISDIR(status.st_mode):
+        raise AudioError("a folder, not a file")
+    if not stat.S_ISREG(status.st_mode):
+        raise AudioError("not a regular file")
+    if not status.st_size:
+        raise AudioError("the file is empty")
+    return status
+
+
+def unreadable(error: OSError) -> AudioError:
+    """The system's reason, without the path that it would repeat."""
+    return AudioError((error.strerror or "unreadable").lower())
+
+
+@contextmanager
+def reading(path: StrPath) -> Iterator[tuple[Read, int]]:
+    """A reader of a track's bytes, and their number. Raises `AudioError`."""
+    stat_track(path)
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+
+            def read(offset: int, count: int) -> bytes:
+                file.seek(offset)
+                return file.read(count)
+
+            yield read, os.fstat(file.fileno()).st_size
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def fingerprint(path: StrPath) -> bytes:
+    """Hash the audio's length and a kilobyte from each of 256 or more places in it.
+
+    Tag edits, moves and copies do not change it. An edit of the sound goes unseen
+    only if it keeps the length to the byte and falls between two of those places.
+    """
+    with reading(path) as (read, size):
+        return _digest(read, size)
+
+
+def _digest(read: Read, size: int) -> bytes:
+    digest = hashlib.blake2b(digest_size=16)
+    for span in audio_spans(read, size):
+        digest.update(b"%d:" % len(span))
+        is_ogg = read(span.start, 4) == b"OggS"
+        for probe in _probes(span):
+            digest.update(
+                _read_ogg(read, probe) if is_ogg else read(probe.start, len(probe))
+            )
+    return digest.digest()
+
+
+def _probes(span: range) -> Iterator[range]:
+    stride = min(max(len(span) // _MIN_PROBES, _PROBE_BYTES), _MAX_STRIDE)
+    for offset in range(0, len(span), stride):
+        yield span[offset : offset + _PROBE_BYTES]
+    yield span[-_PROBE_BYTES:]
+
+
+def _read_ogg(read: Read, probe: range) -> bytes:
+    """Look back far enough to recognise a page header that the probe starts in."""
+    margin = min(_OGG_PAGE_HEADER, probe.start)
+    data = read(probe.start - margin, margin + len(probe))
+    return _OGG_PAGE_NUMBER.sub(lambda match: bytes(len(match[0])), data)[margin:]
 
 
 def audio_spans(read: Read, size: int) -> list[range]:
@@ -91,13 +182,15 @@ def _ogg(read: Read, body: range) -> list[range]:
     """From the first page with a granule position; header pages have 0 or -1."""
     position = body.start
     for _ in range(_MAX_PARTS):
-        page = read(position, OGG_PAGE_HEADER + 255)
-        if len(page) < OGG_PAGE_HEADER or not page.startswith(b"OggS"):
+        page = read(position, _OGG_PAGE_HEADER + 255)
+        if len(page) < _OGG_PAGE_HEADER or not page.startswith(b"OggS"):
             break
         if int.from_bytes(page[6:14], "little", signed=True) > 0:
             return [range(position, body.stop)]
-        segments = page[OGG_PAGE_HEADER - 1]
-        position += OGG_PAGE_HEADER + segments + sum(page[OGG_PAGE_HEADER:][:segments])
+        segments = page[_OGG_PAGE_HEADER - 1]
+        position += (
+            _OGG_PAGE_HEADER + segments + sum(page[_OGG_PAGE_HEADER:][:segments])
+        )
     return []
 
 

@@ -8,9 +8,15 @@ from .discogs import PATCH_FRAMES as PATCH_FRAMES
 from .discogs import Network as Network
 from .discogs import record_path as record_path
 from .discogs import sha256 as sha256
+from .encoder import BANDS as BANDS
 from .encoder import EXCERPT_SECONDS as EXCERPT_SECONDS
+from .encoder import FRAME as FRAME
+from .encoder import HOP as HOP
+from .encoder import RATE as RATE
 from .encoder import SHIPPED as SHIPPED
 from .encoder import Encoder as Encoder
+from .encoder import mel_filters as mel_filters
+from .encoder import mel_power as mel_power
 from .encoder import session as session
 from .feature_sets import DEFAULT as DEFAULT
 from .feature_sets import FEATURE_SETS as FEATURE_SETS
@@ -18,9 +24,3 @@ from .feature_sets import FeatureSet as FeatureSet
 from .feature_sets import columns_of as columns_of
 from .feature_sets import names_in as names_in
 from .feature_sets import resolve as resolve
-from .mel import BANDS as BANDS
-from .mel import FRAME as FRAME
-from .mel import HOP as HOP
-from .mel import RATE as RATE
-from .mel import mel_filters as mel_filters
-from .mel import mel_power as mel_power

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metalcore_model.audio.file import AudioFile
-from metalcore_model.audio.fingerprint import fingerprint
+from metalcore_model.audio.payload import fingerprint
 from metalcore_model.errors import AudioError, TooLittleSoundError
 from tests import sounds
 from tests.listening import NEAR, distance, vector, vector_of

@@ -7,8 +7,7 @@ import pytest
 from metalcore_model import features
 from metalcore_model.errors import ModelError
 from metalcore_model.features.discogs import LABELS_FILE, NETWORK_FILE
-from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.features.mel import RATE, mel_power
+from metalcore_model.features.encoder import RATE, SHIPPED, mel_power
 from metalcore_model.model import discogs_download
 from metalcore_model.model.discogs_model import ANY_METAL, group_styles, untrained_model
 from metalcore_model.model.model_file import load_shipped

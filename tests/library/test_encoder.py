@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 from metalcore_model import features
 from metalcore_model.audio.excerpts import sounding_excerpts
 from metalcore_model.errors import ModelError, TooLittleSoundError
-from metalcore_model.features.encoder import SHIPPED, Encoder
+from metalcore_model.features.encoder import RATE, SHIPPED, Encoder, mel_power
 from metalcore_model.features.feature_sets import columns_of
-from metalcore_model.features.mel import RATE, mel_power
 from tests import sounds
 from tests.listening import NEAR, distance, vector, vector_of
 from tests.stunts import Stunt

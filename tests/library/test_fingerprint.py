@@ -8,8 +8,7 @@ from mediafile import Image, MediaFile
 from mutagen.apev2 import APEv2
 from mutagen.id3 import ID3, TIT2
 
-from metalcore_model.audio.fingerprint import fingerprint
-from metalcore_model.audio.payload import audio_spans
+from metalcore_model.audio.payload import audio_spans, fingerprint
 from tests import sounds
 
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from metalcore_model.audio.file import AudioFile
-from metalcore_model.features.encoder import SHIPPED
-from metalcore_model.features.mel import RATE
+from metalcore_model.features.encoder import RATE, SHIPPED
 from metalcore_model.learn import style_prior
 from metalcore_model.model import model_file
 from metalcore_model.model.fitted import MIN_MUSIC

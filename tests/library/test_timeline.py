@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from metalcore_model.features.encoder import EXCERPT_SECONDS, SHIPPED
-from metalcore_model.features.mel import RATE
+from metalcore_model.features.encoder import EXCERPT_SECONDS, RATE, SHIPPED
 from metalcore_model.model.model_file import load_shipped
 from metalcore_model.report.colours import NOT_METAL, SILENCE
 from metalcore_model.verdicts import timeline

@@ -7,8 +7,8 @@ import scipy.fft
 
 from metalcore_model.arrays import Floats
 from metalcore_model.audio import AudioFile
+from metalcore_model.features.encoder import mel_filters
 from metalcore_model.features.feature_sets import FeatureSet
-from metalcore_model.features.mel import mel_filters
 from metalcore_model.features.papers.partials import Partials
 from metalcore_model.features.papers.passage import read_passage
 from metalcore_model.features.papers.spectrum import (
