@@ -1,181 +1,285 @@
-"""From a model's scores to what is said about each track."""
+"""From all the evidence on an album to a verdict on each of its tracks.
+
+The sound counts first: the track's, the album's, then the band's. The claims of genre
+tags, band tables and the user's labels follow, weakest first, so that the strongest
+has the last word. Whether a track is metal is weighed apart from its subgenre.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import Enum
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from metalcore_model.errors import AudioError, TooLittleSoundError
-from metalcore_model.verdicts.pooling import blend_with_album
-from metalcore_model.vocabulary import Reading
+from metalcore_model.verdicts import claims, pooling
+from metalcore_model.verdicts.claims import Claim, Probabilities, count
+from metalcore_model.verdicts.old_evidence import judge_album, judge_tracks  # noqa: F401
+from metalcore_model.verdicts.pooling import Album, log_odds, probability
+from metalcore_model.verdicts.verdict import (
+    Basis,
+    Policy,
+    Source,
+    Status,
+    Step,
+    Verdict,
+)
 
 if TYPE_CHECKING:
-    from metalcore_model.model import Scores
-    from metalcore_model.vocabulary import Taxonomy
+    from metalcore_model.vocabulary import Listing, Reading, Taxonomy
 
 MAX_ALTERNATIVES = 3
-# The probability that makes a subgenre an alternative.
-NEIGHBOUR_SUPPORT = 0.03
-STRANGER_SUPPORT = 0.1
-# How much a genre tag multiplies the odds of the subgenres that it names.
-GENRE_ODDS = 20
-# The audio flatly contradicts a tag when its own favourite is this much likelier.
-CONTRADICTION_ODDS = 6
-# Between neighbours the model errs often, so it takes more.
-NEIGHBOUR_CONTRADICTION_ODDS = 30
+MIN_ALTERNATIVE = 0.1
+# Tags and tables copy each other, so all that is not the user's word raises the odds
+# of metal no further than a table alone.
+MAX_LIFT = math.log(claims.LISTED.metal_odds)
 
-NO_GENRES = Reading(metal=None, subgenres=())
+Ranking = tuple[tuple[str, float], ...]
 
 
-class Status(str, Enum):
-    TAGGED = "tagged"
-    UNSURE = "unsure"
-    NOT_METAL = "not metal"
-    KEPT = "kept"
-    FAILED = "failed"
+def judge(
+    album: Album, others: Sequence[Album], listings: Sequence[Listing], policy: Policy
+) -> list[Verdict]:
+    """A verdict for each heard track of an album.
 
-
-@dataclass(frozen=True)
-class Verdict:
-    """What is said about one track.
-
-    `scores` and `metal` are the audio's own probabilities, before the album and
-    genre tags count. `album_scores` are the subgenres' after the album counted.
+    `others` are the band's other albums, and `listings` its rows in a band table.
     """
+    if album.scores is None:
+        return []
+    classes = album.scores.labels
+    pooled = list(_pool(album, others, classes, policy))
+    weaker = [*claims.of_band_genres(others)]
+    stronger = [*claims.of_listings(listings), *claims.of_labels(album, others)]
 
-    status: Status
-    subgenre: str | None = None
-    alternatives: tuple[str, ...] = ()
-    confidence: float | None = None
-    reason: str = ""
-    metal: float | None = None
-    scores: Mapping[str, float] = field(default_factory=dict)
-    album_scores: Mapping[str, float] = field(default_factory=dict)
+    def name(sound: Probabilities, genres: Reading) -> _Naming:
+        made = [*weaker, *claims.of_genre_tag(genres), *stronger]
+        return _name(sound, made, policy.taxonomy)
 
+    @cache
+    def name_as_album(genres: Reading) -> _Naming:
+        return name(pooled[-1].sound, genres)
 
-@dataclass(frozen=True)
-class Policy:
-    """The thresholds of a verdict. A `min_metal` of 0 turns the metal gate off."""
-
-    taxonomy: Taxonomy
-    min_confidence: float
-    min_metal: float
-
-
-def judge_tracks(
-    scores: Scores, policy: Policy, genres: Sequence[Reading] | None = None
-) -> list[Verdict]:
-    """Judge each row of `scores` on its own."""
-    return _judge_rows(scores, scores, policy, genres)
-
-
-def judge_album(
-    scores: Scores,
-    policy: Policy,
-    seconds: Sequence[float],
-    genres: Sequence[Reading] | None = None,
-) -> list[Verdict]:
-    """Judge the tracks of one artist's album, whose lengths are `seconds`."""
-    known_metal = [bool(reading.metal) for reading in genres or ()]
-    blended = blend_with_album(scores, seconds, policy.min_metal, known_metal)
-    return _judge_rows(scores, blended, policy, genres)
-
-
-def judge_error(error: AudioError) -> Verdict:
-    """The verdict on a track that gave no features. Silence is no failure."""
-    soundless = isinstance(error, TooLittleSoundError)
-    return Verdict(Status.NOT_METAL if soundless else Status.FAILED, reason=str(error))
-
-
-def _judge_rows(
-    own: Scores, blended: Scores, policy: Policy, genres: Sequence[Reading] | None
-) -> list[Verdict]:
     verdicts = []
-    is_music = own.is_music
-    for row, reading in enumerate(genres or [NO_GENRES] * len(own.metal)):
-        scores = dict(zip(own.labels, own.subgenres[row].tolist(), strict=True))
-        in_album = dict(zip(own.labels, blended.subgenres[row].tolist(), strict=True))
-        if not is_music[row]:
-            choice = _Choice(Status.NOT_METAL, reason="noise, a tone or speech")
-        elif blended.metal[row] < policy.min_metal and not reading.metal:
-            choice = _Choice(Status.NOT_METAL, reason="does not sound like metal")
-        else:
-            choice = _choose(in_album, reading, policy)
-        verdicts.append(
-            Verdict(
-                *choice,
-                metal=float(own.metal[row]),
-                scores=scores,
-                album_scores={} if blended is own else in_album,
+    for track, row, metal, is_music in zip(
+        album.heard,
+        album.scores.subgenres.tolist(),
+        album.scores.metal.tolist(),
+        album.scores.is_music.tolist(),
+        strict=True,
+    ):
+        own = dict(zip(classes, row, strict=True))
+        if not is_music:
+            reason = "noise, a tone or speech"
+            step = Step(Source.TRACK_SOUND, reason, (), metal)
+            verdicts.append(
+                Verdict(
+                    Status.NOT_METAL,
+                    reason=reason,
+                    metal=metal,
+                    scores=own,
+                    steps=(step,),
+                )
             )
-        )
+            continue
+        weighing = _Weighing(own, metal, policy)
+        differs = weighing.hear(pooled, track.seconds)
+        uses_own = differs or not pooled
+        naming = name(own, track.genres) if uses_own else name_as_album(track.genres)
+        verdicts.append(weighing.conclude(naming))
     return verdicts
 
 
-class _Choice(NamedTuple):
-    status: Status
-    subgenre: str | None = None
-    alternatives: tuple[str, ...] = ()
-    confidence: float | None = None
-    reason: str = ""
+class _Whole(NamedTuple):
+    """What the sound of an album or a band says, and the log odds of metal."""
+
+    source: Source
+    fact: str
+    sound: Probabilities
+    leading: Ranking
+    metal: float
 
 
-def _choose(scores: dict[str, float], genres: Reading, policy: Policy) -> _Choice:
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    best, confidence, doubt = ranked[0], scores[ranked[0]], ""
-    if named := genres.specific:
-        best, confidence, support = _within_genres(scores, named, policy.taxonomy)
-        is_near = policy.taxonomy.acceptable(best, ranked[0])
-        odds = NEIGHBOUR_CONTRADICTION_ODDS if is_near else CONTRADICTION_ODDS
-        if support * odds < scores[ranked[0]]:
-            doubt = f"tagged {named[0]}, but sounds like {ranked[0]}"
-    if not doubt and confidence < policy.min_confidence:
-        doubt = "no subgenre stands out"
-    if doubt:
-        guesses = [name for name in ranked[1:] if scores[name] >= NEIGHBOUR_SUPPORT]
-        alternatives = (ranked[0], *guesses)[:MAX_ALTERNATIVES]
-        return _Choice(Status.UNSURE, None, alternatives, confidence, doubt)
-    alternatives = _alternatives(best, ranked, scores, policy.taxonomy)
-    return _Choice(Status.TAGGED, best, alternatives, confidence)
+def _pool(
+    album: Album, others: Sequence[Album], classes: Sequence[str], policy: Policy
+) -> Iterator[_Whole]:
+    def whole(source: Source, fact: str, pooled: pooling.Pooled) -> _Whole:
+        sound = dict(zip(classes, pooled.subgenres.tolist(), strict=True))
+        return _Whole(source, fact, sound, _leading(sound), pooled.metal)
+
+    own = album.sound
+    if own and own.tracks > 1:
+        pooled = pooling.pool_album(own, policy.shared_error)
+        yield whole(Source.ALBUM_SOUND, count(own.tracks, "track"), pooled)
+    if own and (band := [other.sound for other in others if other.sound]):
+        tracks = count(sum(sound.tracks for sound in band), "track")
+        fact = f"{tracks} of {count(len(band), 'other album')}"
+        pooled = pooling.pool_band(own, band, policy.shared_error)
+        yield whole(Source.BAND_SOUND, fact, pooled)
 
 
-def _within_genres(
-    scores: dict[str, float], named: list[str], taxonomy: Taxonomy
-) -> tuple[str, float, float]:
-    """The best subgenre that the tags allow, its confidence, and the audio's support
-    for all that they allow."""
-    evidence: dict[str, list[str]] = {}
-    for name in named:
-        evidence |= {
-            label: [label] for label in scores if taxonomy.is_within(label, name)
-        }
-        if name not in scores:
-            evidence[name] = _stand_ins(name, scores, taxonomy)
-    odds = {
-        name: sum(scores[label] for label in labels)
-        for name, labels in evidence.items()
-    }
-    best = max(odds, key=odds.__getitem__)
-    allowed = {label for labels in evidence.values() for label in labels}
-    support = sum(scores[label] for label in allowed)
-    return best, GENRE_ODDS * odds[best] / (GENRE_ODDS * support + 1 - support), support
+class _Naming(NamedTuple):
+    """Which subgenre a track is, supposing that it is metal."""
+
+    claims: list[tuple[Claim, Ranking]]  # each with what led once it had counted
+    candidates: Probabilities
+    leading: Ranking
+    named_by: Claim | None  # the strongest claim that names the favourite
+    alternatives: tuple[str, ...]
 
 
-def _stand_ins(name: str, labels: Iterable[str], taxonomy: Taxonomy) -> list[str]:
-    """The model's classes that speak for a subgenre which it does not know."""
-    return [label for label in labels if taxonomy.acceptable(name, label)]
-
-
-def _alternatives(
-    subgenre: str, ranked: list[str], scores: dict[str, float], taxonomy: Taxonomy
-) -> tuple[str, ...]:
-    supported = [
+def _name(sound: Probabilities, made: Sequence[Claim], taxonomy: Taxonomy) -> _Naming:
+    candidates, leading = sound, _leading(sound)
+    counted: list[tuple[Claim, Ranking]] = []
+    for claim in made:
+        if claim.rows:
+            favourite = leading[0][0]
+            # "Death Metal" allows melodic death metal. A table is more exact than the
+            # sound, though not than a genre tag, and the user means what they say.
+            if claim.basis is Basis.GENRE_TAG or (
+                claim.basis is Basis.BAND_TABLE
+                and any(
+                    earlier.names(favourite)
+                    for earlier in made
+                    if earlier.basis is Basis.GENRE_TAG
+                )
+            ):
+                claim = claim.narrowed(favourite, taxonomy)
+            candidates = claims.believe(claim, sound, candidates, taxonomy)
+            leading = _leading(candidates)
+        counted.append((claim, leading))
+    favourite = leading[0][0]
+    named_by = next((c for c, _ in reversed(counted) if c.names(favourite)), None)
+    alternatives = tuple(
         name
-        for name in ranked
-        if name != subgenre
-        and scores[name] >= NEIGHBOUR_SUPPORT
-        and (scores[name] >= STRANGER_SUPPORT or taxonomy.acceptable(subgenre, name))
-    ]
-    return tuple(supported[:MAX_ALTERNATIVES])
+        for name, chance in leading[1:]
+        if chance >= MIN_ALTERNATIVE or (named_by and named_by.names(name))
+    )
+    return _Naming(counted, candidates, leading, named_by, alternatives)
+
+
+def _leading(chances: Probabilities) -> Ranking:
+    ranked = sorted(chances.items(), key=itemgetter(1), reverse=True)
+    return tuple(ranked[: 1 + MAX_ALTERNATIVES])
+
+
+class _Weighing:
+    """One track's way through the evidence, which records each step."""
+
+    def __init__(self, scores: Probabilities, metal: float, policy: Policy) -> None:
+        self.scores, self.policy = scores, policy
+        self.steps = [Step(Source.TRACK_SOUND, "", _leading(scores), metal)]
+        # The log odds of metal: so far, and by the sound of the album alone.
+        self.metal = self.by_album = log_odds(metal)
+
+    def hear(self, wholes: Sequence[_Whole], seconds: float) -> bool:
+        """Count the sound of the album and the band. Whether the track differs."""
+        _, _, own, own_metal = self.steps[0]
+        gate = log_odds(self.policy.min_metal)
+        differs, part = False, self.metal
+        for source, fact, _, leading, metal in wholes:
+            if source is Source.ALBUM_SOUND:
+                usual = self.scores[leading[0][0]]
+                is_soft = own_metal < self.policy.min_metal
+                differs = not is_soft and pooling.clearly_differs(own[0][1], usual)
+                if is_soft and metal >= gate and seconds <= pooling.INTERLUDE_SECONDS:
+                    self.metal, fact = metal, f"{fact}, among which it is an interlude"
+                self.metal = self.by_album = self.metal + pooling.pull(
+                    self.metal, metal
+                )
+            else:
+                self.metal += pooling.pull(part, metal)
+            part = metal
+            if differs:
+                fact, leading = f"{fact}, from which it clearly differs", own
+            self.steps.append(Step(source, fact, leading, probability(self.metal)))
+        return differs
+
+    def conclude(self, naming: _Naming) -> Verdict:
+        """Count the claims, and give the verdict."""
+        by_sound = self.metal
+        denied_by = None
+        for claim, leading in naming.claims:
+            if self._count(claim, by_sound):
+                denied_by = None if claim.says_metal else claim
+            step = Step(claim.source, claim.fact, leading, probability(self.metal))
+            self.steps.append(step)
+        return self._verdict(naming, denied_by)
+
+    def _count(self, claim: Claim, by_sound: float) -> bool:
+        """Move the odds of metal. Whether the claim had a say."""
+        lift = math.log(claim.strength.metal_odds)
+        if claim.basis is not Basis.LABELS:
+            if claim.says_metal:
+                lifted = min(by_sound + lift, self.by_album + MAX_LIFT)
+                self.metal = max(self.metal, lifted)
+            elif self.policy.min_metal:
+                self.metal -= lift
+            return bool(self.policy.min_metal)
+        # The user's word counts from where the sound put the tracks that they labelled.
+        if claim.says_metal:
+            example = min(0, claim.example.metal) if claim.example else 0
+            self.metal = max(self.metal, min(by_sound, self.by_album) - example + lift)
+            return True
+        example = max(0, claim.example.metal) if claim.example else max(0, by_sound)
+        if (lowered := by_sound - example - lift) < 0:
+            self.metal = min(self.metal, lowered)
+        return lowered < 0
+
+    def _verdict(self, naming: _Naming, denied_by: Claim | None) -> Verdict:
+        policy, metal = self.policy, self.steps[-1].metal
+        (favourite, chance), named_by = naming.leading[0], naming.named_by
+        binding = next(
+            (
+                c
+                for c, _ in reversed(naming.claims)
+                if c.strength.binds and (c.rows or c.basis is Basis.LABELS)
+            ),
+            None,
+        )
+        is_metal = metal >= policy.min_metal
+        confidence = chance * metal if policy.min_metal else chance
+        status, basis = Status.UNSURE, named_by.basis if named_by else Basis.SOUND
+        if denied_by and metal < 0.5:
+            status, basis, is_metal = Status.NOT_METAL, denied_by.basis, False
+            reason = denied_by.objection
+        elif not is_metal and binding and binding.basis is Basis.LABELS:
+            basis, reason = (
+                binding.basis,
+                f"{binding.objection}, but this hardly sounds like metal",
+            )
+        elif not is_metal and metal < 0.5:
+            status, basis, reason = (
+                Status.NOT_METAL,
+                Basis.SOUND,
+                "does not sound like metal",
+            )
+        elif not is_metal:
+            basis, reason = Basis.SOUND, "may not be metal"
+        elif binding and not named_by:
+            basis, reason = (
+                binding.basis,
+                f"{binding.objection}, but sounds like {favourite}",
+            )
+        elif confidence < policy.min_confidence:
+            reason = "no subgenre stands out"
+        else:
+            status, reason = Status.TAGGED, ""
+        alternatives = naming.alternatives
+        if status is not Status.TAGGED:
+            alternatives = (
+                (favourite, *alternatives)[:MAX_ALTERNATIVES] if is_metal else ()
+            )
+        return Verdict(
+            status,
+            subgenre=favourite if status is Status.TAGGED else None,
+            alternatives=alternatives,
+            confidence=None if status is Status.NOT_METAL else confidence,
+            reason=reason,
+            metal=self.steps[0].metal,
+            scores=self.scores,
+            basis=basis,
+            is_metal=is_metal,
+            candidates=naming.candidates,
+            steps=tuple(self.steps),
+        )

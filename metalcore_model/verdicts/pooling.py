@@ -1,66 +1,206 @@
-"""What an album says about each of its tracks."""
+"""Albums as evidence, and what the sound of an album and its band says of a track.
+
+The model's errors differ from track to track, so the mean of several tracks' log
+probabilities is a better guess than any one of them, and deserves more confidence.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
-from metalcore_model.model import softmax
+from metalcore_model.vocabulary import Reading
 
 if TYPE_CHECKING:
+    from metalcore_model.arrays import Floats
     from metalcore_model.model import Scores
 
-ALBUM_WEIGHT = 0.6
+T = TypeVar("T")
+
+SAMPLE_TRACKS = 12
+SAMPLE_LABELLED_TRACKS = 4
+# How much a band's albums vary, as a share of how much an album's tracks do. Its
+# inverse is the most tracks that all the other albums can be worth to an album.
+ALBUM_VARIANCE = 0.25
+# An album moves a track's odds of being metal by this much at most, and so does a
+# band its album's. That leaves room for a pop cover or an acoustic album.
+MAX_PULL = math.log(10)
 INTERLUDE_SECONDS = 180
 # A track clearly differs when it is this sure of a subgenre, and this much surer
 # of it than of the album's.
-DIFFERENT_CONFIDENCE = 0.5
-DIFFERENT_ODDS = 6
-CLEARLY_METAL = 0.95
+DIFFERENT_CONFIDENCE = 0.7
+DIFFERENT_ODDS = 12
+
+_TINY = 1e-6
 
 
-def blend_with_album(
-    scores: Scores,
-    seconds: Sequence[float],
-    min_metal: float,
-    known_metal: Sequence[bool] = (),
-) -> Scores:
-    """Pull each track's scores towards those of the album, one row per track.
+class Track(NamedTuple):
+    """What is known of a track apart from its sound.
 
-    `known_metal` marks the tracks whose genre tag passes the gate for them.
+    `label` is the user's: subgenres in order, empty for "never tag this", or None.
     """
-    is_music = scores.is_music
-    if is_music.sum() < 2:
-        return scores
-    sounds_metal = scores.pass_gate(min_metal)
-    is_metal = sounds_metal | (is_music & np.asarray(known_metal or False))
-    metal = np.where(
-        scores.metal >= CLEARLY_METAL,
-        scores.metal,
-        (scores.metal + np.median(scores.metal[is_music])) / 2,
-    )
-    if not is_metal.any():
-        return replace(scores, metal=metal)
 
-    own = np.log(np.maximum(scores.subgenres, 1e-6))
-    # A quiet passage says little about the subgenre, so it has little say.
-    album = np.average(own[is_metal], axis=0, weights=scores.metal[is_metal] + 0.01)
-    favourite = scores.subgenres.max(axis=1)
-    differs = (
-        sounds_metal
-        & (favourite >= DIFFERENT_CONFIDENCE)
-        & (favourite >= DIFFERENT_ODDS * scores.subgenres[:, album.argmax()])
+    seconds: float = math.inf
+    genres: Reading = Reading(metal=None)
+    label: tuple[str, ...] | None = None
+    is_heard: bool = True
+
+
+class Sound(NamedTuple):
+    """The mean sound of some tracks of music."""
+
+    logs: Floats  # the log probabilities of the subgenres
+    metal: float  # the log odds of being metal
+    weight: float  # the tracks, each counting as far as it is metal
+    tracks: int
+
+    @classmethod
+    def mean(cls, sounds: Sequence[Sound]) -> Sound:
+        logs, metal, weights, tracks = zip(*sounds, strict=True)
+        mean = np.dot(weights, logs) / sum(weights)
+        return cls(mean, median(metal), sum(weights), sum(tracks))
+
+
+@dataclass(frozen=True, eq=False)
+class Album:
+    """One band's tracks on one release. `scores` has a row for each heard track."""
+
+    tracks: Sequence[Track]
+    scores: Scores | None = None
+    year: int | None = None
+
+    @cached_property
+    def heard(self) -> list[Track]:
+        return [track for track in self.tracks if track.is_heard]
+
+    @cached_property
+    def genres(self) -> Reading:
+        """The commonest reading of the tracks' genre tags."""
+        counts = Counter(track.genres for track in self.tracks)
+        return max(counts, key=lambda r: (counts[r], bool(r.metal), r.named))
+
+    @cached_property
+    def labels(self) -> Counter[tuple[str, ...]]:
+        """The labels that speak for more than their own tracks, and how many have each.
+
+        "Never tag this" on less than half of an album is about an intro or a bonus.
+        """
+        labels = Counter(t.label for t in self.tracks if t.label is not None)
+        if 2 * labels[()] < len(self.tracks):
+            del labels[()]
+        return labels
+
+    @cached_property
+    def sound(self) -> Sound | None:
+        return self._sound_of(lambda _: True)
+
+    @cached_property
+    def labelled_sound(self) -> Sound | None:
+        return self._sound_of(lambda track: track.label in self.labels)
+
+    def _sound_of(self, wanted: Callable[[Track], bool]) -> Sound | None:
+        """The sound of the wanted tracks. Noise and speech have none."""
+        if self.scores is None:
+            return None
+        is_music = self.scores.is_music.tolist()
+        rows = [row for row, t in enumerate(self.heard) if is_music[row] and wanted(t)]
+        if not rows:
+            return None
+        metal = self.scores.metal[rows]
+        # A quiet passage says little about the subgenre, so it has little say.
+        weights = np.maximum(metal, 0.01)
+        weight = float(weights.sum())
+        logs = weights @ np.log(self.scores.subgenres[rows] + _TINY) / weight
+        return Sound(logs, median(map(log_odds, metal.tolist())), weight, len(rows))
+
+
+class Pooled(NamedTuple):
+    """What sound says of an album, with the log odds of its being metal."""
+
+    subgenres: Floats
+    metal: float
+
+
+def band_sample(tracks: Sequence[T], is_labelled: Callable[[T], bool]) -> list[T]:
+    """Which of all a band's tracks to hear, given in order of year, album and number.
+
+    Labelled tracks are among them, so that other albums can be compared with those.
+    """
+    labelled = [place for place, track in enumerate(tracks) if is_labelled(track)]
+    places = _spread(range(len(tracks)), SAMPLE_TRACKS)
+    places |= _spread(labelled, SAMPLE_LABELLED_TRACKS)
+    return [tracks[place] for place in sorted(places)]
+
+
+def _spread(places: Sequence[int], count: int) -> set[int]:
+    middles = ((2 * part + 1) * len(places) // (2 * count) for part in range(count))
+    return {places[middle] for middle in middles if places}
+
+
+def pool_album(album: Sound, shared_error: float) -> Pooled:
+    """What an album's own tracks say of it."""
+    return Pooled(
+        probabilities(album.logs * _sharpness([album.weight], shared_error)),
+        album.metal * _sharpness([album.tracks], shared_error),
     )
-    weight = np.where(differs, 0, ALBUM_WEIGHT)
-    if 2 * sounds_metal.sum() > is_music.sum():
-        interlude = (
-            is_music & ~sounds_metal & (np.asarray(seconds) <= INTERLUDE_SECONDS)
-        )
-        weight[interlude] = 1
-        metal[interlude] = np.median(scores.metal[sounds_metal])
-        metal[sounds_metal] = np.maximum(metal, scores.metal)[sounds_metal]
-    blended = own + weight[:, None] * (album - own)
-    return replace(scores, subgenres=softmax(blended), metal=metal)
+
+
+def pool_band(album: Sound, others: Sequence[Sound], shared_error: float) -> Pooled:
+    """What an album's tracks say of it together with the band's other albums."""
+    sounds = [album, *others]
+    weights, counts = [s.weight for s in sounds], [s.tracks for s in sounds]
+    logs = np.dot(_shares(weights), [sound.logs for sound in sounds])
+    metal = sum(w * s.metal for w, s in zip(_shares(counts), sounds, strict=True))
+    return Pooled(
+        probabilities(logs * _sharpness(weights, shared_error)),
+        metal * _sharpness(counts, shared_error),
+    )
+
+
+def _worth(tracks: float) -> float:
+    """What so many tracks of one album say about anything beyond it, in tracks."""
+    return tracks / (1 + ALBUM_VARIANCE * tracks)
+
+
+def _shares(tracks: Sequence[float]) -> list[float]:
+    """Each album's share in the verdict on the first, by their numbers of tracks."""
+    own, *others = tracks
+    band = sum(map(_worth, others))
+    total = own + _worth(band)
+    return [own / total, *(_worth(n) / band * _worth(band) / total for n in others)]
+
+
+def _sharpness(tracks: Sequence[float], shared_error: float) -> float:
+    """By how much albums of so many tracks shrink the error of a single track."""
+    independent = max(1, sum(map(_worth, tracks)) / _worth(1))
+    return 1 / (shared_error + (1 - shared_error) / independent)
+
+
+def pull(metal: float, towards: float) -> float:
+    """How far a larger whole moves the log odds of being metal."""
+    return min(MAX_PULL, max(-MAX_PULL, towards - metal))
+
+
+def clearly_differs(favourite: float, usual: float) -> bool:
+    """By a track's probabilities for its own favourite, and for its album's."""
+    return favourite >= max(DIFFERENT_CONFIDENCE, DIFFERENT_ODDS * usual)
+
+
+def probabilities(logs: Floats) -> Floats:
+    odds = np.exp(logs - logs.max())
+    return np.asarray(odds / odds.sum())
+
+
+def log_odds(probability: float) -> float:
+    return math.log((probability + _TINY) / (1 - probability + _TINY))
+
+
+def probability(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))

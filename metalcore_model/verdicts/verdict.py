@@ -1,0 +1,100 @@
+"""What is said about a track, and the steps that led to it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
+
+from metalcore_model.errors import AudioError, TooLittleSoundError
+
+if TYPE_CHECKING:
+    from metalcore_model.vocabulary import Taxonomy
+
+# The share of the model's error that all tracks of a band have in common, and that
+# no amount of pooling removes. `python -m rebuild.constants` fits it.
+SHARED_ERROR = 0.55
+
+
+class Status(str, Enum):
+    TAGGED = "tagged"
+    UNSURE = "unsure"
+    NOT_METAL = "not metal"
+    KEPT = "kept"
+    FAILED = "failed"
+
+
+class Basis(str, Enum):
+    """What decided a verdict."""
+
+    SOUND = "sound"
+    GENRE_TAG = "genre tag"
+    BAND_TABLE = "band table"
+    LABELS = "your labels"
+
+
+class Source(str, Enum):
+    """The sources of evidence, in the order in which they count: weakest first."""
+
+    TRACK_SOUND = "the track's sound"
+    ALBUM_SOUND = "the album's sound"
+    BAND_SOUND = "the band's sound"
+    BAND_GENRES = "the band's genre tags"
+    GENRE_TAG = "the genre tag"
+    BAND_TABLE = "the band table"
+    BAND_LABELS = "your labels on the band"
+    ALBUM_LABELS = "your labels on the album"
+
+
+class Step(NamedTuple):
+    """Where things stood once a source had counted.
+
+    `leading` holds the likeliest names, each with its probability supposing that the
+    track is metal. `metal` is the probability of that.
+    """
+
+    source: Source
+    fact: str
+    leading: tuple[tuple[str, float], ...]
+    metal: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What is said about one track.
+
+    `scores` and `metal` are the probabilities by the track's own sound. `candidates`
+    are the subgenres' after all the evidence. They may add up to more than 1, since
+    several names can fit one band. `is_metal` says whether the track passed the gate,
+    which tells unsure metal from what may not be metal at all.
+    """
+
+    status: Status
+    subgenre: str | None = None
+    alternatives: tuple[str, ...] = ()
+    confidence: float | None = None
+    reason: str = ""
+    metal: float | None = None
+    scores: Mapping[str, float] = field(default_factory=dict)
+    basis: Basis = Basis.SOUND
+    is_metal: bool = False
+    candidates: Mapping[str, float] = field(default_factory=dict)
+    steps: tuple[Step, ...] = ()
+    album_scores: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The thresholds of a verdict. A `min_metal` of 0 turns the metal gate off."""
+
+    taxonomy: Taxonomy
+    min_confidence: float
+    min_metal: float
+    shared_error: float = SHARED_ERROR
+
+
+def judge_error(error: AudioError) -> Verdict:
+    """The verdict on a track that gave no features. Silence is no failure."""
+    soundless = isinstance(error, TooLittleSoundError)
+    return Verdict(Status.NOT_METAL if soundless else Status.FAILED, reason=str(error))
