@@ -1,0 +1,249 @@
+"""All SQL on beets' tables.
+
+Building a beets `Item` costs many times as much as reading its row, so work on a
+whole library uses plain rows, and builds items only for the tracks that change.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from beets.dbcore.query import InQuery
+from beets.dbcore.types import MULTI_VALUE_DSV
+from beets.library import Item
+
+if TYPE_CHECKING:
+    from beets.library import Library
+
+    from metalcore_model.vocabulary import Credit
+
+# SQLite limits the parameters of a statement.
+VALUES_PER_QUERY = 500
+
+_TRACK_COLUMNS = """id, album_id, path, genres, IFNULL(style, ''), IFNULL(title, ''),
+    IFNULL(artist, ''), IFNULL(albumartist, ''), IFNULL(album, ''), IFNULL(comp, 0),
+    COALESCE(NULLIF(original_year, 0), year, 0), IFNULL(length, 0),
+    IFNULL(mb_artistid, ''), IFNULL(mb_albumartistid, ''), IFNULL(mb_trackid, '')"""
+
+
+class Track(NamedTuple):
+    """A row of beets' items. `fields` holds the plugin's own, as they are stored."""
+
+    id: int
+    album_id: int | None
+    path: str
+    genres: tuple[str, ...]
+    fields: dict[str, Any]
+    style: str = ""
+    title: str = ""
+    artist: str = ""
+    albumartist: str = ""
+    album: str = ""
+    comp: bool = False
+    year: int = 0  # of the original release, where that is known
+    length: float = 0.0
+    mb_artistid: str = ""
+    mb_albumartistid: str = ""
+    mb_trackid: str = ""
+
+    @property
+    def credit(self) -> Credit:
+        from metalcore_model.vocabulary import Credit
+
+        folder = self.path.rpartition(os.sep)[0]
+        return Credit(
+            self.artist,
+            self.albumartist,
+            self.album,
+            folder,
+            bool(self.comp),
+            self.mb_artistid,
+            self.mb_albumartistid,
+            self.album_id,
+        )
+
+
+class AlbumRow(NamedTuple):
+    """A row of beets' albums, with the plugin's own `fields`."""
+
+    id: int
+    genres: tuple[str, ...]
+    fields: dict[str, Any]
+
+
+def read_tracks(
+    lib: Library,
+    column: str = "id",
+    among: Iterable[Any] | None = None,
+    *,
+    with_fields: bool = True,
+) -> list[Track]:
+    """Every track, or those whose `column` is `among` some values, album by album."""
+    tracks = []
+    for where, values in _selections(column, among):
+        with lib.transaction() as tx:
+            rows = tx.query(
+                f"SELECT {_TRACK_COLUMNS} FROM items WHERE {where}"
+                " ORDER BY album_id, disc, track, id",
+                values,
+            )
+            fields = _our_fields(lib, "item", where, values) if with_fields else {}
+        tracks += [
+            Track(
+                track,
+                album,
+                _absolute(lib, path),
+                _split(genres),
+                fields.get(track, {}),
+                *rest,
+            )
+            for track, album, path, genres, *rest in rows
+        ]
+    return tracks
+
+
+def read_albums(lib: Library, ids: Iterable[int | None] | None) -> dict[int, AlbumRow]:
+    """These albums, or all of them, by id."""
+    albums = {}
+    for where, values in _selections("id", ids):
+        with lib.transaction() as tx:
+            rows = tx.query(f"SELECT id, genres FROM albums WHERE {where}", values)
+            fields = _our_fields(lib, "album", where, values)
+        for album, genres in rows:
+            albums[album] = AlbumRow(album, _split(genres), fields.get(album, {}))
+    return albums
+
+
+def with_album_mates(lib: Library, tracks: Collection[Track]) -> list[Track]:
+    """The tracks and the rest of their albums, as they are stored now."""
+    singletons = [track.id for track in tracks if track.album_id is None]
+    album_ids = dict.fromkeys(track.album_id for track in tracks)
+    return read_tracks(lib, "album_id", album_ids) + read_tracks(lib, "id", singletons)
+
+
+def tracks_at(lib: Library, paths: Iterable[bytes]) -> list[Track]:
+    with lib.music_dir_context():
+        stored = {form for path in paths for form in (path, _path_as_stored(path))}
+    return read_tracks(lib, "path", stored)
+
+
+def select_tracks(
+    lib: Library, query: Sequence[str], *, albums: bool = False
+) -> list[Track]:
+    """The tracks that match a query, or those of the albums that do."""
+    if albums:
+        return read_tracks(lib, "album_id", [each.id for each in lib.albums(query)])
+    return read_tracks(lib, "id", [it.id for it in lib.items(query)] if query else None)
+
+
+def fetch_items(lib: Library, ids: Iterable[int | None]) -> Iterator[Item]:
+    for chunk in _chunks(ids):
+        yield from lib.items(InQuery("id", chunk))
+
+
+def distinct_values(lib: Library, column: str) -> list[str]:
+    """The texts in a column of the tracks, such as every artist."""
+    with lib.transaction() as tx:
+        return [row[0] for row in tx.query(f"SELECT DISTINCT {column} FROM items")]
+
+
+def flexible_field_names(lib: Library) -> set[str]:
+    with lib.transaction() as tx:
+        rows = tx.query(
+            "SELECT key FROM item_attributes UNION SELECT key FROM album_attributes"
+        )
+    return {row[0] for row in rows}
+
+
+def flexible_values(lib: Library, keys: Sequence[str]) -> list[tuple[str, Any]]:
+    """Each different value that tracks have in these fields, after its field."""
+    with lib.transaction() as tx:
+        statement = "SELECT DISTINCT key, value FROM item_attributes WHERE key IN"
+        return list(map(tuple, tx.query(f"{statement} ({_slots(keys)})", keys)))
+
+
+def having_clause(
+    keys: Sequence[str], values: Sequence[Any], *, albums: bool
+) -> tuple[str, list[Any]]:
+    """Selects the tracks that have one of `values` in `keys`, or their albums."""
+    tracks = (
+        "SELECT entity_id FROM item_attributes"
+        f" WHERE key IN ({_slots(keys)}) AND value IN ({_slots(values)})"
+    )
+    of_tracks = "SELECT album_id FROM items WHERE album_id IS NOT NULL AND id IN"
+    where = (
+        f"albums.id IN ({of_tracks} ({tracks}))"
+        if albums
+        else f"items.id IN ({tracks})"
+    )
+    return where, [*keys, *values]
+
+
+@contextmanager
+def all_or_nothing(lib: Library) -> Iterator[None]:
+    """A transaction that an error rolls back, where beets' own would commit."""
+    with lib.transaction() as tx:
+        try:
+            yield
+        except BaseException:
+            with suppress(sqlite3.Error):  # SQLite may have rolled back already
+                tx.query("ROLLBACK")
+            raise
+
+
+def _our_fields(
+    lib: Library, kind: str, where: str, values: Sequence[Any]
+) -> dict[int, dict[str, Any]]:
+    owners = (
+        f"AND entity_id IN (SELECT id FROM {kind}s WHERE {where})" if values else ""
+    )
+    with lib.transaction() as tx:
+        rows = tx.query(
+            f"SELECT entity_id, lower(key), value FROM {kind}_attributes"
+            f" WHERE (key LIKE 'subgenre%' OR key LIKE 'album_subgenre%') {owners}",
+            values,
+        )
+    fields: dict[int, dict[str, Any]] = defaultdict(dict)
+    for owner, key, value in rows:
+        fields[owner][key] = value
+    return fields
+
+
+def _selections(
+    column: str, among: Iterable[Any] | None
+) -> list[tuple[str, Sequence[Any]]]:
+    if among is None:
+        return [("1", ())]
+    return [(f"{column} IN ({_slots(chunk)})", chunk) for chunk in _chunks(among)]
+
+
+def _chunks(values: Iterable[Any]) -> Iterator[list[Any]]:
+    known = [value for value in values if value is not None]
+    for start in range(0, len(known), VALUES_PER_QUERY):
+        yield known[start : start + VALUES_PER_QUERY]
+
+
+def _slots(values: Sequence[Any]) -> str:
+    return ",".join("?" * len(values))
+
+
+@lru_cache(maxsize=4096)
+def _split(genres: str | None) -> tuple[str, ...]:
+    return tuple(MULTI_VALUE_DSV.from_sql(genres))
+
+
+def _path_as_stored(path: bytes) -> bytes:
+    return Item._fields["path"].to_sql(path)
+
+
+def _absolute(lib: Library, stored: bytes | str | None) -> str:
+    """beets stores a path inside its directory as a relative one, with slashes."""
+    path = os.fsdecode(stored or "").replace("/", os.sep)
+    # A `Path` would cost more than the rest of the row.
+    return os.path.join(os.fsdecode(lib.directory), path)  # noqa: PTH118
