@@ -12,30 +12,30 @@ from rich.table import Table
 from metalcore_model.evaluation import metrics
 from metalcore_model.features import EXCERPT_SECONDS
 from metalcore_model.verdicts import Policy
-from rebuild import command, dataset, listening, recipe, trials
+from rebuild import dataset, embedding, script, shipped_recipe, validation
 from rebuild.corpus import Clip
-from rebuild.listening import MADE_UP, ROUGH, STRANGE, WHOLE, WINDOW
+from rebuild.embedding import MADE_UP, ROUGH, SHIFTED, WHOLE, WINDOW
 from rebuild.made_up import KINDS
-from rebuild.trials import Trials
+from rebuild.validation import Scored
 
 _LENGTHS = [round(count * EXCERPT_SECONDS + 0.5) for count in (1, 2, 3, 4, 6, 8, 12)]
 
 
-def headline(tested: Trials, policy: Policy) -> Table:
+def headline(tested: Scored, policy: Policy) -> Table:
     windows = tested.seen_as(WINDOW)
-    flooding = windows.data.metal & (recipe.source_shares(windows.data) < 1)
+    dominant = windows.data.metal & (shipped_recipe.source_shares(windows.data) < 1)
     columns = {
         "as tagged": tested.seen_as(WHOLE),
         "30 s": windows,
-        "30 s, no flooding source": windows[~flooding],
-        "30 s, estranged": tested.seen_as(STRANGE),
+        "30 s, no dominant source": windows[~dominant],
+        "30 s, shifted": tested.seen_as(SHIFTED),
     }
-    return _table("", {k: trials.figures(v, policy) for k, v in columns.items()})
+    return _table("", {k: validation.figures(v, policy) for k, v in columns.items()})
 
 
-def by_class(tested: Trials) -> Table:
+def by_class(tested: Scored) -> Table:
     whole = tested.seen_as(WHOLE)
-    confusion, data = trials.confusion(whole), whole.data
+    confusion, data = validation.confusion(whole), whole.data
     names = [
         f"{label} ({len(set(data.artists[data.labels == label]))})"
         for label in tested.scores.labels
@@ -47,14 +47,14 @@ def by_class(tested: Trials) -> Table:
     )
 
 
-def gate(tested: Trials, policy: Policy) -> Table:
+def gate(tested: Scored, policy: Policy) -> Table:
     metal = tested[tested.data.metal]
     sounds = {kind: tested.labelled(kind) for kind in KINDS}
     sounds["metal"] = metal.seen_as(WHOLE)
     sounds["metal, roughened"] = metal.seen_as(ROUGH)
     measures = {
-        "heard as music": trials.share_heard_as_music,
-        "gets a subgenre": trials.share_tagged,
+        "heard as music": validation.share_heard_as_music,
+        "gets a subgenre": validation.share_tagged,
     }
     return _table(
         "sound",
@@ -70,16 +70,16 @@ def unknown_kinds(data: dataset.Dataset, policy: Policy) -> Table:
     music, tagged = {}, {}
     for kind in KINDS:
         held_out = (data.views == MADE_UP) & (data.labels == kind)
-        tested = trials.trial(recipe.fit(data[~held_out]), data[held_out])
-        music[kind] = trials.share_heard_as_music(tested, policy)
-        tagged[kind] = trials.share_tagged(tested, policy)
+        tested = validation.score(shipped_recipe.fit(data[~held_out]), data[held_out])
+        music[kind] = validation.share_heard_as_music(tested, policy)
+        tagged[kind] = validation.share_tagged(tested, policy)
     return _table("kind held out", {"heard as music": music, "gets a subgenre": tagged})
 
 
 def by_length(clips: Sequence[Clip], data: dataset.Dataset, policy: Policy) -> Table:
     long = [clip for clip in clips if clip.is_metal and clip.seconds > _LENGTHS[-1]]
-    heard = dataset.of_clips(long, listening.hear_for(long, _LENGTHS))
-    tested = trials.cross_validate(data + heard)
+    embedded = dataset.of_clips(long, embedding.embed_lengths(long, _LENGTHS))
+    tested = validation.cross_validate(data + embedded)
     longest = tested.seen_as(str(_LENGTHS[-1])).labelled()
     columns = {}
     for length in _LENGTHS:
@@ -87,19 +87,19 @@ def by_length(clips: Sequence[Clip], data: dataset.Dataset, policy: Policy) -> T
         columns[f"{length} s"] = {
             "accuracy": cut.share(cut.guesses() == cut.data.labels),
             "same guess as the longest": cut.share(cut.guesses() == longest.guesses()),
-            "gets a subgenre": trials.share_tagged(cut, policy),
+            "gets a subgenre": validation.share_tagged(cut, policy),
         }
     artists = len(set(longest.data.artists))
     return _table(f"long clips of {artists} artists", columns)
 
 
-def thresholds(tested: Trials, policy: Policy) -> Iterable[Table]:
+def thresholds(tested: Scored, policy: Policy) -> Iterable[Table]:
     """The figures for 30 s as either threshold moves, and the other stays."""
     windows = tested.seen_as(WINDOW)
     floors = {c: replace(policy, min_confidence=c) for c in (0.2, 0.25, 0.3, 0.4, 0.5)}
     gates = {m: replace(policy, min_metal=m) for m in (0.5, 0.6, 0.7, 0.8, 0.9)}
     for name, policies in (("min_confidence", floors), ("min_metal", gates)):
-        columns = {str(v): trials.figures(windows, p) for v, p in policies.items()}
+        columns = {str(v): validation.figures(windows, p) for v, p in policies.items()}
         yield _table(name, columns)
 
 
@@ -114,15 +114,15 @@ def _table(title: str, columns: Mapping[str, Mapping[str, float]]) -> Table:
 
 
 def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
-    data, policy = dataset.build(clips), trials.default_policy()
+    data, policy = dataset.build(clips), validation.default_policy()
     if args.seconds:
         tables = [by_length(clips, data, policy)]
     elif args.kinds:
         tables = [unknown_kinds(data, policy)]
     elif args.thresholds:
-        tables = [*thresholds(trials.cross_validate(data), policy)]
+        tables = [*thresholds(validation.cross_validate(data), policy)]
     else:
-        tested = trials.cross_validate(data)
+        tested = validation.cross_validate(data)
         tables = [headline(tested, policy), by_class(tested), gate(tested, policy)]
     Console(width=120).print(*tables)
     print("Expect accuracy on unheard artists to be 10 to 15 points lower.")
@@ -134,4 +134,4 @@ if __name__ == "__main__":
     instead("--seconds", action="store_true", help="accuracy by seconds analysed")
     instead("--thresholds", action="store_true", help="what other thresholds give")
     instead("--kinds", action="store_true", help="the gate on unknown kinds of noise")
-    command.main(parser, run)
+    script.main(parser, run)

@@ -9,7 +9,7 @@ import numpy as np
 
 from metalcore_model.arrays import Bools, Floats, Ints, Strings
 from metalcore_model.evaluation import artist_folds, artist_weights
-from rebuild import listening, made_up
+from rebuild import embedding, made_up
 from rebuild.corpus import Clip
 
 SOUNDS_PER_KIND = 200
@@ -56,11 +56,11 @@ class Dataset:
 
 def build(clips: Sequence[Clip]) -> Dataset:
     # Made-up sounds come first, so that a missing espeak-ng shows within seconds.
-    return of_made_up() + of_clips(clips, listening.hear_clips(clips))
+    return of_made_up() + of_clips(clips, embedding.embed_clips(clips))
 
 
-def of_clips(clips: Sequence[Clip], heard: listening.Heard) -> Dataset:
-    positions, views, features = heard
+def of_clips(clips: Sequence[Clip], embedded: embedding.Embedded) -> Dataset:
+    positions, views, features = embedded
     rows = [clips[position] for position in positions]
     return Dataset(
         features,
@@ -75,7 +75,7 @@ def of_clips(clips: Sequence[Clip], heard: listening.Heard) -> Dataset:
 
 def of_made_up() -> Dataset:
     sounds = [(kind, seed) for seed in range(SOUNDS_PER_KIND) for kind in made_up.KINDS]
-    positions, views, features = listening.hear_made_up(sounds)
+    positions, views, features = embedding.embed_made_up(sounds)
     return Dataset(
         features,
         views,

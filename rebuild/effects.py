@@ -58,6 +58,6 @@ def roughen(sound: Floats, rng: Generator) -> Floats:
     return 0.1 * (overdriven + rng.uniform(0.03, 0.25) * hiss)
 
 
-def estrange(sound: Floats, rng: Generator) -> Floats:
+def shift(sound: Floats, rng: Generator) -> Floats:
     """Further from the recording than anything that the encoder was trained on."""
     return reverberate(transpose(sound, rng.choice([-3, 3])), rng)

@@ -12,7 +12,7 @@ from metalcore_model.features import SHIPPED
 from metalcore_model.learn import Recipe, fit_subgenres, starting_point
 from metalcore_model.model import Stage
 from metalcore_model.vocabulary import Taxonomy
-from rebuild import command, dataset, listening, recipe
+from rebuild import dataset, embedding, script, shipped_recipe
 from rebuild.corpus import Clip
 
 SEEDS = range(10)
@@ -25,8 +25,8 @@ _TAXONOMY = Taxonomy.load()
 
 
 def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
-    data = dataset.of_clips(clips, listening.hear_clips(clips))
-    whole = data[data.metal].seen_as(listening.WHOLE)
+    data = dataset.of_clips(clips, embedding.embed_clips(clips))
+    whole = data[data.metal].seen_as(embedding.WHOLE)
     examples = Examples(
         whole.features,
         (SHIPPED,),
@@ -92,11 +92,13 @@ def _few_labels(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
 
 
 def _new_class(data: dataset.Dataset, examples: Examples, seed: int) -> float:
-    """Rename the flooding source's artists, teach a few, and test on the rest.
+    """Rename the dominant source's artists, teach a few, and test on the rest.
 
     The base has learnt them all as black metal, which only makes it harder.
     """
-    renamed = recipe.source_shares(data[data.metal].seen_as(listening.WHOLE)) < 1
+    renamed = (
+        shipped_recipe.source_shares(data[data.metal].seen_as(embedding.WHOLE)) < 1
+    )
     shipped = _refit_shipped(data, examples, np.arange(len(examples)))
     examples = replace(
         examples, subgenres=np.where(renamed, NEW_CLASS, examples.subgenres)
@@ -111,7 +113,9 @@ def _new_class(data: dataset.Dataset, examples: Examples, seed: int) -> float:
 
 
 def _refit_shipped(data: dataset.Dataset, examples: Examples, rows: Ints) -> Stage:
-    return recipe.fit_subgenres(data[np.isin(data.artists, examples.artists[rows])])
+    return shipped_recipe.fit_subgenres(
+        data[np.isin(data.artists, examples.artists[rows])]
+    )
 
 
 def _train(examples: Examples, rows: Ints, base: Stage | None) -> Stage:
@@ -126,4 +130,4 @@ def _right(stage: Stage, examples: Examples) -> Bools:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="rebuild.own_labels", description=__doc__)
-    command.main(parser, run)
+    script.main(parser, run)

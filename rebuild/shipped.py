@@ -9,9 +9,9 @@ from pathlib import Path
 from metalcore_model import features
 from metalcore_model.model import DEFAULT_KIND, Card, model_file
 from metalcore_model.vocabulary import artist_hash
-from rebuild import command, dataset, recipe, trials
+from rebuild import dataset, script, shipped_recipe, validation
 from rebuild.corpus import Clip
-from rebuild.listening import WHOLE
+from rebuild.embedding import WHOLE
 
 _NOTES = (
     "Labels are model-labelled, per artist. Sludge metal is counted as doom metal.",
@@ -28,8 +28,8 @@ def make_card(data: dataset.Dataset) -> Card:
     clips = data.seen_as(WHOLE)
     labels, artists = clips.labels.tolist(), clips.artists.tolist()
     pairs = set(zip(labels, artists, strict=True))
-    tested = trials.cross_validate(data).seen_as(WHOLE)
-    scores = trials.figures(tested, trials.default_policy())
+    tested = validation.cross_validate(data).seen_as(WHOLE)
+    scores = validation.figures(tested, validation.default_policy())
     return Card(
         description=(
             f"The encoder's styles, corrected on {len(labels)} clips by "
@@ -47,7 +47,9 @@ def make_card(data: dataset.Dataset) -> Card:
 
 def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
     data = dataset.build(clips)
-    model_file.save(replace(recipe.fit(data), card=make_card(data)), args.output)
+    model_file.save(
+        replace(shipped_recipe.fit(data), card=make_card(data)), args.output
+    )
     print(f"Wrote {args.output}")
 
 
@@ -59,4 +61,4 @@ if __name__ == "__main__":
         default=model_file.SHIPPED_PATH,
         help="where to write it, if not over the one in the package",
     )
-    command.main(parser, run)
+    script.main(parser, run)

@@ -9,10 +9,10 @@ from pathlib import Path
 import torch
 
 from metalcore_model.errors import MetalgenreError
+from rebuild.encoder.batches import Examples
 from rebuild.encoder.distil import Bank, train
-from rebuild.encoder.examples import Examples
-from rebuild.encoder.export import export, verify
 from rebuild.encoder.music import read_music
+from rebuild.encoder.onnx_file import export, verify
 from rebuild.encoder.teachers import Teachers
 
 # option: (default, meaning)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from metalcore_model.features import BANDS, SHIPPED
-from rebuild.encoder.examples import PATCHES, Examples, random_eq
+from rebuild.encoder.batches import PATCHES, Examples, random_eq
 from rebuild.encoder.network import PATCH_FRAMES, WIDTH, Network
 
 TEMPERATURE = 2.0

@@ -6,9 +6,9 @@ from metalcore_model.features.encoder import RATE, SHIPPED
 from metalcore_model.learn import style_prior
 from metalcore_model.model import model_file
 from metalcore_model.model.fitted import MIN_MUSIC
-from metalcore_model.verdicts.evidence import Policy, Status, judge_tracks
+from metalcore_model.verdicts import Policy, Status, judge_by_sound
 from metalcore_model.vocabulary.taxonomy import Taxonomy
-from rebuild import dataset, effects, made_up, recipe
+from rebuild import dataset, effects, made_up, shipped_recipe
 from tests import sounds
 
 MODEL = model_file.load_shipped()
@@ -23,8 +23,8 @@ def score(*excerpts):
 def test_it_is_up_to_date_with_the_encoder_and_the_recipe():
     assert MODEL.feature_keys == (SHIPPED.key,)
     assert MODEL.labels == tuple(style_prior(SHIPPED).classes_)
-    assert MODEL.min_confidence == recipe.MIN_CONFIDENCE
-    assert MODEL.min_metal == recipe.MIN_METAL
+    assert MODEL.min_confidence == shipped_recipe.MIN_CONFIDENCE
+    assert MODEL.min_metal == shipped_recipe.MIN_METAL
 
 
 def test_its_labels_are_names_of_the_taxonomy():
@@ -35,13 +35,13 @@ def test_its_labels_are_names_of_the_taxonomy():
 def test_muldjord_is_death_metal(path):
     with AudioFile(path) as audio:
         scores = MODEL.predict(SHIPPED.extract(audio)[None])
-    assert judge_tracks(scores, POLICY)[0].subgenre == "death metal"
+    assert judge_by_sound(scores, POLICY)[0].subgenre == "death metal"
 
 
 def test_a_low_bit_rate_or_a_low_volume_changes_nothing():
     sound = sounds.metal(1, rate=RATE)
     scores = score(sound, effects.low_pass(sound, 5500), sound / 50)
-    assert {v.subgenre for v in judge_tracks(scores, POLICY)} == {"death metal"}
+    assert {v.subgenre for v in judge_by_sound(scores, POLICY)} == {"death metal"}
 
 
 def test_raw_or_slow_metal_is_not_taken_for_noise():
@@ -60,6 +60,6 @@ def test_white_noise_and_a_sine_are_not_music():
 @pytest.mark.parametrize("kind", sorted(set(made_up.KINDS) - {"speech"}))
 def test_made_up_sounds_get_no_subgenre(kind):
     scores = score(*(made_up.make(kind, seed) for seed in UNSEEN_SEEDS))
-    assert {v.status for v in judge_tracks(scores, POLICY)} == {Status.NOT_METAL}
+    assert {v.status for v in judge_by_sound(scores, POLICY)} == {Status.NOT_METAL}
     if kind not in made_up.MUSICAL_KINDS:
         assert (scores.music < MIN_MUSIC).all()

@@ -11,7 +11,15 @@ from metalcore_model.features.encoder import SHIPPED
 from metalcore_model.learn import soften
 from metalcore_model.model import model_file
 from metalcore_model.vocabulary.bands import artist_hash
-from rebuild import accuracy, dataset, listening, made_up, recipe, shipped, trials
+from rebuild import (
+    accuracy,
+    dataset,
+    embedding,
+    made_up,
+    shipped,
+    shipped_recipe,
+    validation,
+)
 from rebuild.corpus import NOT_METAL, read_clips
 from rebuild.dataset import Dataset
 from tests import sounds
@@ -31,9 +39,9 @@ ROWS = [
 
 @pytest.fixture
 def corpus(tmp_path, monkeypatch):
-    monkeypatch.setattr(listening, "CACHE", tmp_path / "cache")
+    monkeypatch.setattr(embedding, "CACHE", tmp_path / "cache")
     monkeypatch.setattr(dataset, "SOUNDS_PER_KIND", 1)
-    monkeypatch.setattr(trials, "SHUFFLES", 1)
+    monkeypatch.setattr(validation, "SHUFFLES", 1)
     monkeypatch.delitem(made_up.KINDS, "speech")  # it needs espeak-ng
     with (tmp_path / "clips.csv").open("w", newline="") as file:
         table = csv.writer(file)
@@ -68,7 +76,7 @@ def test_a_corpus_becomes_a_model_and_a_table(corpus, capsys):
 def test_a_faulty_corpus_is_named(corpus):
     (corpus / "audio" / "song0.wav").unlink()
     with pytest.raises(AudioError, match=r"song0\.wav"):
-        listening.hear_clips(read_clips(corpus))
+        embedding.embed_clips(read_clips(corpus))
     (corpus / "clips.csv").write_text("file,label\na.wav,death metal\n")
     with pytest.raises(LabelError, match="no column 'artist'"):
         read_clips(corpus)
@@ -84,7 +92,7 @@ def artists_apart(labels, copies=3):
     labels, count = np.repeat(labels, copies), len(labels) * copies
     return Dataset(
         features=np.repeat(sound, copies, axis=0),
-        views=np.full(count, listening.WINDOW),
+        views=np.full(count, embedding.WINDOW),
         labels=labels,
         also=np.full(count, frozenset()),
         metal=labels != NOT_METAL,
@@ -94,19 +102,25 @@ def artists_apart(labels, copies=3):
 
 
 def test_cross_validation_gains_nothing_from_knowing_the_artist(monkeypatch):
-    monkeypatch.setattr(trials, "SHUFFLES", 1)
+    monkeypatch.setattr(validation, "SHUFFLES", 1)
     data = artists_apart(["death metal", "power metal", NOT_METAL] * 30)
-    policy = trials.default_policy()
-    remembered = trials.figures(trials.trial(recipe.fit(data), data), policy)
+    policy = validation.default_policy()
+    remembered = validation.figures(
+        validation.score(shipped_recipe.fit(data), data), policy
+    )
     assert remembered["accuracy"] > 0.9
-    assert trials.figures(trials.cross_validate(data), policy)["accuracy"] < 0.65
+    assert (
+        validation.figures(validation.cross_validate(data), policy)["accuracy"] < 0.65
+    )
 
 
-def test_one_source_cannot_flood_a_subgenre():
-    limit = recipe.MAX_ARTISTS_PER_SOURCE
+def test_one_source_cannot_dominate_a_subgenre():
+    limit = shipped_recipe.MAX_ARTISTS_PER_SOURCE
     data = artists_apart(["black metal"] * 2 * limit + ["death metal"], copies=1)
-    assert recipe.source_shares(data).tolist() == [0.5] * 2 * limit + [1]
-    assert (recipe.source_shares(replace(data, sources=data.artists)) == 1).all()
+    assert shipped_recipe.source_shares(data).tolist() == [0.5] * 2 * limit + [1]
+    assert (
+        shipped_recipe.source_shares(replace(data, sources=data.artists)) == 1
+    ).all()
 
 
 def test_further_subgenres_share_a_row_s_weight():

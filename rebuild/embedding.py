@@ -28,7 +28,7 @@ WHOLE = "whole"  # as `tag` hears it
 WINDOW = "window"  # each 30 s of it
 VARIED = "varied"
 ROUGH = "rough"
-STRANGE = "strange"  # only ever tested on
+SHIFTED = "shifted"  # only ever tested on
 MADE_UP = "made up"
 
 WINDOW_SECONDS = 30
@@ -36,22 +36,22 @@ WINDOW_SECONDS = 30
 _COPY_SECONDS = 14
 
 # For each vector: the position of the job that gave it, its view, and itself.
-Heard = tuple[Ints, Strings, Floats]
+Embedded = tuple[Ints, Strings, Floats]
 _Vectors = list[tuple[str, Floats]]
 
 
-def hear_clips(clips: Sequence[Clip]) -> Heard:
-    return _hear("clips", _clip_views, [(clip,) for clip in clips])
+def embed_clips(clips: Sequence[Clip]) -> Embedded:
+    return _embed("clips", _clip_views, [(clip,) for clip in clips])
 
 
-def hear_made_up(sounds: Sequence[tuple[str, int]]) -> Heard:
+def embed_made_up(sounds: Sequence[tuple[str, int]]) -> Embedded:
     """`sounds` are pairs of kind and seed."""
-    return _hear("made-up sounds", _made_up_views, sounds, made_up)
+    return _embed("made-up sounds", _made_up_views, sounds, made_up)
 
 
-def hear_for(clips: Sequence[Clip], lengths: Sequence[float]) -> Heard:
+def embed_lengths(clips: Sequence[Clip], lengths: Sequence[float]) -> Embedded:
     """Each clip as `tag` would hear it in so many seconds; the view is that number."""
-    return _hear("long clips", _length_views, [(clip, *lengths) for clip in clips])
+    return _embed("long clips", _length_views, [(clip, *lengths) for clip in clips])
 
 
 def _clip_views(clip: Clip) -> _Vectors:
@@ -69,7 +69,7 @@ def _clip_views(clip: Clip) -> _Vectors:
         for view, effect, copies, seconds in (
             (VARIED, effects.vary, 6 if clip.is_metal else 2, _COPY_SECONDS),
             (ROUGH, effects.roughen, 2 if clip.is_metal else 1, _COPY_SECONDS),
-            (STRANGE, effects.estrange, 2 if clip.is_metal else 1, WINDOW_SECONDS),
+            (SHIFTED, effects.shift, 2 if clip.is_metal else 1, WINDOW_SECONDS),
         ):
             size = seconds * RATE
             for start in rng.integers(max(len(sound) - size, 1), size=copies):
@@ -99,15 +99,15 @@ def _describe(views: Sequence[tuple[str, Floats]]) -> _Vectors:
     ]
 
 
-def _hear(
+def _embed(
     what: str,
-    listen: Callable[..., _Vectors],
+    embed: Callable[..., _Vectors],
     jobs: Sequence[tuple[Any, ...]],
     *makers: ModuleType,
-) -> Heard:
+) -> Embedded:
     path = CACHE / f"{_fingerprint(jobs, makers)}.npz"
     if not path.exists():
-        results = Parallel(-1, return_as="generator")(delayed(listen)(*j) for j in jobs)
+        results = Parallel(-1, return_as="generator")(delayed(embed)(*j) for j in jobs)
         shown = track(results, what, len(jobs), console=Console(stderr=True))
         rows = [(job, *row) for job, vectors in enumerate(shown) for row in vectors]
         CACHE.mkdir(parents=True, exist_ok=True)

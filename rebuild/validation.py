@@ -8,12 +8,12 @@ from operator import add
 
 import numpy as np
 
-from metalcore_model.arrays import Bools, Floats, Strings
+from metalcore_model.arrays import Bools, Floats, Ints, Strings
 from metalcore_model.evaluation import metrics
 from metalcore_model.model import Model, Scores
-from metalcore_model.verdicts import Policy, judge_tracks
+from metalcore_model.verdicts import Policy, judge_by_sound
 from metalcore_model.vocabulary import Taxonomy
-from rebuild import recipe
+from rebuild import shipped_recipe
 from rebuild.corpus import NOT_METAL
 from rebuild.dataset import Dataset
 
@@ -27,19 +27,20 @@ NINE = [
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
+class Scored:
     """Rows of a dataset, each scored by a model that never met its artist."""
 
     data: Dataset
     scores: Scores
+    shuffles: Ints  # which split into folds each row comes from
 
-    def __getitem__(self, rows: Bools) -> Trials:
-        return Trials(self.data[rows], self.scores.take(rows))
+    def __getitem__(self, rows: Bools) -> Scored:
+        return Scored(self.data[rows], self.scores.take(rows), self.shuffles[rows])
 
-    def seen_as(self, view: str) -> Trials:
+    def seen_as(self, view: str) -> Scored:
         return self[self.data.views == view]
 
-    def labelled(self, *labels: str) -> Trials:
+    def labelled(self, *labels: str) -> Scored:
         """Those with one of `labels`; by default, with any that the model knows."""
         return self[np.isin(self.data.labels, labels or self.scores.labels)]
 
@@ -57,10 +58,10 @@ class Trials:
         return metrics.weighted_mean(hits, self.data.weights)
 
 
-def cross_validate(data: Dataset) -> Trials:
+def cross_validate(data: Dataset) -> Scored:
     """Every row `SHUFFLES` times, with the whole recipe fitted inside each fold."""
     parts = [
-        trial(recipe.fit(others), data[rows])
+        score(shipped_recipe.fit(others), data[rows], seed)
         for seed in range(SHUFFLES)
         for others, rows in data.folds(seed)
     ]
@@ -69,22 +70,25 @@ def cross_validate(data: Dataset) -> Trials:
         for name in ("subgenres", "metal", "music")
     )
     tested = reduce(add, (part.data for part in parts))
-    return Trials(tested, Scores(parts[0].scores.labels, *joined))
+    shuffles = np.concatenate([part.shuffles for part in parts])
+    return Scored(tested, Scores(parts[0].scores.labels, *joined), shuffles)
 
 
-def trial(model: Model, data: Dataset) -> Trials:
-    return Trials(data, model.predict(data.features))
+def score(model: Model, data: Dataset, shuffle: int = 0) -> Scored:
+    return Scored(data, model.predict(data.features), np.full(len(data.views), shuffle))
 
 
 def default_policy() -> Policy:
-    return Policy(Taxonomy.load(), recipe.MIN_CONFIDENCE, recipe.MIN_METAL)
+    return Policy(
+        Taxonomy.load(), shipped_recipe.MIN_CONFIDENCE, shipped_recipe.MIN_METAL
+    )
 
 
-def figures(trials: Trials, policy: Policy) -> dict[str, float]:
+def figures(scored: Scored, policy: Policy) -> dict[str, float]:
     """The headline shares, every artist weighing the same. Albums do not count."""
-    metal, nine = trials.labelled(), trials.labelled(*NINE)
+    metal, nine = scored.labelled(), scored.labelled(*NINE)
     truth, weights = metal.data.labels, metal.data.weights
-    verdicts = judge_tracks(metal.scores, policy)
+    verdicts = judge_by_sound(metal.scores, policy)
     tagged = np.array([verdict.subgenre is not None for verdict in verdicts])
     pairs = list(zip(truth.tolist(), verdicts, strict=True))
     acceptable = [policy.taxonomy.acceptable(t, v.subgenre or "") for t, v in pairs]
@@ -103,24 +107,24 @@ def figures(trials: Trials, policy: Policy) -> dict[str, float]:
             listed, weights * tagged
         ),
         "non-metal that gets a subgenre": share_tagged(
-            trials.labelled(NOT_METAL), policy
+            scored.labelled(NOT_METAL), policy
         ),
         "calibration error": metrics.calibration_error(confidence, right, weights),
     }
 
 
-def share_tagged(trials: Trials, policy: Policy) -> float:
-    verdicts = judge_tracks(trials.scores, policy)
-    return trials.share([verdict.subgenre is not None for verdict in verdicts])
+def share_tagged(scored: Scored, policy: Policy) -> float:
+    verdicts = judge_by_sound(scored.scores, policy)
+    return scored.share([verdict.subgenre is not None for verdict in verdicts])
 
 
-def share_heard_as_music(trials: Trials, policy: Policy) -> float:
+def share_heard_as_music(scored: Scored, policy: Policy) -> float:
     """What would get a subgenre if nothing but the music gate stood in its way."""
-    return share_tagged(trials, replace(policy, min_confidence=0, min_metal=0))
+    return share_tagged(scored, replace(policy, min_confidence=0, min_metal=0))
 
 
-def confusion(trials: Trials) -> Floats:
-    metal = trials.labelled()
+def confusion(scored: Scored) -> Floats:
+    metal = scored.labelled()
     truth, guess = metal.right.argmax(axis=1), metal.scores.subgenres.argmax(axis=1)
     classes = len(metal.scores.labels)
     return metrics.confusion_matrix(truth, guess, classes, metal.data.weights)

@@ -25,7 +25,7 @@ from metalcore_model.model import (
 )
 from rebuild.corpus import UNLABELLED
 from rebuild.dataset import Dataset
-from rebuild.listening import MADE_UP, ROUGH, VARIED, WINDOW
+from rebuild.embedding import MADE_UP, ROUGH, VARIED, WINDOW
 from rebuild.made_up import MUSICAL_KINDS
 
 MIN_CONFIDENCE = 0.3
@@ -103,7 +103,7 @@ def fit_music(data: Dataset) -> Stage:
 
 
 def source_shares(data: Dataset) -> Floats:
-    """What each row counts for: below 1 where one source floods a subgenre."""
+    """What each row counts for: below 1 where one source dominates a subgenre."""
     groups = list(zip(data.labels, data.sources, strict=True))
     artists = Counter(group for group, _ in set(zip(groups, data.artists, strict=True)))
     return np.minimum(1, [MAX_ARTISTS_PER_SOURCE / artists[group] for group in groups])
