@@ -11,6 +11,9 @@ from .questions import Question as Question
 from .questions import ask_about as ask_about
 from .questions import asking_order as asking_order
 from .similarity import cosine_similarity as cosine_similarity
+from .similarity import mean_point as mean_point
+from .similarity import same_recording as same_recording
+from .similarity import sound_points as sound_points
 from .timeline import Timeline as Timeline
 from .timeline import hear_segments as hear_segments
 from .timeline import judge_segments as judge_segments

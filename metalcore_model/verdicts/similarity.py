@@ -1,8 +1,80 @@
-"""How alike tracks sound."""
+"""How alike tracks sound, from the shipped encoder's vectors and no labels."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.arrays import Floats
+from metalcore_model.features import SHIPPED
+from metalcore_model.model import softmax
+
+if TYPE_CHECKING:
+    from metalcore_model.arrays import Bools, Floats
+
+# The vector's principal components find the band, and the encoder's style scores find
+# the subgenre. benchmarks/similar.py measures both.
+COMPONENTS = 96
+STYLE_WEIGHT = 0.3
+# As a share of the vector's length. Another encoding or rip of a recording moves its
+# vector by up to 0.08, and the corpus's two nearest recordings lie 0.125 apart.
+SAME_RECORDING = 0.1
+
+# These keep a small or uniform collection from magnifying rounding errors.
+_SPREAD_FLOOR = 0.01
+_VARIANCE_FLOOR = 0.1
+_MOST_FITTED = 8192
+_BATCH = 4096
+
+
+def sound_points(vectors: Floats) -> Floats:
+    """Unit vectors [tracks, dimensions] whose dot product is the tracks' similarity.
+
+    `vectors` [tracks, columns] are a whole collection, because what counts is how
+    each track differs from the rest of it.
+    """
+    styles = len(SHIPPED.styles)
+    points = np.empty((len(vectors), COMPONENTS + styles), np.float32)
+    if not len(vectors):
+        return points
+    sample = vectors[:: len(vectors) // _MOST_FITTED + 1].astype(np.float64)
+    centre = sample.mean(axis=0).astype(np.float32)
+    axes = _half_whitening(sample - centre).astype(np.float32)
+    for first in range(0, len(vectors), _BATCH):
+        batch, part = vectors[first : first + _BATCH], points[first : first + _BATCH]
+        part[:, :COMPONENTS] = (1 - STYLE_WEIGHT) ** 0.5 * _unit(
+            (batch - centre) @ axes
+        )
+        part[:, COMPONENTS:] = np.sqrt(STYLE_WEIGHT * softmax(batch[:, -styles:]))
+    return points
+
+
+def mean_point(points: Floats) -> Floats:
+    """The point [dimensions] that stands for several tracks, such as an album."""
+    return _unit(points.mean(axis=0))
+
+
+def same_recording(vector: Floats, others: Floats) -> Bools:
+    """Which of `others` [tracks, columns] sound like a copy of the track."""
+    distances = np.linalg.norm(others - vector, axis=1)
+    return distances < SAME_RECORDING * np.linalg.norm(vector)
+
+
+def _half_whitening(centred: Floats) -> Floats:
+    """[columns, components]: the main axes of the standardised vectors.
+
+    Each is scaled half-way to equal variance. Otherwise the first few would decide
+    alone, and with full whitening the last ones add only noise.
+    """
+    spread = centred.std(axis=0) + _SPREAD_FLOOR
+    scaled = centred / spread
+    variances, axes = np.linalg.eigh(scaled.T @ scaled / len(scaled))
+    scales = (variances[-COMPONENTS:] + _VARIANCE_FLOOR) ** -0.25
+    return axes[:, -COMPONENTS:] * scales / spread[:, None]
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def cosine_similarity(track: Floats, others: Floats) -> Floats:

@@ -1,0 +1,111 @@
+"""List what sounds most like the tracks that match, nearest first.
+
+Only the sound counts, so it needs no labels and works for other music too. The
+matching tracks are analysed if need be, and compared with those that already
+are. They are not listed themselves, and neither are other copies of them.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from beetsplug.metalgenre import database
+from beetsplug.metalgenre.cli import options, terminal
+from beetsplug.metalgenre.context import nothing_selected
+from beetsplug.metalgenre.similar import LISTED, PER_ARTIST, Match, SoundIndex
+from metalcore_model.errors import MetalgenreError
+from metalcore_model.features import SHIPPED
+from metalcore_model.report import playlist
+
+if TYPE_CHECKING:
+    from beetsplug.metalgenre.context import Context
+
+MAX_LISTED = 1_000_000
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-a", "--album", action="store_true", help="match and list albums"
+    )
+    parser.add_argument(
+        "-n",
+        "--limit",
+        type=options.whole_number(1, MAX_LISTED),
+        default=LISTED,
+        metavar="N",
+        help="the most to list (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--per-artist",
+        type=options.whole_number(0, MAX_LISTED),
+        default=PER_ARTIST,
+        metavar="N",
+        help="the most to list of one artist; 0 for no limit (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--m3u", type=Path, metavar="FILE", help="save them as a playlist too"
+    )
+    options.add_json(parser)
+    options.add_jobs(parser)
+
+
+def run(context: Context, args: argparse.Namespace) -> None:
+    if not args.query:
+        raise MetalgenreError("say what to start from, as in `similar artist:slayer`")
+    seeds = database.select_tracks(context.lib, args.query, albums=args.album)
+    if not seeds:
+        raise nothing_selected(args.query)
+    seed_ids = [track.id for track, _ in context.stream(seeds, [SHIPPED])]
+    if not seed_ids:
+        raise MetalgenreError("no track that matches has sound to compare")
+
+    tracks = database.read_tracks(context.lib, with_fields=False)
+    index = SoundIndex(tracks, context.analyser)
+    nearest = index.nearest(seed_ids, albums=args.album, per_artist=args.per_artist)
+    matches = list(islice(nearest, args.limit))
+    for match in matches:
+        if args.json:
+            terminal.print_json(_fields(match, album=args.album))
+        else:
+            terminal.say(_line(match, album=args.album))
+    if index.note:
+        terminal.warn(index.note)
+    if not matches:
+        terminal.warn("there is nothing else to compare with")
+    elif args.m3u:
+        listed = (track for match in matches for track in match.tracks)
+        terminal.save_page(args.m3u, playlist(listed))
+
+
+def _line(match: Match, *, album: bool) -> str:
+    track = match.tracks[0]
+    names = (
+        (track.albumartist or track.artist, track.album)
+        if album
+        else (track.artist, track.album, track.title or Path(track.path).name)
+    )
+    return f"{match.similarity:5.2f}  {terminal.plain(' - '.join(filter(None, names)))}"
+
+
+def _fields(match: Match, *, album: bool) -> dict[str, object]:
+    track, similarity = match.tracks[0], round(match.similarity, 4)
+    if album:
+        return {
+            "id": track.album_id,
+            "path": os.fspath(Path(track.path).parent),
+            "similarity": similarity,
+            "albumartist": track.albumartist,
+            "album": track.album,
+        }
+    return {
+        "id": track.id,
+        "path": track.path,
+        "similarity": similarity,
+        "artist": track.artist,
+        "album": track.album,
+        "title": track.title,
+    }

@@ -1,0 +1,143 @@
+"""What sounds most like some tracks, from the cache alone: no audio file is touched."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import compress
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from metalcore_model.features import SHIPPED
+from metalcore_model.formats import counted
+from metalcore_model.verdicts import mean_point, same_recording, sound_points
+from metalcore_model.vocabulary import bands_of, words
+
+if TYPE_CHECKING:
+    from beetsplug.metalgenre.database import Track
+    from metalcore_model.analysis import Analyser
+
+LISTED = 20
+PER_ARTIST = 2
+# Two encodings of a recording differ in length only by their padding.
+SAME_LENGTH_SECONDS = 0.5
+
+# What a reissue adds to a title, as in "Paranoid (2009 Remaster)".
+_EDITION = re.compile(
+    r"(?:[(\[]|\s-\s)[^()\[\]]{0,40}"
+    r"\b(?:remaster|reissue|deluxe|edition|bonus|explicit|album version).*",
+    re.IGNORECASE,
+)
+
+
+class Match(NamedTuple):
+    """One track, or an album's analysed tracks. At 1 it sounds just like the seeds."""
+
+    tracks: list[Track]
+    similarity: float
+
+
+class SoundIndex:
+    """A library's analysed tracks, placed by their sound."""
+
+    def __init__(self, tracks: Sequence[Track], analyser: Analyser) -> None:
+        paths = [track.path for track in tracks]
+        vectors, found = analyser.cached_vectors(paths, [SHIPPED])
+        silent = analyser.analysed(compress(paths, ~found), [SHIPPED])
+        self.unanalysed = int(np.count_nonzero(~silent))
+        self._tracks = list(compress(tracks, found))
+        self._bands = list(compress(bands_of([t.credit for t in tracks]), found))
+        self._rows = {track.id: row for row, track in enumerate(self._tracks)}
+        self._vectors = vectors if found.all() else vectors[found]
+        self._points = sound_points(self._vectors)
+
+    def __contains__(self, track_id: int) -> bool:
+        return track_id in self._rows
+
+    @property
+    def note(self) -> str:
+        """What the user should know about the tracks that are left out, if any are."""
+        if not self.unanalysed:
+            return ""
+        return (
+            f"could not consider {counted(self.unanalysed, 'track')}, not analysed "
+            "yet or moved since; `beet metalgenre -p` analyses the library"
+        )
+
+    def nearest(
+        self,
+        seeds: Collection[int],
+        *,
+        albums: bool = False,
+        per_artist: int = PER_ARTIST,
+    ) -> Iterator[Match]:
+        """The other tracks or albums, nearest to the tracks with these ids first.
+
+        Copies of a seed are left out, and so are second copies of a match. A
+        `per_artist` of 0 sets no limit.
+        """
+        seed_rows = [self._rows[seed] for seed in seeds if seed in self]
+        if not seed_rows:
+            return
+        is_copy = self._copy_test(seed_rows)
+        titles: set[tuple[str, str] | None] = set()
+        listed: Counter[str] = Counter()
+        for rows, similarity in self._ranking(seed_rows, albums=albums):
+            band, *others = {self._bands[row] for row in rows}
+            counts = per_artist and band.is_real and not others
+            if counts and listed[band.key] >= per_artist:
+                continue
+            title = None if others else self._title(rows[0], album=albums)
+            if (title and title in titles) or 2 * sum(map(is_copy, rows)) > len(rows):
+                continue
+            titles.add(title)
+            listed[band.key] += bool(counts)
+            yield Match([self._tracks[row] for row in rows], similarity)
+
+    def _ranking(
+        self, seed_rows: list[int], *, albums: bool
+    ) -> Iterator[tuple[list[int], float]]:
+        """The rows of each track or album, and its similarity, the highest first."""
+        points = self._points
+        groups = self._album_rows() if albums else None
+        if groups:
+            points = np.array([mean_point(points[rows]) for rows in groups])
+        elif albums:
+            return
+        similarities = points @ mean_point(self._points[seed_rows])
+        for place in np.argsort(-similarities, kind="stable").tolist():
+            yield groups[place] if groups else [place], float(similarities[place])
+
+    def _album_rows(self) -> list[list[int]]:
+        albums = defaultdict(list)
+        for row, track in enumerate(self._tracks):
+            if track.album_id is not None:
+                albums[track.album_id].append(row)
+        return list(albums.values())
+
+    def _copy_test(self, seed_rows: list[int]) -> Callable[[int], bool]:
+        """Tells whether a row is a seed, or the same song by its tags or its sound."""
+        seeds = set(seed_rows)
+        titles = {self._title(row) for row in seeds} - {None}
+        recordings = {self._tracks[row].mb_trackid for row in seeds} - {""}
+        lengths = np.array([self._tracks[row].length for row in seed_rows])
+        vectors = self._vectors[seed_rows]
+
+        def is_copy(row: int) -> bool:
+            track = self._tracks[row]
+            if row in seeds or track.mb_trackid in recordings:
+                return True
+            as_long = abs(lengths - track.length) < SAME_LENGTH_SECONDS
+            return self._title(row) in titles or bool(
+                same_recording(self._vectors[row], vectors[as_long]).any()
+            )
+
+        return is_copy
+
+    def _title(self, row: int, *, album: bool = False) -> tuple[str, str] | None:
+        """The band and the title in any edition, if the tags give both."""
+        track, band = self._tracks[row], self._bands[row]
+        title = "".join(words(_EDITION.sub("", track.album if album else track.title)))
+        return (band.key, title) if title and band.is_real else None
