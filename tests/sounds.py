@@ -70,7 +70,9 @@ def silence(seconds=12.0, rate=RATE):
     return np.zeros(round(seconds * rate), np.float32)
 
 
-def write(path, samples, rate=RATE, *, codec=None, bit_rate=128_000, **options):
+def write(
+    path, samples, rate=RATE, *, codec=None, container=None, bit_rate=128_000, **options
+):
     """Encode [samples] or [channels, samples] as the path's suffix says; return it.
 
     `options` go to the container, as in `write_xing=0` or `id3v2_version=3`.
@@ -78,8 +80,8 @@ def write(path, samples, rate=RATE, *, codec=None, bit_rate=128_000, **options):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     suffix = max((s for s in FORMATS if path.name.lower().endswith(s)), key=len)
-    container, usual_codec = _ENCODINGS[suffix]
-    codec = codec or usual_codec
+    usual_container, usual_codec = _ENCODINGS[suffix]
+    container, codec = container or usual_container, codec or usual_codec
     channels = np.atleast_2d(samples).astype(np.float32)
     if codec == "vorbis" and len(channels) == 1:  # it encodes only stereo
         channels = channels.repeat(2, axis=0)

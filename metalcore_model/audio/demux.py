@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from errno import EACCES, ENOENT
 from itertools import islice
 from pathlib import Path
@@ -12,19 +13,26 @@ from typing import Any
 
 import av
 
-from metalcore_model.audio.payload import StrPath, stat_track, unreadable
+from metalcore_model.audio.payload import (
+    StrPath,
+    is_chained_ogg,
+    reading,
+    stream_start,
+    unreadable,
+)
 from metalcore_model.errors import AudioError
 
 _OPTIONS = {
     # FFmpeg picks a demuxer by content, and some (hls, concat, dash) open whatever
     # the file names. None of these does.
-    "format_whitelist": "aac,aiff,ape,asf,caf,dsf,flac,iff,matroska,mov,mp3,mpc,mpc8,"
-    "ogg,tak,tta,w64,wav,wv",
-    "protocol_whitelist": "file",
+    "format_whitelist": "aac,ac3,aiff,ape,asf,au,avi,caf,dsf,dts,eac3,flac,flv,iff,"
+    "loas,matroska,mov,mp3,mpc,mpc8,mpeg,mpegts,ogg,rm,tak,truehd,tta,w64,wav,wv",
+    "protocol_whitelist": "file,subfile",
     # The decoders that opening may try out. Others still work for reading, but cover
     # art and video are never decoded.
-    "codec_whitelist": "aac,ac3,alac,ape,dca,eac3,flac,mp1float,mp2float,mp3float,mpc7,"
-    "mpc8,opus,speex,tak,tta,vorbis,wavpack,wmalossless,wmapro,wmav1,wmav2",
+    "codec_whitelist": "aac,aac_latm,ac3,alac,ape,dca,eac3,flac,mp1float,mp2,mp2float,"
+    "mp3float,mpc7,mpc8,opus,speex,tak,truehd,tta,vorbis,wavpack,wmalossless,wmapro,"
+    "wmav1,wmav2",
     # Or a WAV file is searched at length for DTS posing as PCM.
     "max_probe_packets": "4",
 }
@@ -34,42 +42,75 @@ _ANY_TAG_ENCODING: dict[str, Any] = (
     {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 )
 
+# These containers seek well only in codecs whose names start so. WAV goes by a bit
+# rate that encoders misstate, and Ogg knows the time of other codecs only by the page.
+_SEEKABLE_CODECS = {"wav": ("pcm_",), "w64": ("pcm_",), "ogg": ("vorbis", "opus")}
+
 LONGEST_PACKET_SECONDS = 40  # Monkey's Audio at its slowest setting comes near
 
 _MAX_READ_ERRORS = 100
 _END_CHECK_SECONDS = 2.0
+_TIMESTAMP_JUMP_SECONDS = 2.0
 
 
 class Demuxer:
-    """One open file. Times are seconds from its first sample."""
+    """One open file. Times are seconds from its first sample.
+
+    Where a seek cannot be trusted to land at its time, the file is decoded onward.
+    """
 
     def __init__(self, path: StrPath) -> None:
-        stat_track(path)
+        with reading(path) as (read, size):
+            start = stream_start(read, size)
+            is_chained = is_chained_ogg(read, range(start, size))
         # With its protocol spelt out, a name such as "concat:a|b" is only a name.
         self._url = f"file:{Path(os.fsdecode(path)).absolute()}"
+        if start:  # Taggers put ID3v2 before any format; FFmpeg allows it in few.
+            self._url = f"subfile,,start,{start},end,0,,:{self._url}"
         self._trust_header = True
-        self.damaged = False
+        self.errors = 0
         self._open()
+        codecs = _SEEKABLE_CODECS.get(self._container.format.name, "")
+        codec = self._stream.codec_context.name
+        self._trust_seeks = codec.startswith(codecs) and not is_chained
 
     def close(self) -> None:
         self._container.close()
 
     def packets(self, start: float) -> Iterator[tuple[float, av.Packet]]:
         """Each packet with its time, from the one that holds `start`."""
-        if start <= 0 or not self._seek(start):
+        if self._trust_seeks:
+            if start <= 0 or not self._seek(start):
+                self._rewind()
+        elif start < self._position:
             self._rewind()
         for time, end, packet in self._read_on():
-            if end > start or end == time:
+            if end > start or (end == time and (self._trust_seeks or end >= start)):
                 yield time, packet
+            elif not self._trust_seeks:  # the decoder may need what this packet sets up
+                with suppress(av.FFmpegError):
+                    packet.decode()
 
     def duration(self) -> float:
         """The header's duration if the stream ends there, else a count of packets."""
-        claimed = self._claimed_duration()
-        if claimed and not self._bit_rate_belies(claimed) and self._ends_near(claimed):
+        claimed, may_seek = self.claimed_duration(), self._trust_seeks
+        plausible = may_seek and claimed and not self._bit_rate_belies(claimed)
+        if plausible and self._ends_near(claimed):
             return claimed
-        self._trust_header = False
+        self._trust_header = self._trust_seeks = False
         self._rewind()
-        return max((end for _, end, _ in self._read_on()), default=0.0)
+        counted = max((end for _, end, _ in self._read_on()), default=0.0)
+        if may_seek:
+            self._trust_seeks = True  # for this test
+            self._trust_seeks = self._ends_near(counted)
+        self._position = math.inf
+        return counted
+
+    def claimed_duration(self) -> float:
+        """What the header says, or 0."""
+        if self._stream.duration:
+            return self._stream.duration * self._tick
+        return (self._container.duration or 0) / av.time_base
 
     def _open(self) -> None:
         # Without fastseek, reaching a place in an MP3 reads everything before it.
@@ -94,6 +135,8 @@ class Demuxer:
         self._tick = float(self._stream.time_base or 0)
         self._first_tick = self._stream.start_time or 0
         self._at_start = True
+        self._position = 0.0  # where the latest packet ended
+        self._jumps = 0.0  # how far timestamps have jumped, if they are not trusted
 
     def _rewind(self) -> None:
         """Reopen: a seek to zero can miss the first packet or the encoder's delay."""
@@ -102,7 +145,7 @@ class Demuxer:
             self._open()
 
     def _seek(self, time: float) -> bool:
-        self._at_start = False
+        self._at_start, self._position, self._jumps = False, 0.0, 0.0
         try:
             tick = self._first_tick + int(time / self._tick)
             self._container.seek(tick, stream=self._stream)
@@ -113,24 +156,29 @@ class Demuxer:
     def _read_on(self) -> Iterator[tuple[float, float, av.Packet]]:
         """(start, end, packet) to the end of the file, stepping over damage."""
         self._at_start = False
-        tick, first_tick, end = self._tick, self._first_tick, 0.0
+        tick, first_tick, end = self._tick, self._first_tick, self._position
+        length, onward = 0.0, not self._trust_seeks
         for _ in range(_MAX_READ_ERRORS):
             try:
                 for packet in self._container.demux(self._stream):
                     pts = packet.pts
-                    start = end if pts is None else (pts - first_tick) * tick
+                    start = end
+                    if pts is not None:
+                        start = (pts - first_tick) * tick - self._jumps
+                    if onward and length and abs(start - end) > _TIMESTAMP_JUMP_SECONDS:
+                        self._jumps += start - end
+                        start = end
                     length = (packet.duration or 0) * tick
-                    end = start + length if length < LONGEST_PACKET_SECONDS else start
+                    if length >= LONGEST_PACKET_SECONDS:
+                        length = 0.0
+                    self._position = end = start + length
                     yield start, end, packet
             except av.FFmpegError:
-                self.damaged = True
+                self.errors += 1
                 continue
+            except IndexError:  # how PyAV ends a file in which a new stream turned up
+                pass
             return
-
-    def _claimed_duration(self) -> float:
-        if self._stream.duration:
-            return self._stream.duration * self._tick
-        return (self._container.duration or 0) / av.time_base
 
     def _bit_rate_belies(self, claimed: float) -> bool:
         """Whether an MP3's frames are too large or small for it to last that long.

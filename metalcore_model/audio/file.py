@@ -18,6 +18,7 @@ from metalcore_model.errors import AudioError
 _WARM_UP_SECONDS = 0.15
 # Lets the resampler's filter see real sound beyond the last sample wanted.
 _RUN_OUT_SECONDS = 0.02
+_NEGLIGIBLE_SECONDS = 0.5
 _RATES = range(1_000, 6_200_000)  # DSD1024 decodes to 5.6 MHz
 
 # Converting frame by frame costs as much as decoding, and converting a whole read
@@ -33,7 +34,8 @@ class AudioFile:
 
     def __init__(self, path: StrPath) -> None:
         self._demuxer = Demuxer(path)
-        self._bad_packets = False
+        self._bad_packets = 0
+        self._lost_seconds = 0.0
         self._decoded_from = 0.0  # the time of the latest read's first sample
 
     def __enter__(self) -> AudioFile:
@@ -47,15 +49,18 @@ class AudioFile:
 
     @property
     def damaged(self) -> bool:
-        """Whether any read so far had to leave something out."""
-        return self._bad_packets or self._demuxer.damaged
+        """Whether errors have cost sound. Those in a tag behind the audio do not."""
+        return self._lost_seconds > _NEGLIGIBLE_SECONDS
 
     @cached_property
     def duration(self) -> float:
         """Seconds of audio that the file really holds, whatever its header says."""
-        if seconds := self._demuxer.duration():
-            return seconds
-        raise AudioError("the file holds no audio that can be decoded")
+        seconds = self._demuxer.duration()
+        if not seconds:
+            raise AudioError("the file holds no audio that can be decoded")
+        if self._demuxer.errors:
+            self._lost_seconds += max(0.0, self._demuxer.claimed_duration() - seconds)
+        return seconds
 
     def read(self, start: float, seconds: float, rate: int) -> Floats:
         """Mono float32 samples at `rate` Hz, from `start` seconds on.
@@ -66,10 +71,15 @@ class AudioFile:
         if start >= self.duration:
             return np.empty(0, np.float32)
         start = max(start, 0.0)
+        errors = self._bad_packets + self._demuxer.errors
         packets = self._demuxer.packets(start - _WARM_UP_SECONDS)
         samples = _to_mono(self._decode(packets, start, start + seconds), rate)
         early = max(0, round((start - self._decoded_from) * rate))
-        return samples[early : early + round(seconds * rate)]
+        samples = samples[early : early + round(seconds * rate)]
+        if self._bad_packets + self._demuxer.errors > errors:
+            expected = min(seconds, self.duration - start)
+            self._lost_seconds += max(0.0, expected - len(samples) / rate)
+        return samples
 
     def _decode(
         self, packets: Iterator[tuple[float, av.Packet]], start: float, end: float
@@ -83,11 +93,11 @@ class AudioFile:
             try:
                 frames = packet.decode()
             except av.FFmpegError:
-                self._bad_packets |= time >= start
+                self._bad_packets += time >= start
                 continue
             for frame in frames:
                 if frame.sample_rate not in _RATES:
-                    self._bad_packets = True
+                    self._bad_packets += 1
                     continue
                 if not decoded:
                     self._decoded_from = max(time, 0.0)

@@ -22,11 +22,14 @@ Read = Callable[[int, int], bytes]
 """Up to so many bytes (the second argument) from an offset (the first)."""
 
 _OGG_PAGE_HEADER = 27
+_LONGEST_OGG_PAGE = _OGG_PAGE_HEADER + 255 * 256
 
 _MAX_PARTS = 20_000  # chunks or pages to step over before giving up
 _ASF_HEADER = bytes.fromhex("3026b2758e66cf11")
 _APE_FOOTER = 32
 _ID3V1 = 128
+_LONGEST_PADDING = 1 << 20
+_WAV_FORMAT_MP3 = b"\x55\0"
 
 _PROBE_BYTES = 1024
 _MIN_PROBES = 256
@@ -145,6 +148,30 @@ def _after_id3v2(read: Read) -> int:
         has_footer = header[5] & 0x10
         position += length + (20 if has_footer else 10)
     return position
+
+
+def stream_start(read: Read, size: int) -> int:
+    """Where a decoder should start: behind any ID3v2 tags, and what taggers leave."""
+    start = _after_id3v2(read)
+    if start and not any(read(start, 8)):  # padding that the tag does not count
+        padding = read(start, _LONGEST_PADDING)
+        start += len(padding) - len(padding.lstrip(b"\0"))
+    if start and read(start, 4) == b"RIFF":
+        # This file is taken for an MP3, so nothing keeps its chunks' sizes right.
+        spans = _chunks(read, range(start, size), "little", (b"fmt ", b"data"))
+        if spans and read(spans[0].start, 2) == _WAV_FORMAT_MP3:
+            return spans[1].start
+    return start
+
+
+def is_chained_ogg(read: Read, body: range) -> bool:
+    """Whether an Ogg file ends in another stream than it starts with."""
+    first = read(body.start, _OGG_PAGE_HEADER)
+    if not first.startswith(b"OggS"):
+        return False
+    tail = body[-_LONGEST_OGG_PAGE:]
+    last = read(tail.start, len(tail)).rpartition(b"OggS")[2]
+    return last[10:14] != first[14:18]  # their serial numbers
 
 
 def _before_trailing_tags(read: Read, start: int, end: int) -> int:
