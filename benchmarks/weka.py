@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -102,8 +103,8 @@ def _error_rate(guesses: Ints, data: DataSet) -> float:
 
 def _same_model(method: str, data: DataSet, printed: str) -> bool:
     classifier = make_classifier(method).fit(data.features, data.labels)
-    classifier.classes_ = data.classes[classifier.classes_]
-    described = classifier.describe(data.columns)
+    named = replace(classifier.fitted_, classes_=data.classes[classifier.classes_])
+    described = named.describe(data.columns)
     if method == "oner":
         feature = printed.split(":", 1)[0]
         ours = _OUR_CUT.findall(described)

@@ -1,13 +1,6 @@
 from . import discogs as discogs
-from .discogs import HOW_TO_ADD as HOW_TO_ADD
-from .discogs import LABELS_FILE as LABELS_FILE
-from .discogs import LICENCE as LICENCE
+from . import discogs_download as discogs_download
 from .discogs import NAME as NAME
-from .discogs import NETWORK_FILE as NETWORK_FILE
-from .discogs import PATCH_FRAMES as PATCH_FRAMES
-from .discogs import Network as Network
-from .discogs import record_path as record_path
-from .discogs import sha256 as sha256
 from .encoder import BANDS as BANDS
 from .encoder import EXCERPT_SECONDS as EXCERPT_SECONDS
 from .encoder import FRAME as FRAME

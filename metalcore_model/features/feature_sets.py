@@ -1,4 +1,4 @@
-"""What every feature set offers."""
+"""What every feature set offers, and the table of them."""
 
 from __future__ import annotations
 
@@ -18,11 +18,16 @@ if TYPE_CHECKING:
 
 
 class FeatureSet(ABC):
-    """Turns a track into one vector. It is pickled to workers, so keep it small."""
+    """Turns a track into one vector. It is pickled to workers, so keep it small.
+
+    Models outlive releases, so a name fixes what its columns mean for good. A new
+    version may only refine the values, by so little that models trained on an earlier
+    one still work. Anything more is a new set with a new name, and the old one stays.
+    """
 
     name: str
     key: str
-    """The name and a version that changes whenever values would: the cache's key."""
+    """The cache's key, as in "mitri-1". Its version rises whenever values change."""
     columns: tuple[str, ...]
     segments: int = 1
     """How many equal blocks the vector holds, one for each time segment."""
@@ -30,6 +35,19 @@ class FeatureSet(ABC):
     @abstractmethod
     def extract(self, audio: AudioFile) -> Floats:
         """One value for each column. May raise `TooLittleSoundError`."""
+
+    def check_serves(self, key: str) -> None:
+        """Raise ModelError unless this set can serve a model trained on `key`."""
+        if key.partition("-")[0] != self.name or _version(key) > _version(self.key):
+            raise ModelError(
+                f"it needs the features {key[:100]!r}, and this release has "
+                f"{self.key}; upgrade beets-metalgenre"
+            )
+
+
+def _version(key: str) -> int:
+    number = re.search(r"-(\d{1,9})", key)
+    return int(number[1]) if number else 0
 
 
 def columns_of(sets: Sequence[FeatureSet], name: str) -> slice:

@@ -11,7 +11,6 @@ from .cross_validation import predict_fold as predict_fold
 from .default import DefaultClassifier as DefaultClassifier
 from .estimators import CLASSIFIERS as CLASSIFIERS
 from .estimators import SELECTORS as SELECTORS
-from .estimators import classifier_class as classifier_class
 from .estimators import make_classifier as make_classifier
 from .estimators import make_selector as make_selector
 from .fitting import fit_metal_stage as fit_metal_stage

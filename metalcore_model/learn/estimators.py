@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Method:
-    """Where an estimator lives, as "module.Class", and how its name sets it up."""
+    """Where an estimator lives, as "module:Class", and how its name sets it up."""
 
     target: str
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -28,43 +28,34 @@ class Method:
     uses_segments: bool = False
     uses_hierarchy: bool = False
 
-    def load(self) -> Any:
-        module, name = self.target.rsplit(".", 1)
-        return getattr(import_module(f"{__package__}.{module}"), name)
-
     def make(self, parameters: Mapping[str, Any]) -> Any:
-        return self.load()(**{**self.parameters, **parameters})
+        estimator = resolve_name(f"{__package__}.{self.target}")
+        return estimator(**{**self.parameters, **parameters})
 
 
 CLASSIFIERS = {
-    "default": Method("default.DefaultClassifier"),
-    "reference": Method("papers.reference.ReferenceVectors"),
-    "reference-voting": Method(
-        "papers.reference.ReferenceVectors",
-        uses_segments=True,
-    ),
+    "default": Method("default:DefaultClassifier"),
+    "reference": Method("papers.reference:ReferenceVectors"),
+    "reference-voting": Method("papers.reference:ReferenceVectors", uses_segments=True),
     "reference-hierarchy": Method(
-        "papers.reference.ReferenceVectors",
+        "papers.reference:ReferenceVectors",
         uses_segments=True,
         uses_hierarchy=True,
     ),
-    "c45": Method("papers.c45.C45"),
-    "c45-unpruned": Method("papers.c45.C45", {"pruned": False}),
-    "adaboost": Method("papers.adaboost.AdaBoostM1", options=("rounds",)),
-    "knn": Method("papers.knn.NearestNeighbours", options=("k",)),
-    "oner": Method("papers.oner.OneR"),
-    "zeror": Method("papers.zeror.ZeroR"),
+    "c45": Method("papers.classifiers:C45"),
+    "c45-unpruned": Method("papers.classifiers:C45", {"pruned": False}),
+    "adaboost": Method("papers.classifiers:AdaBoostM1", options=("rounds",)),
+    "knn": Method("papers.classifiers:NearestNeighbours", options=("k",)),
+    "oner": Method("papers.classifiers:OneR"),
+    "zeror": Method("papers.classifiers:ZeroR"),
 }
 
 SELECTORS = {
-    "cfs": Method("papers.cfs.CFS"),
-    "wrapper-knn": Method("papers.wrapper.NeighbourWrapper"),
-    "wrapper-c45": Method("papers.wrapper.TreeWrapper"),
-    "ranked": Method("papers.ranked.RankedSearch"),
-    "ranked-knn": Method(
-        "papers.ranked.RankedSearch",
-        {"start": "wrapper-knn"},
-    ),
+    "cfs": Method("papers.selectors:CFS"),
+    "wrapper-knn": Method("papers.selectors:NeighbourWrapper"),
+    "wrapper-c45": Method("papers.selectors:TreeWrapper"),
+    "ranked": Method("papers.selectors:RankedSearch"),
+    "ranked-knn": Method("papers.selectors:RankedSearch", {"start": "wrapper-knn"}),
 }
 
 
@@ -91,11 +82,6 @@ def make_classifier(
             if (parent := taxonomy.parent(child))
         }
     return method.make(parameters)
-
-
-def classifier_class(name: str) -> Any:
-    """Return the class whose `from_arrays` restores a stored classifier."""
-    return look_up(CLASSIFIERS, name, "classifier").load()
 
 
 def make_selector(name: str, **parameters: Any) -> Any:

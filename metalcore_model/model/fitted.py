@@ -1,15 +1,13 @@
-"""A fitted classifier together with the feature columns that it reads."""
+"""A fitted model: its classifiers, calibration, gate and card."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
 
 from metalcore_model.arrays import Arrays, Bools, Floats, Ints, Strings
-from metalcore_model.model.card import Card
-from metalcore_model.model.linear import LinearClassifier, softmax
 
 DEFAULT_KIND = "default"
 
@@ -23,6 +21,40 @@ class StoredClassifier(Protocol):
     def predict_proba(self, X: Floats) -> Floats: ...
 
     def to_arrays(self) -> Arrays: ...
+
+
+def softmax(logits: Floats) -> Floats:
+    """Turn each row of logits [n, k] into probabilities."""
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearClassifier:
+    """The default classifier once fitted: `softmax(X @ weights + bias)`, by class."""
+
+    classes_: Strings
+    weights: Floats  # [columns, classes]
+    bias: Floats  # [classes]
+
+    def logits(self, X: Floats) -> Floats:
+        return X @ self.weights + self.bias
+
+    def predict_proba(self, X: Floats) -> Floats:
+        return softmax(self.logits(X))
+
+    def to_arrays(self) -> Arrays:
+        return {"classes": self.classes_, "weights": self.weights, "bias": self.bias}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> LinearClassifier:
+        classes, weights, bias = arrays["classes"], arrays["weights"], arrays["bias"]
+        if classes.ndim != 1 or not classes.shape == bias.shape == weights.shape[1:]:
+            raise ValueError("its classes, weights and bias differ in shape")
+        for values in (weights, bias):
+            if values.dtype.kind != "f" or not np.isfinite(values).all():
+                raise ValueError("its weights are not finite numbers")
+        return cls(classes, weights, bias)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +158,25 @@ class Scores:
         return Scores(
             self.labels, self.subgenres[rows], self.metal[rows], self.music[rows]
         )
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a model was trained on and how it scored.
+
+    It is safe to share: it holds no path or title, and artists only as hashes.
+    """
+
+    description: str = ""
+    created: str = ""  # an ISO date
+    recipe: dict[str, str] = field(default_factory=dict)
+    tracks: dict[str, int] = field(default_factory=dict)  # by label
+    artists: dict[str, int] = field(default_factory=dict)  # by label
+    scores: dict[str, float] = field(default_factory=dict)  # shares, by name
+    notes: tuple[str, ...] = ()
+    artist_hashes: frozenset[str] = frozenset()
+    calibrated: bool = False
+    library: str | None = None  # an opaque id of the library it was trained in
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,51 @@
-"""Saving and loading models. A file is arrays plus JSON: loading never runs code."""
+"""Saving and loading models.
 
+A file is an uncompressed zip of one JSON text and some arrays, so loading never runs
+code. It may come from anyone, so all of it is checked.
+"""
+
+import json
+import math
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from metalcore_model.arrays import Arrays
 from metalcore_model.errors import MetalgenreError, ModelError
-from metalcore_model.learn import classifier_class
-from metalcore_model.model import archive, checked
-from metalcore_model.model.card import Card
+from metalcore_model.files import replacing
 from metalcore_model.model.fitted import (
     DEFAULT_KIND,
     PASS,
     TEMPERATURES,
     Calibration,
+    Card,
     Gate,
+    LinearClassifier,
     Model,
     Stage,
 )
-from metalcore_model.model.linear import LinearClassifier
+from metalcore_model.model.paper_classifiers import PAPER_CLASSIFIERS
+
+T = TypeVar("T")
 
 SUFFIX = ".mgmodel"
 VERSION = 1
 SHIPPED_PATH = Path(__file__).parents[1] / "data" / f"shipped{SUFFIX}"
 
+# Room for nearest neighbours on 200,000 tracks of every feature set.
+MAX_BYTES = 1 << 30
+MAX_HEADER_BYTES = 16 << 20
+MAX_MEMBERS = 10_000
 MAX_LABELS = 1000
 MAX_LABEL_LENGTH = 200
 MAX_WIDTH = 50_000
+
+_HEADER = "model.json"
+_ARRAY_SUFFIX = ".npy"
+_CLASSIFIERS: dict[str, Any] = {DEFAULT_KIND: LinearClassifier, **PAPER_CLASSIFIERS}
 
 # What zipfile, json, numpy and the classifiers raise on bytes that make no sense.
 _DAMAGE = (
@@ -60,7 +77,8 @@ def save(model: Model, path: Path) -> None:
         "temperature": model.calibration.temperature,
         "min_confidence": model.min_confidence,
         "min_metal": model.min_metal,
-        "card": model.card.to_json(),
+        "card": asdict(model.card)
+        | {"artist_hashes": sorted(model.card.artist_hashes)},
     }
     arrays: Arrays = {}
     for role, stage in stages.items():
@@ -68,7 +86,7 @@ def save(model: Model, path: Path) -> None:
         arrays |= {f"{role}/{k}": v for k, v in stage.classifier.to_arrays().items()}
     try:
         _check(model)
-        archive.write(path, header, arrays)
+        _write(path, header, arrays)
     except OSError as error:
         raise ModelError(f"{path}: cannot save: {error.strerror}") from error
     except ValueError as error:
@@ -78,14 +96,12 @@ def save(model: Model, path: Path) -> None:
 def load(path: Path) -> Model:
     """Read a model, or raise ModelError with the path and what is wrong."""
     try:
-        if path.stat().st_size > archive.MAX_BYTES:
-            raise ModelError(
-                f"too large for a model (over {archive.MAX_BYTES >> 20} MB)"
-            )
+        if path.stat().st_size > MAX_BYTES:
+            raise ModelError(f"too large for a model (over {MAX_BYTES >> 20} MB)")
         with zipfile.ZipFile(path) as file:
-            header = checked.value(archive.read_header(file), dict, "description")
+            header = _value(_read_header(file), dict, "description")
             _check_version(header["version"])
-            model = _model(header, archive.read_arrays(file))
+            model = _model(header, _read_arrays(file))
         _check(model)
     except OSError as error:
         raise ModelError(f"{path}: cannot read: {error.strerror}") from error
@@ -101,8 +117,47 @@ def load_shipped() -> Model:
     return load(SHIPPED_PATH)
 
 
+def _write(path: Path, header: dict[str, Any], arrays: Arrays) -> None:
+    """Write atomically. Members carry no date, so equal models give equal files."""
+    text = json.dumps(header, allow_nan=False, indent=1)
+    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_HEADER), text)
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(name + _ARRAY_SUFFIX), "w") as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def _read_header(archive: zipfile.ZipFile) -> Any:
+    member = archive.getinfo(_HEADER)
+    if member.file_size > MAX_HEADER_BYTES:
+        raise ValueError(f"its description is over {MAX_HEADER_BYTES >> 20} MB")
+    _refuse_compressed(member)
+    return json.loads(archive.read(member))
+
+
+def _read_arrays(archive: zipfile.ZipFile) -> Arrays:
+    members = [m for m in archive.infolist() if m.filename.endswith(_ARRAY_SUFFIX)]
+    if len(members) > MAX_MEMBERS or sum(m.file_size for m in members) > MAX_BYTES:
+        raise ValueError(f"it holds over {MAX_MEMBERS} arrays or {MAX_BYTES >> 20} MB")
+    arrays = {}
+    for member in members:
+        _refuse_compressed(member)
+        with archive.open(member) as stream:
+            array = np.lib.format.read_array(stream, allow_pickle=False)
+        # Items of no size would let a few bytes claim any number of them.
+        if array.dtype.kind not in "biufU" or array.size > member.file_size:
+            raise ValueError(f"{member.filename} is not an array of numbers or text")
+        arrays[member.filename.removesuffix(_ARRAY_SUFFIX)] = array
+    return arrays
+
+
+def _refuse_compressed(member: zipfile.ZipInfo) -> None:
+    if member.compress_type != zipfile.ZIP_STORED:
+        raise ValueError("it is compressed, which a model file never is")
+
+
 def _check_version(version: Any) -> None:
-    if checked.value(version, int, "format version") > VERSION:
+    if _value(version, int, "format version") > VERSION:
         raise ModelError(
             f"too new: its format is version {version}, and this release reads "
             f"version {VERSION}; upgrade beets-metalgenre"
@@ -110,37 +165,56 @@ def _check_version(version: Any) -> None:
 
 
 def _model(header: dict[str, Any], arrays: Arrays) -> Model:
-    kinds = checked.table(header["kinds"], str, "kind of classifier")
+    kinds = _table(header["kinds"], str, "kind of classifier")
     subgenres, metal, music = (
         _stage(role, kinds[role], arrays) for role in ("subgenres", "metal", "music")
     )
-    temperature = checked.between(header["temperature"], *TEMPERATURES, "temperature")
+    temperature = _between(header["temperature"], *TEMPERATURES, "temperature")
     return Model(
-        name=checked.value(header["name"], str, "name"),
-        features=checked.value(header["features"], str, "feature set"),
-        feature_keys=checked.texts(header["feature_keys"], "feature version"),
-        width=checked.value(header["width"], int, "number of features"),
+        name=_value(header["name"], str, "name"),
+        features=_value(header["features"], str, "feature set"),
+        feature_keys=_texts(header["feature_keys"], "feature version"),
+        width=_value(header["width"], int, "number of features"),
         subgenres=subgenres,
         calibration=Calibration(temperature),
         gate=Gate(metal, music),
-        min_confidence=checked.between(header["min_confidence"], 0, 1, "confidence"),
-        min_metal=checked.between(header["min_metal"], 0, 1, "gate threshold"),
-        card=Card.from_json(header["card"]),
+        min_confidence=_between(header["min_confidence"], 0, 1, "confidence"),
+        min_metal=_between(header["min_metal"], 0, 1, "gate threshold"),
+        card=_card(header["card"]),
     )
 
 
 def _stage(role: str, kind: str, arrays: Arrays) -> Stage:
     prefix = f"{role}/"
     own = {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
-    # The default is restored without its estimator, whose import costs a second.
-    restorer = LinearClassifier if kind == DEFAULT_KIND else classifier_class(kind)
-    return Stage(kind, restorer.from_arrays(own), arrays[f"{role}.columns"])
+    if kind not in _CLASSIFIERS:
+        raise ModelError(
+            f"unknown classifier {kind[:50]!r}; a later beets-metalgenre may know it"
+        )
+    return Stage(kind, _CLASSIFIERS[kind].from_arrays(own), arrays[f"{role}.columns"])
+
+
+def _card(card: Any) -> Card:
+    _value(card, dict, "card")
+    library = card["library"]
+    return Card(
+        description=_value(card["description"], str, "description"),
+        created=_value(card["created"], str, "date"),
+        recipe=_table(card["recipe"], str, "recipe"),
+        tracks=_table(card["tracks"], int, "count of tracks"),
+        artists=_table(card["artists"], int, "count of artists"),
+        scores=_table(card["scores"], float, "score"),
+        notes=_texts(card["notes"], "list of notes"),
+        artist_hashes=frozenset(_texts(card["artist_hashes"], "artist")),
+        calibrated=_value(card["calibrated"], bool, "calibration flag"),
+        library=None if library is None else _value(library, str, "library"),
+    )
 
 
 def _check(model: Model) -> None:
     """Raise ValueError unless the parts fit together and the names are fit for tags."""
     _check_name(model.name)
-    checked.between(model.width, 1, MAX_WIDTH, "number of features")
+    _between(model.width, 1, MAX_WIDTH, "number of features")
     for stage in (model.subgenres, model.gate.metal, model.gate.music):
         _check_labels(stage)
         _check_predicts(stage, model.width)
@@ -181,3 +255,27 @@ def _check_predicts(stage: Stage, width: int) -> None:
         raise ValueError("a classifier does not fit its columns") from error
     if trial.shape != (1, len(stage.labels)) or not np.isfinite(trial).all():
         raise ValueError("a classifier does not answer with probabilities")
+
+
+def _value(found: Any, kind: type[T], what: str) -> T:
+    """Return `found` if it is a `kind`; a float may be whole, and must be finite."""
+    if kind is float and type(found) is int:
+        found = float(found)
+    finite = not isinstance(found, float) or math.isfinite(found)
+    if type(found) is not kind or not finite:
+        raise ValueError(f"its {what} is not valid")
+    return found
+
+
+def _between(found: Any, low: float, high: float, what: str) -> float:
+    if not low <= _value(found, float, what) <= high:
+        raise ValueError(f"its {what} is not between {low:g} and {high:g}")
+    return float(found)
+
+
+def _texts(found: Any, what: str) -> tuple[str, ...]:
+    return tuple(_value(text, str, what) for text in _value(found, list, what))
+
+
+def _table(found: Any, kind: type[T], what: str) -> dict[str, T]:
+    return {key: _value(v, kind, what) for key, v in _value(found, dict, what).items()}

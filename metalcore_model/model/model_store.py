@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING
 
 from metalcore_model import features
 from metalcore_model.errors import MetalgenreError, ModelError
-from metalcore_model.features import HOW_TO_ADD
-from metalcore_model.features import NAME as DISCOGS
+from metalcore_model.features import discogs
 from metalcore_model.files import replacing
 from metalcore_model.model import model_file
 from metalcore_model.model.model_file import SUFFIX
@@ -31,7 +30,7 @@ MAX_NAME_LENGTH = 50
 _NAME = re.compile(r"\w[\w.-]*")
 _RESERVED = {
     SHIPPED: "the built-in model",
-    DISCOGS: "the untrained Discogs model",
+    discogs.NAME: "the untrained Discogs model",
     "user": "your own labels in subgenre_source",
 }
 
@@ -50,19 +49,16 @@ def new_name(text: str) -> str:
 
 
 def feature_sets(model: Model, encoders: Path | None = None) -> tuple[FeatureSet, ...]:
-    """The sets that `model` reads, provided they still give the same values."""
+    """The sets that `model` reads, in their present versions."""
     try:
         sets = features.resolve(model.features, encoders)
+        for feature_set, key in zip(sets, model.feature_keys, strict=False):
+            feature_set.check_serves(key)
+        width = sum(len(each.columns) for each in sets)
+        if (len(sets), width) != (len(model.feature_keys), model.width):
+            raise ModelError("it is damaged, and does not fit its features")
     except MetalgenreError as error:
         raise ModelError(f"the model {model.name!r} cannot run: {error}") from error
-    keys = tuple(each.key for each in sets)
-    width = sum(len(each.columns) for each in sets)
-    if keys != model.feature_keys or width != model.width:
-        raise ModelError(
-            f"the model {model.name!r} was trained on another version of its "
-            f"features ({', '.join(model.feature_keys)}, where this installation "
-            f"has {', '.join(keys)}); train it again"
-        )
     return sets
 
 
@@ -90,8 +86,8 @@ class ModelStore:
     def known_name(self, text: str) -> str:
         """The stored name that `text` spells; ModelError if there is none."""
         name, names = _folded(text), self.names
-        if name == DISCOGS and name not in names:
-            raise ModelError(f"the Discogs model has not been added; {HOW_TO_ADD}")
+        if name == discogs.NAME and name not in names:
+            raise ModelError(discogs.NOT_ADDED)
         if name not in names:
             raise ModelError(
                 f"no model is named {text[:80]!r}; there are: {', '.join(names)}"

@@ -13,7 +13,7 @@ import numpy as np
 from metalcore_model.arrays import Floats, Ints
 from metalcore_model.audio import without_silence
 from metalcore_model.features import BANDS, EXCERPT_SECONDS, RATE, Encoder, mel_power
-from metalcore_model.report import NOT_METAL, SILENCE
+from metalcore_model.vocabulary import NOT_METAL, SILENCE
 
 if TYPE_CHECKING:
     from metalcore_model.model import Model

@@ -9,8 +9,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from metalcore_model.learn.calibration import fit_calibration
 from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.fitting import fit_gate
+from metalcore_model.model import LinearClassifier, softmax
 from metalcore_model.model.fitted import PASS, STOP, Calibration, Gate, Stage
-from metalcore_model.model.linear import LinearClassifier, softmax
 from tests.marked_tracks import labelled
 
 WIDTH = 8

@@ -6,12 +6,10 @@ import pytest
 
 from metalcore_model import features
 from metalcore_model.errors import ModelError
-from metalcore_model.features.discogs import LABELS_FILE, NETWORK_FILE
-from metalcore_model.features.encoder import RATE, SHIPPED, mel_power
-from metalcore_model.model import discogs_download
-from metalcore_model.model.discogs_model import ANY_METAL, group_styles, untrained_model
-from metalcore_model.model.model_file import load_shipped
-from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.features import RATE, SHIPPED, discogs, discogs_download, mel_power
+from metalcore_model.features.discogs import ANY_METAL, LABELS_FILE, NETWORK_FILE
+from metalcore_model.model import feature_sets, load_shipped, untrained_model
+from metalcore_model.vocabulary import Taxonomy
 from tests import discogs_stand_in as stand_in
 from tests import sounds
 
@@ -27,12 +25,26 @@ def no_progress(total, description):
     return nullcontext(lambda steps: None)
 
 
-def installed(tmp_path, contents):
+def installed(tmp_path, contents, needed_by=()):
     folder = tmp_path / "encoders"
-    discogs_download.install_from_folder(
-        stand_in.write(tmp_path / "files", contents), folder
+    discogs_download.install(
+        stand_in.write(tmp_path / "files", contents), folder, needed_by
     )
     return features.resolve("discogs", folder)[0]
+
+
+def download(address, folder, progress=no_progress):
+    with discogs_download.downloaded(address, progress) as source:
+        discogs_download.install(source, folder)
+
+
+@pytest.fixture
+def published(monkeypatch):
+    """The files of a stand-in that counts as the published network."""
+    contents = stand_in.files(THRASH)
+    digest = hashlib.sha256(contents[NETWORK_FILE]).hexdigest()
+    monkeypatch.setattr(discogs, "PUBLISHED_SHA256", digest)
+    return contents
 
 
 def scores_of(sound, encoder):
@@ -40,8 +52,8 @@ def scores_of(sound, encoder):
     return untrained_model(encoder, load_shipped()).predict(vector[None])
 
 
-def test_styles_map_through_aliases_and_parents():
-    groups = group_styles(stand_in.STYLES, load_shipped().labels, Taxonomy.load())
+def test_styles_speak_for_subgenres_of_the_taxonomy():
+    groups = discogs.group_styles(stand_in.STYLES)
     named = {k: {stand_in.STYLES[i][7:] for i in v} for k, v in groups.items()}
     assert named[ANY_METAL] == set(stand_in.METAL_STYLES)
     assert "Thrash" in named["thrash metal"]
@@ -49,6 +61,7 @@ def test_styles_map_through_aliases_and_parents():
     assert named["melodic death metal"] == {"Melodic Death Metal"}
     assert named["grindcore"] == {"Grindcore", "Goregrind", "Pornogrind"}
     assert named["sludge metal"] == {"Sludge Metal"}
+    assert set(discogs.STYLES_OF) <= set(Taxonomy.load().names)
 
 
 def test_the_network_hears_essentias_compressed_mel(tmp_path):
@@ -115,23 +128,25 @@ def test_the_wrong_files_are_refused(tmp_path, name, content, cause):
     ("fault", "cause"),
     [
         ("truncated", "cut short"),
-        ("silently truncated", "cannot load"),
+        ("silently truncated", "not the published file"),
         ("page", "web page"),
-        ("disguised page", "cannot load"),
+        ("disguised page", "not the published file"),
         ("missing", "404"),
         ("stalled", "timed out"),
     ],
 )
-def test_a_bad_download_leaves_the_old_encoder(tmp_path, monkeypatch, fault, cause):
+def test_a_bad_download_leaves_the_old_encoder(
+    tmp_path, monkeypatch, published, fault, cause
+):
     if fault == "stalled":
         monkeypatch.setattr(discogs_download, "TIMEOUT_SECONDS", 0.5)
     key, folder = installed(tmp_path, stand_in.files({})).key, tmp_path / "encoders"
     before = set(folder.iterdir())
     with (
-        stand_in.serving(stand_in.files(THRASH), fault) as (address, _),
+        stand_in.serving(published, fault) as (address, _),
         pytest.raises(ModelError, match=cause),
     ):
-        discogs_download.install_from_address(address, folder, no_progress)
+        download(address, folder)
     assert set(folder.iterdir()) == before
     assert features.resolve("discogs", folder)[0].key == key
 
@@ -150,13 +165,37 @@ def test_a_download_stops_at_the_size_limit(tmp_path, fault):
     assert target.stat().st_size <= 1 << 20
 
 
-def test_progress_counts_every_byte(tmp_path):
-    contents, totals, steps = stand_in.files(THRASH), [], []
+def test_progress_counts_every_byte(tmp_path, published):
+    contents, totals, steps = published, [], []
 
     def progress(total, description):
         totals.append(total)
         return nullcontext(steps.append)
 
     with stand_in.serving(contents) as (address, _):
-        discogs_download.install_from_address(address, tmp_path, progress)
+        download(address, tmp_path, progress)
     assert sum(steps) == sum(totals) == sum(map(len, contents.values()))
+
+
+def test_a_sound_network_that_is_not_the_published_one_is_not_downloaded(tmp_path):
+    with (
+        stand_in.serving(stand_in.files(THRASH)) as (address, _),
+        pytest.raises(ModelError, match=discogs.PUBLISHED_SHA256),
+    ):
+        download(address, tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_network_that_models_need_is_replaced_only_by_itself(tmp_path):
+    key = installed(tmp_path, stand_in.files(THRASH)).key
+    with pytest.raises(ModelError, match="trained on that one: mine"):
+        installed(tmp_path, stand_in.files({}), needed_by=["mine"])
+    assert installed(tmp_path, stand_in.files(THRASH), needed_by=["mine"]).key == key
+
+
+def test_a_model_does_not_run_on_another_network(tmp_path):
+    model = untrained_model(installed(tmp_path, stand_in.files(THRASH)), load_shipped())
+    assert len(feature_sets(model, tmp_path / "encoders")) == 2
+    installed(tmp_path, stand_in.files({}))
+    with pytest.raises(ModelError, match="another Discogs network"):
+        feature_sets(model, tmp_path / "encoders")

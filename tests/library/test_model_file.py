@@ -12,11 +12,18 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from metalcore_model.errors import ModelError
-from metalcore_model.learn.estimators import make_classifier
-from metalcore_model.model import archive, model_file
-from metalcore_model.model.card import Card
-from metalcore_model.model.fitted import PASS, STOP, Calibration, Gate, Model, Stage
-from metalcore_model.model.linear import LinearClassifier
+from metalcore_model.learn import make_classifier
+from metalcore_model.model import (
+    PASS,
+    STOP,
+    Calibration,
+    Card,
+    Gate,
+    LinearClassifier,
+    Model,
+    Stage,
+    model_file,
+)
 
 FEATURES = np.random.default_rng(0).normal(size=(6, 4))
 fuzzed = settings(
@@ -160,7 +167,7 @@ def test_a_newer_format_asks_for_an_upgrade(path):
 def test_oversized_and_compressed_files_are_refused_unread(path, monkeypatch):
     rewrite(path, {"bomb.npy": bytes(1 << 20)}, zipfile.ZIP_DEFLATED)
     assert "compressed" in refusal(path)
-    monkeypatch.setattr(archive, "MAX_BYTES", 100)
+    monkeypatch.setattr(model_file, "MAX_BYTES", 100)
     assert "too large" in refusal(path)
 
 

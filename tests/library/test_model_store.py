@@ -58,9 +58,19 @@ def test_a_lost_active_model_is_reported_not_replaced(store):
         store.load()
 
 
-def test_a_model_of_other_features_cannot_become_active(store):
-    store.save(model(feature_keys=("embedding-0",)))
-    with pytest.raises(ModelError, match="another version"):
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"feature_keys": ("embedding-999-6x9s",)}, "upgrade"),
+        ({"features": "novel", "feature_keys": ("novel-1",)}, "unknown feature set"),
+        ({"feature_keys": ("mitri-1",)}, "mitri-1"),
+        ({"feature_keys": ()}, "damaged"),
+        ({"width": 1000}, "damaged"),
+    ],
+)
+def test_a_model_of_other_features_cannot_become_active(store, changes, cause):
+    store.save(model(**changes))
+    with pytest.raises(ModelError, match=cause):
         store.activate("mine")
     assert store.active == "shipped"
 

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from itertools import combinations
 
 import numpy as np
@@ -13,14 +11,11 @@ from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import check_estimator
 
 from metalcore_model.errors import MetalgenreError
-from metalcore_model.learn.estimators import (
-    CLASSIFIERS,
-    classifier_class,
-    make_classifier,
-)
+from metalcore_model.learn import CLASSIFIERS, make_classifier
 from metalcore_model.learn.papers.base import sample_rows
 from metalcore_model.learn.papers.reference import ReferenceVectors
-from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.model.paper_classifiers import PAPER_CLASSIFIERS
+from metalcore_model.vocabulary import Taxonomy
 
 NAMES = [name for name in CLASSIFIERS if name != "default"]
 WINE, LABELS = load_wine(return_X_y=True)
@@ -47,7 +42,7 @@ def test_any_table_gives_probabilities_that_survive_storage(name, data, rows, wi
     features = data.draw(arrays(np.float32, (rows, width), elements=values))
     truth = data.draw(arrays("U1", rows, elements=st.sampled_from("abcd")))
     fitted = make_classifier(name).fit(features, truth)
-    restored = classifier_class(name).from_arrays(fitted.to_arrays())
+    restored = type(fitted).from_arrays(fitted.to_arrays())
     probabilities = restored.predict_proba(features)
     assert np.allclose(probabilities, fitted.predict_proba(features))
     assert np.allclose(probabilities.sum(axis=1), 1)
@@ -72,7 +67,7 @@ def test_damaged_arrays_are_refused(name):
         missing = {other: good[other] for other in good if other != key}
         for bad in [missing, *({**good, key: array} for array in damaged(good[key]))]:
             with pytest.raises(ValueError, match=key):
-                classifier_class(name).from_arrays(bad)
+                PAPER_CLASSIFIERS[name].from_arrays(bad)
 
 
 @pytest.mark.parametrize("left", [[0, 3, 0, 0, 0], [1, 1, 0, 0, 0], [3, 1, 0, 0, 0]])
@@ -86,24 +81,12 @@ def test_nodes_that_loop_or_share_children_are_refused(left):
         "weights": np.ones((5, 1)),
     }
     with pytest.raises(ValueError, match="do not form a tree"):
-        classifier_class("c45").from_arrays(nodes)
+        PAPER_CLASSIFIERS["c45"].from_arrays(nodes)
 
 
-def test_stored_classifiers_predict_without_numba(tmp_path):
-    for name in NAMES:
-        np.savez(tmp_path / name, **make_classifier(name).fit(WINE, GENRES).to_arrays())
-    script = f"""
-import sys, numpy as np
-from metalcore_model.learn import classifier_class
-for name in {NAMES}:
-    arrays = dict(np.load(f"{{sys.argv[1]}}/{{name}}.npz"))
-    classifier_class(name).from_arrays(arrays).predict(np.ones((1, 13)))
-print("numba" in sys.modules)
-"""
-    output = subprocess.check_output(
-        [sys.executable, "-c", script, tmp_path], text=True
-    )
-    assert output.strip() == "False"
+def test_a_model_file_can_hold_every_classifier():
+    fitted = {name: make_classifier(name).fit(WINE, GENRES).fitted_ for name in NAMES}
+    assert {name: type(each) for name, each in fitted.items()} == PAPER_CLASSIFIERS
 
 
 @pytest.mark.parametrize("name", ["c45", "adaboost", "knn", "oner", "reference"])
@@ -138,7 +121,7 @@ def test_models_without_a_test_still_print(name, text):
 def test_boosting_keeps_a_faultless_first_tree_alone():
     features, truth = np.arange(8.0)[:, None], np.repeat(["a", "b"], 4)
     boosted = make_classifier("adaboost").fit(features, truth)
-    assert len(boosted.trees_) == 1
+    assert len(boosted.fitted_.trees) == 1
     assert boosted.score(features, truth) == 1
 
 
@@ -156,7 +139,7 @@ def test_references_are_the_best_of_the_thesis_candidates():
         for six in candidates
     ]
     fitted = ReferenceVectors().fit(features, truth)
-    assert np.allclose(fitted.vectors_, points[candidates[np.argmax(votes)]])
+    assert np.allclose(fitted.fitted_.vectors, points[candidates[np.argmax(votes)]])
     assert (fitted.predict(features) == truth).sum() == max(votes)
 
 

@@ -134,7 +134,7 @@ def test_same_subset(data, subset):
     ],
 )
 def test_same_weights_of_boosted_trees(data, first, last):
-    says = make_classifier("adaboost").fit(*data()).says_.round(2).tolist()
+    says = make_classifier("adaboost").fit(*data()).fitted_.says.round(2).tolist()
     assert (says[:5], says[27:]) == (first, last)
 
 

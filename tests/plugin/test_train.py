@@ -1,11 +1,6 @@
-import shutil
-from dataclasses import replace
-
 import mutagen
 import pytest
 
-from metalcore_model.features.discogs import LABELS_FILE
-from metalcore_model.model import model_file
 from tests import discogs_stand_in as stand_in
 from tests import sounds
 
@@ -77,49 +72,6 @@ def test_train_refuses_before_it_analyses(beet, words, cause):
     beet.add(sounds.tone(1), artist="Lone", genres=["Doom"]).filepath.unlink()
     said = run(beet, "train", *words, check=False)
     assert cause in said and "track1" not in said
-
-
-def test_a_model_is_added_used_exported_and_removed(beet, tmp_path):
-    shipped = model_file.load_shipped()
-    card = replace(shipped.card, description="[red]\x1b[2J a gift")
-    model_file.save(replace(shipped, name="Gift", card=card), tmp_path / "in.mgmodel")
-    assert "Saved as gift" in run(beet, "models", "add", tmp_path / "in.mgmodel")
-    run(beet, "models", "use", "gift")
-    assert "* gift" in run(beet, "models")
-    assert "[red]\\x1b[2J a gift" in run(beet, "models", "show")
-    run(beet, "models", "export", "gift", tmp_path)
-    assert model_file.load(tmp_path / "gift.mgmodel").card == card
-    assert "exists" in run(beet, "models", "export", "gift", tmp_path, check=False)
-    assert "shipped is now the active" in run(beet, "models", "remove", "gift")
-    assert "there are: shipped" in run(beet, "models", "use", "gift", check=False)
-
-
-def test_unusable_models_are_refused_and_do_not_hide_the_others(beet, tmp_path):
-    file = tmp_path / "old.mgmodel"
-    old = replace(model_file.load_shipped(), name="old", feature_keys=("embedding-0",))
-    model_file.save(old, file)
-    assert "another version" in run(beet, "models", "add", file, check=False)
-    file.write_bytes(file.read_bytes()[:500])
-    assert "damaged" in run(beet, "models", "add", file, check=False)
-    shutil.copytree(
-        tmp_path, beet.folder / "metalgenre" / "models", ignore=lambda *_: ["beets"]
-    )
-    said = run(beet, "models", "list")
-    assert "* shipped" in said and "old unusable" in said
-
-
-def test_discogs_is_downloaded_only_after_a_yes(beet):
-    with stand_in.serving(stand_in.files({})) as (address, requested):
-        words = "models", "add", "discogs", "--from", address
-        env = {"no_proxy": "127.0.0.1"}
-        assert "NON-COMMERCIAL" in run(beet, *words, input="n\n", env=env, check=False)
-        assert "--yes" in run(beet, *words, input="", env=env, check=False)
-        assert not requested
-        assert "SHA-256" in run(beet, *words, input="y\n", env=env)
-        assert requested[0] == f"/models/{LABELS_FILE}"
-    assert "uncalibrated" in run(beet, "models", "show", "discogs")
-    run(beet, "models", "remove", "discogs")
-    assert not list((beet.folder / "metalgenre" / "models" / "encoders").iterdir())
 
 
 def test_discogs_tags_untrained_and_can_be_trained(labelled, tmp_path):

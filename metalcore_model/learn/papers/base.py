@@ -1,64 +1,75 @@
-"""What the papers' classifiers and selectors share: input checks and storage."""
+"""What the papers' estimators share: input checks, sampling and compiled loops."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeVar, cast
 
+import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import (
-    check_is_fitted,
-    validate_data,
-)
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metalcore_model.arrays import Arrays, Bools, Floats, Ints
 from metalcore_model.learn.estimators import sample_weights
+from metalcore_model.model import Voter
 
 C = TypeVar("C", bound="Classifier")
 S = TypeVar("S", bound="Selector")
+F = TypeVar("F", bound=Callable[..., object])
 
+# Weights and gains that differ by less than this are equal, as they are to Weka.
+EPSILON = 1e-6
+
+# Unweighted rows only ever ask for whole numbers.
+_WHOLE_TERMS = np.arange(4096) * np.log2(np.arange(4096).clip(min=1))
 _FLOATS = [np.float64, np.float32]
-_CELLS_PER_BATCH = 2_000_000
 
 
-class Classifier(ClassifierMixin, BaseEstimator, ABC):
-    """A classifier whose fitted state is plain arrays."""
+class Classifier(ClassifierMixin, BaseEstimator):
+    """An estimator whose `fit` makes `fitted_`, which is what a model file holds."""
 
+    _fitted_type: ClassVar[type[Voter]]
+    _is_baseline: ClassVar[bool] = False
+
+    fitted_: Voter
     classes_: NDArray[Any]
     n_features_in_: int
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each class's share [n, classes] of the votes for each row."""
         check_is_fitted(self)
-        votes = self._votes(validate_data(self, X, dtype=_FLOATS, reset=False))
-        return votes / votes.sum(axis=1, keepdims=True)
+        features = validate_data(self, X, dtype=_FLOATS, reset=False)
+        return self.fitted_.predict_proba(features)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
+    def describe(self, columns: Sequence[str]) -> str:
+        """Its tree or rule as text, if it has one."""
+        return self.fitted_.describe(columns)
+
     def to_arrays(self) -> Arrays:
-        check_is_fitted(self)
-        return {
-            "classes": np.array(self.classes_.tolist()),
-            "width": np.array(self.n_features_in_),
-            **self._state(),
-        }
+        return self.fitted_.to_arrays()
 
     @classmethod
     def from_arrays(cls: type[C], arrays: Arrays) -> C:
         """Restore a fitted classifier, or raise ValueError if it is damaged."""
         restored = cls()
-        restored.classes_ = stored(arrays, "classes", "biufU", (None,))
-        restored.n_features_in_ = stored_count(arrays, "width")
-        restored._restore(arrays)
+        fitted = restored.fitted_ = cls._fitted_type.from_arrays(arrays)
+        restored.classes_, restored.n_features_in_ = fitted.classes_, fitted.width
         return restored
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = self._is_baseline
+        return tags
 
     def _training_set(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -70,17 +81,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
             rows = weights > 0
             features, names, weights = features[rows], names[rows], weights[rows]
         self.classes_, labels = np.unique(names, return_inverse=True)
-        return features, labels, np.array(weights)
-
-    @abstractmethod
-    def _votes(self, X: Floats) -> Floats:
-        """Support [n, classes] for each class, with a positive sum in each row."""
-
-    @abstractmethod
-    def _state(self) -> Arrays: ...
-
-    @abstractmethod
-    def _restore(self, arrays: Arrays) -> None: ...
+        return features, labels, weights
 
 
 class Selector(SelectorMixin, BaseEstimator, ABC):
@@ -98,18 +99,6 @@ class Selector(SelectorMixin, BaseEstimator, ABC):
             raise ValueError(f"need one group for each of the {len(labels)} rows")
         self.selected_ = np.array(self._select(features, labels, owners))
         return self
-
-    def to_arrays(self) -> Arrays:
-        check_is_fitted(self)
-        return {"width": np.array(self.n_features_in_), "selected": self.selected_}
-
-    @classmethod
-    def from_arrays(cls: type[S], arrays: Arrays) -> S:
-        """Restore a fitted selector, or raise ValueError if it is damaged."""
-        restored = cls()
-        width = restored.n_features_in_ = stored_count(arrays, "width")
-        restored.selected_ = stored_indices(arrays, "selected", (None,), width)
-        return restored
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -147,48 +136,20 @@ def sample_rows(labels: Ints, limit: int, seed: int = 0) -> Ints:
     return np.sort(np.argsort(priority, kind="stable")[:limit])
 
 
-def batches(X: Floats, cells_per_row: int) -> Iterator[Floats]:
-    """Cut `X` so that work needing `cells_per_row` numbers a row fits in memory."""
-    for rows in gen_batches(len(X), max(1, _CELLS_PER_BATCH // cells_per_row)):
-        yield X[rows]
-
-
-def stored(
-    arrays: Arrays, name: str, kinds: str, shape: tuple[int | None, ...]
-) -> NDArray[Any]:
-    """Fetch a finite, non-empty array of the dtype `kinds`; None is any length."""
-    array = arrays.get(name)
-    if (
-        array is None
-        or array.dtype.kind not in kinds
-        or array.ndim != len(shape)
-        or array.size == 0
-        or any(
-            want not in (None, got)
-            for want, got in zip(shape, array.shape, strict=True)
+def compiled(function: F) -> F:
+    """Compile on first use, and keep the result on disk if there is a place for it."""
+    try:
+        return cast(
+            F, numba.njit(function, cache=True, nogil=True, error_model="numpy")
         )
-        or (array.dtype.kind == "f" and not np.isfinite(array).all())
-    ):
-        raise ValueError(f"the array {name!r} is missing or malformed")
-    return array
+    except RuntimeError:  # neither the package nor the home folder is writable
+        return cast(F, numba.njit(function, nogil=True, error_model="numpy"))
 
 
-def stored_indices(
-    arrays: Arrays, name: str, shape: tuple[int | None, ...], stop: int, start: int = 0
-) -> Ints:
-    indices = stored(arrays, name, "i", shape)
-    if indices.min() < start or indices.max() >= stop:
-        raise ValueError(f"the array {name!r} is out of range")
-    return indices.astype(np.intp)
-
-
-def stored_count(arrays: Arrays, name: str) -> int:
-    return int(stored_indices(arrays, name, (), start=1, stop=2**31))
-
-
-def stored_votes(arrays: Arrays, name: str, shape: tuple[int | None, ...]) -> Floats:
-    """Fetch weights that can be turned into shares along their last axis."""
-    votes = stored(arrays, name, "f", shape).astype(np.float64)
-    if not ((votes >= 0) & (votes < 1e100)).all() or not votes.any(axis=-1).all():
-        raise ValueError(f"the array {name!r} does not hold votes")
-    return votes
+@compiled
+def xlogx(weight: float) -> float:
+    """A group of total weight W holds xlogx(W) - sum(xlogx(class weight)) bits."""
+    whole = int(weight)
+    if whole == weight and 0 <= whole < len(_WHOLE_TERMS):
+        return _WHOLE_TERMS[whole]
+    return weight * np.log2(weight) if weight > EPSILON else 0.0

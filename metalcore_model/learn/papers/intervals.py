@@ -7,7 +7,7 @@ value up.
 import numpy as np
 
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.learn.papers.compiled import EPSILON, compiled, xlogx
+from metalcore_model.learn.papers.base import EPSILON, compiled, xlogx
 
 
 @compiled

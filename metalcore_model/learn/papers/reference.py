@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
+from itertools import combinations
+from math import comb
 from numbers import Integral
 
 import numpy as np
@@ -10,21 +13,16 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.utils import check_scalar
 
-from metalcore_model.arrays import Arrays, Floats, Ints
-from metalcore_model.learn.papers.base import (
-    Classifier,
-    batches,
-    stored,
-    stored_count,
-    stored_indices,
-)
+from metalcore_model.arrays import Bools, Floats, Ints
+from metalcore_model.learn.papers.base import Classifier, compiled
+from metalcore_model.model import MAX_LAYERS, REFERENCES, Duels
 
-REFERENCES = 3  # of each class, against each other class
-MAX_LAYERS = 32
+MAX_CANDIDATES = comb(35, REFERENCES)  # the thesis's largest search
+MAX_VECTORS = 256  # of one class
 
 
 class ReferenceVectors(Classifier):
-    """Every pair of classes holds a duel, won by the nearest of its six references.
+    """For each pair of classes, the six training vectors that best tell them apart.
 
     A segment votes for the class that wins most duels. Features are standardised.
 
@@ -35,6 +33,8 @@ class ReferenceVectors(Classifier):
         hierarchy, and a row gets a class of the branch that gathers most.
     random_state : the seed for sampling a class too large to search in full.
     """
+
+    _fitted_type = Duels
 
     def __init__(
         self,
@@ -47,22 +47,28 @@ class ReferenceVectors(Classifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> ReferenceVectors:
-        from metalcore_model.learn.papers.reference_search import choose_references
-
         features, labels, _ = self._training_set(X, y)
         vectors = features.reshape(-1, self._segment_width())
-        self.mean_ = vectors.mean(axis=0, dtype=np.float64)
+        mean = vectors.mean(axis=0, dtype=np.float64)
         varies = vectors.max(axis=0) > vectors.min(axis=0)
-        self.factor_ = 1 / np.where(varies, vectors.std(axis=0, dtype=float), np.inf)
+        factor = 1 / np.where(varies, vectors.std(axis=0, dtype=float), np.inf)
+
+        def standardised(rows: Ints) -> Floats:
+            return (vectors[rows] - mean) * factor
+
         random = np.random.default_rng(self.random_state)
-        chosen = choose_references(
-            vectors, np.repeat(labels, self.segments), self._standardise, random
-        )
+        chosen = _choose_references(labels.repeat(self.segments), standardised, random)
         rows, references = np.unique(chosen, return_inverse=True)
-        self.vectors_ = self._standardise(vectors[rows])
-        # references_[a, b] are the vectors that stand for class a against class b.
-        self.references_: Ints = references.reshape(chosen.shape)
-        self.branches_ = _branches(self.classes_.tolist(), self.parents or {})
+        self.fitted_ = Duels(
+            self.classes_,
+            self.n_features_in_,
+            self.segments,
+            mean,
+            factor,
+            standardised(rows),
+            references.reshape(chosen.shape),
+            _branches(self.classes_.tolist(), self.parents or {}),
+        )
         return self
 
     def _segment_width(self) -> int:
@@ -75,51 +81,6 @@ class ReferenceVectors(Classifier):
             )
         return width
 
-    def _standardise(self, vectors: Floats) -> Floats:
-        return (vectors - self.mean_) * self.factor_
-
-    def _votes(self, X: Floats) -> Floats:
-        cells = self.segments * self.references_.size
-        return np.vstack([self._poll(batch) for batch in batches(X, cells)])
-
-    def _poll(self, X: Floats) -> Floats:
-        classes = len(self.classes_)
-        wins = self._wins(X.reshape(len(X) * self.segments, -1))
-        wins = wins.reshape(len(X), self.segments, classes)
-        votes = (wins.argmax(axis=2)[..., None] == np.arange(classes)).sum(axis=1)
-        # One more vote, shared out by duels won, settles ties and ranks the losers.
-        support = votes + wins.sum(axis=1) / wins.sum(axis=(1, 2))[:, None]
-        return _favour_strongest_branch(support, self.branches_)
-
-    def _wins(self, vectors: Floats) -> Floats:
-        """Duels won [n, classes], plus under half a win for having a near reference."""
-        distances = cdist(self._standardise(vectors), self.vectors_)
-        nearest = distances[:, self.references_].min(axis=3)
-        duels = (nearest < nearest.transpose(0, 2, 1)).sum(axis=2)
-        return duels + 1 / (2 + nearest.min(axis=2))
-
-    def _state(self) -> Arrays:
-        return {
-            "segments": np.array(self.segments),
-            "mean": self.mean_,
-            "factor": self.factor_,
-            "vectors": self.vectors_,
-            "references": self.references_,
-            "branches": self.branches_,
-        }
-
-    def _restore(self, arrays: Arrays) -> None:
-        self.segments = stored_count(arrays, "segments")
-        width, classes = self._segment_width(), len(self.classes_)
-        self.mean_ = stored(arrays, "mean", "f", (width,))
-        self.factor_ = stored(arrays, "factor", "f", (width,))
-        self.vectors_ = stored(arrays, "vectors", "f", (None, width))
-        self.references_ = stored_indices(
-            arrays, "references", (classes, classes, REFERENCES), len(self.vectors_)
-        )
-        self.branches_ = stored_indices(arrays, "branches", (None, classes), classes)
-        _check_depth(len(self.branches_))
-
 
 def _branches(classes: list[str], parents: Mapping[str, str]) -> Ints:
     """Number each class's branch [layers, classes], from the broadest layer down.
@@ -131,7 +92,10 @@ def _branches(classes: list[str], parents: Mapping[str, str]) -> Ints:
     for path in paths:
         while path[0] in parents:
             path.insert(0, parents[path[0]])
-            _check_depth(len(path))
+            if len(path) > MAX_LAYERS:
+                raise ValueError(
+                    f"the hierarchy is circular, or over {MAX_LAYERS} layers deep"
+                )
     layers = [
         [path[min(depth, len(path) - 1)] for path in paths]
         for depth in range(max(map(len, paths)))
@@ -139,19 +103,69 @@ def _branches(classes: list[str], parents: Mapping[str, str]) -> Ints:
     return np.array([[layer.index(branch) for branch in layer] for layer in layers])
 
 
-def _check_depth(layers: int) -> None:
-    if layers > MAX_LAYERS:
-        raise ValueError(f"the hierarchy is circular, or over {MAX_LAYERS} layers deep")
+def _choose_references(
+    labels: Ints, standardised: Callable[[Ints], Floats], random: np.random.Generator
+) -> Ints:
+    """The rows [a, b, 3] that stand for class a against class b."""
+    classes = int(labels.max()) + 1
+    members = [_members(labels == label, random) for label in range(classes)]
+    points = [standardised(rows) for rows in members]
+    triples = [_triples(len(rows), random) for rows in members]
+    chosen = np.array([np.full((classes, REFERENCES), rows[0]) for rows in members])
+    for a, b in combinations(range(classes), 2):
+        both = np.vstack([points[a], points[b]])
+        distances = cdist(both, both, "sqeuclidean").astype(np.float32)
+        ours, theirs = _best_candidate(
+            distances, len(points[a]), triples[a], triples[b]
+        )
+        chosen[a, b], chosen[b, a] = members[a][ours], members[b][theirs]
+        # No class duels itself, so the diagonal just repeats references of its own.
+        chosen[a, a], chosen[b, b] = chosen[a, b], chosen[b, a]
+    return chosen
 
 
-def _favour_strongest_branch(support: Floats, branches: Ints) -> Floats:
-    """Follow the branch with most support at each layer, and put its class on top."""
-    inside = np.ones(support.shape, bool)
-    for layer in branches:
-        gathered = np.where(inside, support @ (layer[:, None] == layer), -1)
-        winners = gathered.argmax(axis=1)
-        inside &= layer == layer[winners, None]
-    rows = np.arange(len(support))
-    overruled = winners != support.argmax(axis=1)
-    support[rows, winners] += overruled * support.max(axis=1)
-    return support
+def _members(is_member: Bools, random: np.random.Generator) -> Ints:
+    rows = np.flatnonzero(is_member)
+    if len(rows) > MAX_VECTORS:
+        return random.choice(rows, MAX_VECTORS, replace=False)
+    return rows
+
+
+def _triples(size: int, random: np.random.Generator) -> Ints:
+    """Every three of `size` vectors in order, or a sample if they are too many."""
+    if comb(size, REFERENCES) > MAX_CANDIDATES:
+        return random.integers(size, size=(MAX_CANDIDATES, REFERENCES))
+    return _all_triples(size)
+
+
+@cache
+def _all_triples(size: int) -> Ints:
+    enough = np.arange(max(size, REFERENCES)) % size
+    return np.array(list(combinations(enough, REFERENCES)))
+
+
+@compiled
+def _best_candidate(
+    distances: Floats, size: int, ours: Ints, theirs: Ints
+) -> tuple[Ints, Ints]:
+    """Try the n-th triple of one class with the n-th of the other; keep the best.
+
+    `distances` is among both classes' vectors, the first `size` being ours. The
+    shorter list of triples starts again. Each class counts equally in the score.
+    """
+    count = len(distances)
+    vote = np.full(count, -size, np.int32)
+    vote[:size] = count - size
+    best, best_score = 0, -count * count
+    for n in range(max(len(ours), len(theirs))):
+        i, j = n % len(ours), n % len(theirs)
+        a, b, c = ours[i, 0], ours[i, 1], ours[i, 2]
+        d, e, f = size + theirs[j, 0], size + theirs[j, 1], size + theirs[j, 2]
+        score = 0
+        for row in range(count):
+            to_ours = min(distances[a, row], distances[b, row], distances[c, row])
+            to_theirs = min(distances[d, row], distances[e, row], distances[f, row])
+            score += vote[row] * (to_ours < to_theirs)
+        if score > best_score:
+            best, best_score = n, score
+    return ours[best % len(ours)], theirs[best % len(theirs)]

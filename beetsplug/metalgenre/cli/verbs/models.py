@@ -11,11 +11,11 @@ from beets import ui
 from rich.table import Table
 
 from beetsplug.metalgenre.cli import figures
-from beetsplug.metalgenre.cli.terminal import out, plain, progress, say
+from beetsplug.metalgenre.cli.terminal import out, plain, progress, say, warn
 from metalcore_model.errors import ModelError
 from metalcore_model.features import discogs
 from metalcore_model.formats import counted, percent
-from metalcore_model.model import model_file, new_name
+from metalcore_model.model import model_file, new_name, untrained_model
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -101,13 +101,16 @@ def _add(context: Context, args: Namespace) -> None:
     elif args.origin:
         raise ModelError(f"--from is for `models add {discogs.NAME}`")
     else:
-        name = _add_file(context.models, Path(args.source), args.name)
+        name = _add_file(context, Path(args.source), args.name)
     say(f"To use it: beet metalgenre models use {name}")
 
 
-def _add_file(store: ModelStore, file: Path, name: str | None) -> str:
-    model = model_file.load(file)
+def _add_file(context: Context, file: Path, name: str | None) -> str:
+    store, model = context.models, model_file.load(file)
     store.feature_sets(model)
+    if model.card.library != context.library_id:
+        # A stored model that names a library was then trained here, even after a move.
+        model = replace(model, card=replace(model.card, library=None))
     try:
         name = new_name(model.name if name is None else name)
     except ModelError as error:
@@ -117,24 +120,39 @@ def _add_file(store: ModelStore, file: Path, name: str | None) -> str:
 
 
 def _add_discogs(store: ModelStore, origin: str | None, *, accepted: bool) -> str:
-    from metalcore_model.model import discogs_download, untrained_model
+    from metalcore_model.features import discogs_download
 
     out.print(discogs.LICENCE)
     origin = discogs.ADDRESS if origin is None else origin
+    needed_by = _trained_on_discogs(store)
     if origin.lower().startswith(("https://", "http://")):
         _ask_to_download(origin, accepted=accepted)
-        network = discogs_download.install_from_address(
-            origin, store.encoders, progress
-        )
+        with discogs_download.downloaded(origin, progress) as source:
+            network = discogs_download.install(source, store.encoders, needed_by)
     else:
-        network = discogs_download.install_from_folder(
-            Path(origin).expanduser(), store.encoders
-        )
+        source = Path(origin).expanduser()
+        network = discogs_download.install(source, store.encoders, needed_by)
     encoder = network.encoder(store.encoders)
     store.overwrite(untrained_model(encoder, model_file.load_shipped()))
     say(f"Added {discogs.NAME}, with the SHA-256 {network.sha256}.")
+    if network.sha256 == discogs.PUBLISHED_SHA256:
+        say("That is the published file.")
+    else:
+        warn(
+            "that is not the published file, whose SHA-256 is "
+            f"{discogs.PUBLISHED_SHA256}. Unless you meant that, fetch it again."
+        )
     say("Its confidence is uncalibrated; `train --features discogs` calibrates it.")
     return discogs.NAME
+
+
+def _trained_on_discogs(store: ModelStore) -> list[str]:
+    models = (_usable(store, name) for name in store.names if name != discogs.NAME)
+    return [
+        model.name
+        for model in models
+        if not isinstance(model, ModelError) and discogs.NAME in model.features
+    ]
 
 
 def _ask_to_download(address: str, *, accepted: bool) -> None:
@@ -172,19 +190,13 @@ def _remove(context: Context, args: Namespace) -> None:
 
 
 def _remove_discogs_encoder(store: ModelStore) -> None:
-    from metalcore_model.model import uninstall
+    from metalcore_model.features import discogs_download
 
-    models = (_usable(store, name) for name in store.names if name != discogs.NAME)
-    dependent = [
-        model.name
-        for model in models
-        if not isinstance(model, ModelError) and discogs.NAME in model.features
-    ]
-    if dependent:
+    if needed_by := _trained_on_discogs(store):
         raise ModelError(
-            f"first remove the models that need its encoder: {', '.join(dependent)}"
+            f"first remove the models that need its encoder: {', '.join(needed_by)}"
         )
-    uninstall(store.encoders)
+    discogs_download.uninstall(store.encoders)
 
 
 def show_list(models: Mapping[str, Model | ModelError], active: str) -> None:
@@ -243,8 +255,8 @@ def show_workings(
         say("")
         say(plain(f"{selector} chose {counted(len(used), 'feature')}:"))
         out.print(plain(", ".join(used)))
-    if describe := getattr(stage.classifier, "describe", None):
-        lines = describe(used).splitlines()
+    describe = getattr(stage.classifier, "describe", None)
+    if describe and (lines := describe(used).splitlines()):
         say("")
         for line in lines[:limit]:
             say(plain(line))

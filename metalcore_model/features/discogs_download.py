@@ -1,10 +1,10 @@
-"""Downloading one file. Nothing else in the product uses the network."""
+"""Fetching, checking and storing the Discogs network. Nothing else goes online."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from shutil import copyfile
 from tempfile import TemporaryDirectory
@@ -14,21 +14,20 @@ import numpy as np
 import requests
 
 from metalcore_model.errors import ModelError
-from metalcore_model.features import (
-    BANDS,
+from metalcore_model.features import BANDS, discogs, session
+from metalcore_model.features.discogs import (
+    ANY_METAL,
+    ANY_OTHER,
     LABELS_FILE,
     NAME,
     NETWORK_FILE,
     PATCH_FRAMES,
     Network,
+    group_styles,
     record_path,
-    session,
     sha256,
 )
 from metalcore_model.files import replacing
-from metalcore_model.model.discogs_model import ANY_METAL, ANY_OTHER, group_styles
-from metalcore_model.model.model_file import load_shipped
-from metalcore_model.vocabulary import Taxonomy
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -36,6 +35,8 @@ if TYPE_CHECKING:
     from metalcore_model.arrays import Floats
 
 TIMEOUT_SECONDS = 30.0  # to connect, and then between any two packets
+MAX_BYTES = {LABELS_FILE: 1 << 20, NETWORK_FILE: 100 << 20}  # the real one has 18 MB
+_TRIAL_PATCHES = 3
 _CHUNK_BYTES = 1 << 16
 
 # Takes a total and a description, and yields a function that advances by some steps.
@@ -73,24 +74,31 @@ def _save(
             advance(file.write(chunk))
 
 
-MAX_BYTES = {LABELS_FILE: 1 << 20, NETWORK_FILE: 100 << 20}  # the real one has 18 MB
-_TRIAL_PATCHES = 3
-
-
-def install_from_address(address: str, folder: Path, progress: Progress) -> Network:
-    """Download both files from the web folder at `address`, and install them."""
+@contextmanager
+def downloaded(address: str, progress: Progress) -> Iterator[Path]:
+    """A temporary folder with both files from `address`, the network verified."""
     try:
         with TemporaryDirectory(prefix="metalgenre-") as scratch:
             for name, limit in MAX_BYTES.items():
                 file = f"{address.rstrip('/')}/{name}"
                 download(file, Path(scratch, name), limit, progress)
-            return install_from_folder(Path(scratch), folder)
+            found = sha256(Path(scratch, NETWORK_FILE))
+            if found != discogs.PUBLISHED_SHA256:
+                raise ModelError(
+                    f"the {NETWORK_FILE} from {address} is not the published file: "
+                    f"its SHA-256 is {found}, not {discogs.PUBLISHED_SHA256}. "
+                    "Nothing was added"
+                )
+            yield Path(scratch)
     except OSError as error:
         raise ModelError(f"cannot keep the download: {error.strerror}") from error
 
 
-def install_from_folder(source: Path, folder: Path) -> Network:
-    """Copy the network into `folder`. Any fault leaves what was there in use."""
+def install(source: Path, folder: Path, needed_by: Sequence[str] = ()) -> Network:
+    """Copy the network into `folder`. Any fault leaves what was there in use.
+
+    `needed_by` names the models that were trained on the network that is there.
+    """
     try:
         for name, limit in MAX_BYTES.items():
             if not (source / name).is_file():
@@ -98,6 +106,11 @@ def install_from_folder(source: Path, folder: Path) -> Network:
             if (source / name).stat().st_size > limit:
                 raise ModelError(f"{name} is larger than {limit >> 20} MB")
         network = _inspect(source / NETWORK_FILE, _read_styles(source / LABELS_FILE))
+        if needed_by and network.encoder(folder).key != discogs.load(folder).key:
+            raise ModelError(
+                "this is not the Discogs network that is in use; first remove the "
+                f"models that were trained on that one: {', '.join(needed_by)}"
+            )
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(network.file(folder)) as draft:
             copyfile(source / NETWORK_FILE, draft)
@@ -134,8 +147,8 @@ def _read_styles(file: Path) -> list[str]:
 
 def _inspect(file: Path, styles: list[str]) -> Network:
     """The JSON names TensorFlow's tensors, so the real names come from the network."""
-    groups = group_styles(styles, load_shipped().labels, Taxonomy.load())
-    if not groups[ANY_METAL] or not groups[ANY_OTHER]:
+    groups = group_styles(styles)
+    if ANY_METAL not in groups or ANY_OTHER not in groups:
         raise ModelError(f"{LABELS_FILE} does not list Discogs' styles")
     network = session(file)
     mel_input = _mel_input(network)
