@@ -2,19 +2,32 @@
 # Case, accents, spaces and hyphens never matter. The taxonomy outranks this file.
 
 # Metal, and nothing more precise. Any unknown "X metal" is read this way too.
-metal: [metal, metals, metall, metallo, метал, металл, メタル, 金属, 메탈]
+metal: [metal, metals, hard and heavy, hard 'n' heavy]
 
-# Shops and rippers put these on metal and on everything else, so they teach nothing.
-vague: [
-  rock, hard rock, heavy rock, alternative, alternative rock, alt rock, alternatif,
-  alternativo, alternative and punk, alternative/punk, alternative/indie,
-  alternative and indie, alternpunk, pop/rock, rock/pop, pop and rock, rock and pop,
-  classic rock, modern rock, album rock, arena rock, christian rock, instrumental rock,
-  j-rock, japanese rock, german rock, russian rock, рок, ロック, visual kei, crossover,
-  soundtrack, soundtracks, ost, game, anime, instrumental, experimental, christian,
-  religious, acoustic, ballad, power ballad, live, cover, covers, vocal, world, noise,
+# Words that make metal of a short form: "extreme progressive" is progressive metal.
+metal_adjectives: [metal, extreme, blackened]
+
+# What rippers and players write where they know no genre.
+placeholders: [
   other, others, misc, miscellaneous, various, general, genre, default, unknown,
-  unknown genre, unclassifiable, none, n/a, na, tbd, todo, music, heavy music,
+  unknown genre, genre unknown, no genre, undefined, unclassifiable, none, n/a, na, tbd,
+  todo, music,
+]
+
+# Where shops put metal, beside much else. The two halves of a pair with a slash are one
+# shelf however they are written, so "Pop, Rock" does not say pop.
+shelves: [
+  rock, hard rock, alternative, pop/rock, rock/pop, rock pop, rock/indie,
+  alternative/indie, alternative/punk, alternpunk,
+]
+
+# These too are put on metal and on everything else. All three lists teach nothing.
+vague: [
+  heavy rock, alternative rock, alt rock, classic rock, modern rock, album rock,
+  arena rock, christian rock, instrumental rock, j-rock, japanese rock, german rock,
+  russian rock, visual kei, crossover, soundtrack, soundtracks, ost, game, anime,
+  instrumental, experimental, christian, religious, acoustic, ballad, power ballad, live,
+  cover, covers, vocal, world, noise, heavy music,
 ]
 
 # Clearly something else. Words before these do not matter: "power pop" is pop.
@@ -36,7 +49,7 @@ not_metal: [
   latin, salsa, samba, bossa nova, mpb, tango, merengue, cumbia, bachata, flamenco, fado,
   bhangra, bollywood, klezmer, polka, world music,
   folk, neofolk, folklore, celtic, country, bluegrass, americana, volksmusik,
-  classical, classique, klassik, clasica, baroque, renaissance, opera, operetta,
+  classical, baroque, renaissance, opera, operetta,
   symphony, sonata, concerto, chamber music, choral, early music, piano, minimalism,
   electronic, electronica, electro, electroclash, dance, edm, eurodance, club, rave,
   house, techno, trance, psytrance, goa, garage, jungle, drum and bass, drum 'n' bass,

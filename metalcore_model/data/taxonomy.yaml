@@ -42,7 +42,7 @@ death metal:
   neighbours: [black metal, deathcore, grindcore, thrash metal]
 melodic death metal:
   parent: death metal
-  aliases: [melodeath, melo death metal, mdm, gothenburg metal]
+  aliases: [melodeath, melo death metal, mdm, gothenburg, extreme power metal]
   neighbours: [folk metal, metalcore, power metal]
 old school death metal: {parent: death metal, aliases: [osdm]}
 brutal death metal: {parent: death metal}
@@ -60,7 +60,7 @@ death 'n' roll: {parent: death metal, aliases: [death and roll], title: Death 'n
 grindcore:
   aliases: [grind]
   neighbours: [death metal, deathcore]
-  borders: [crust, crust punk, noisecore, powerviolence]
+  borders: [crust, crust punk, d-beat, noisecore, powerviolence]
 deathgrind: {parent: grindcore, blend: death metal}
 goregrind: {parent: grindcore, blend: death metal}
 pornogrind: {parent: goregrind}
@@ -71,7 +71,7 @@ noisegrind: {parent: grindcore}
 
 # Black (3.2.16)
 black metal:
-  aliases: [black]
+  aliases: [black, blackened metal]
   neighbours: [death metal, folk metal, thrash metal]
 atmospheric black metal: {parent: black metal, aliases: [atmoblack, ambient black metal]}
 depressive black metal: {parent: black metal, aliases: [dsbm, depressive suicidal black metal]}
@@ -137,7 +137,7 @@ metalcore:
 melodic metalcore: {parent: metalcore, blend: melodic death metal}
 progressive metalcore: {parent: metalcore, blend: progressive metal}
 mathcore: {parent: metalcore}
-synthcore: {parent: metalcore, aliases: [electronicore]}
+synthcore: {parent: metalcore, aliases: [electronicore, trancecore]}
 deathcore:
   parent: metalcore
   neighbours: [death metal, grindcore]
@@ -165,7 +165,7 @@ neue deutsche härte: {parent: industrial metal, aliases: [ndh, neue deutsche ha
 
 # Gothic and symphonic (3.2.17)
 gothic metal:
-  aliases: [goth metal]
+  aliases: [goth metal, suomi metal]
   neighbours: [doom metal, symphonic metal]
 symphonic metal:
   family: gothic metal

@@ -9,12 +9,14 @@ from .bands import artist_groups as artist_groups
 from .bands import artist_hash as artist_hash
 from .bands import artist_key as artist_key
 from .bands import bands_of as bands_of
-from .genre_tags import HEAVY_METAL as HEAVY_METAL
 from .genre_tags import Reading as Reading
+from .genre_tags import TypedLabel as TypedLabel
+from .genre_tags import is_filler_genre as is_filler_genre
 from .genre_tags import is_generic_metal as is_generic_metal
 from .genre_tags import is_unknown_genre as is_unknown_genre
 from .genre_tags import read_genres as read_genres
 from .genre_tags import read_labels as read_labels
+from .genre_tags import read_typed as read_typed
 from .label_table import LabelRow as LabelRow
 from .label_table import LabelTable as LabelTable
 from .label_table import read_label_table as read_label_table
@@ -23,3 +25,4 @@ from .taxonomy import NO_SUBGENRE as NO_SUBGENRE
 from .taxonomy import NOT_METAL as NOT_METAL
 from .taxonomy import SILENCE as SILENCE
 from .taxonomy import Taxonomy as Taxonomy
+from .terms import HEAVY_METAL as HEAVY_METAL

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary.bands import artist_key, is_placeholder
-from metalcore_model.vocabulary.eras import read_eras
+from metalcore_model.vocabulary.eras import Era, read_eras
 from metalcore_model.vocabulary.genre_tags import read_labels, read_styles
 from metalcore_model.vocabulary.spelling import compact
 from metalcore_model.vocabulary.table_file import ADD_HEADER, Row, read_rows, read_text
@@ -30,6 +30,7 @@ _EDITION = re.compile(
     re.I | re.DOTALL,
 )
 _BRACKETS = re.compile(r"[(\[].*", re.DOTALL)
+_NO_ROWS = f"no row has both an artist and a subgenre; {ADD_HEADER}"
 _NO = {"", "no", "n", "false", "0", "nein", "falsch", "non", "faux", "falso"}
 
 
@@ -65,9 +66,7 @@ class BandTable:
         self.path = path
         self._taxonomy = taxonomy
         self._rows: dict[str, list[Row]] = defaultdict(list)
-        self._has_accents = False
         for row in rows:
-            self._has_accents = self._has_accents or not row.artist.isascii()
             for key in _keys(row):
                 self._rows[key].append(row)
 
@@ -80,7 +79,9 @@ class BandTable:
         if is_placeholder(band):
             return ()
         rows = _distinct(self._rows_of(band))
-        has_namesakes = sum(not (_album(row) or row.years) for row in rows) > 1
+        # Other tables do not mark shared names, but rival rows give some away.
+        rivals = sum(not (_album(row) or row.years) for row in rows)
+        has_namesakes = self.path is not None and rivals > 1
         return tuple(
             Listing(
                 reading.subgenres,
@@ -97,14 +98,8 @@ class BandTable:
         )
 
     def _rows_of(self, band: str) -> list[Row]:
-        if rows := self._rows.get(artist_key(band)):
-            return rows
-        # A table without a single accent may have lost those letters: "Motrhead".
-        whole = unicodedata.normalize("NFC", band)
-        rest = whole.encode("ascii", "ignore").decode()
-        if self._has_accents or 2 * len(compact(rest)) <= len(compact(whole)):
-            return []
-        return self._rows.get(artist_key(rest), [])
+        keys = _spellings(band) if self.path else [artist_key(band)]
+        return next(filter(None, map(self._rows.get, keys)), [])
 
     def _label_row(self, artists: Sequence[str], album: str, year: int) -> Row | None:
         """The one row that labels a track, by any of the names that it credits."""
@@ -137,8 +132,8 @@ def load_band_table(
         text = SHIPPED_TABLE.read_text("utf-8")
         return BandTable(read_rows(text, taxonomy, ()), taxonomy)
     with _naming(path):
-        rows = _checked(read_rows(read_text(path), taxonomy, artists))
-        return BandTable((row for row in rows if not _lack(row)), taxonomy, path)
+        rows = _usable(read_rows(read_text(path), taxonomy, artists))
+        return BandTable(rows, taxonomy, path)
 
 
 class FileLabels(NamedTuple):
@@ -157,20 +152,32 @@ def read_label_file(
 ) -> FileLabels:
     """Label tracks, each an artist, album artist, album and year, from a band table."""
     names = {name for track in tracks for name in track[:2]}
-    artists = set(map(artist_key, names)) - {""}
+    artists = {key for name in names for key in _spellings(name)} - {""}
+    # Of a large table, only the rows of these artists and a few others are kept.
+    wanted, others, total, is_usable = [], [], 0, False
     with _naming(path):
-        rows = list(_checked(read_rows(read_text(path), taxonomy, artists)))
-        table = BandTable((row for row in rows if not _lack(row)), taxonomy, path)
+        for row in read_rows(read_text(path), taxonomy, artists):
+            total += 1
+            is_usable = is_usable or not _lack(row)
+            if not artists.isdisjoint(_keys(row)) and not _lack(row):
+                wanted.append(row)
+            elif len(others) < MAX_UNUSED_LISTED:
+                others.append(row)
+        if not is_usable:
+            raise LabelError(_NO_ROWS)
+        table = BandTable(wanted, taxonomy, path)
         found = {
             track: table._label_row(track[:2], *track[2:])
             for track in dict.fromkeys(tracks)
         }
-    used = set(found.values())
-    unused = [row for row in rows if row not in used]
+    # A row that only repeats one that was used is no fault.
+    used = set(map(_subject, filter(None, found.values())))
+    idle = [row for row in wanted if _subject(row) not in used]
+    unused = sorted(idle + others)[:MAX_UNUSED_LISTED]
     return FileLabels(
         [row.label if row else "" for row in map(found.__getitem__, tracks)],
-        [(row.line, _why_unused(row)) for row in unused[:MAX_UNUSED_LISTED]],
-        len(unused),
+        [(row.line, _why_unused(row)) for row in unused],
+        total - len(wanted) + len(idle),
     )
 
 
@@ -182,19 +189,37 @@ def _naming(path: Path) -> Iterator[None]:
         raise LabelError(f"{path}: {error}") from error
 
 
-def _checked(rows: Iterable[Row]) -> Iterator[Row]:
-    """Pass the rows on, and refuse years that cannot be read and a useless table."""
-    is_usable = False
+def _usable(rows: Iterable[Row]) -> Iterator[Row]:
+    """The complete rows. There must be one, and their years must make sense."""
+    is_empty = True
     for row in rows:
-        is_usable = is_usable or not _lack(row)
-        if row.years and not _album(row):
-            try:
-                read_eras(row.years)
-            except LabelError as error:
-                raise LabelError(f"line {row.line}: {error}") from error
-        yield row
-    if not is_usable:
-        raise LabelError(f"no row has both an artist and a subgenre; {ADD_HEADER}")
+        if not _lack(row):
+            is_empty = False
+            if row.years and not _album(row):
+                _eras(row)
+            yield row
+    if is_empty:
+        raise LabelError(_NO_ROWS)
+
+
+def _eras(row: Row) -> tuple[Era, ...]:
+    try:
+        return read_eras(row.years)
+    except LabelError as error:
+        raise LabelError(f"line {row.line}: {error}") from error
+
+
+def _spellings(band: str) -> list[str]:
+    """A name's key, then that of a table which lost accented letters: "Motrhead"."""
+    whole = unicodedata.normalize("NFC", band)
+    rest = whole.encode("ascii", "ignore").decode()
+    if rest == whole or 2 * len(compact(rest)) <= len(compact(whole)):
+        return [artist_key(band)]
+    return [artist_key(band), artist_key(rest)]
+
+
+def _subject(row: Row) -> tuple[str, str, str]:
+    return artist_key(row.artist), _title_key(_album(row)), row.years
 
 
 def _lack(row: Row) -> str:
@@ -258,7 +283,7 @@ def _for_album(rows: list[Row], album: str) -> list[Row]:
 def _for_year(rows: list[Row], year: int) -> list[Row]:
     """The band's rows that are nearest to a year, or all of them for no year."""
     rows = [row for row in rows if not _album(row)]
-    if not year or not rows:
+    if not year or len(rows) < 2:
         return rows
     distances = [_distance(row, year) for row in rows]
     nearest = min(distances)
@@ -266,7 +291,7 @@ def _for_year(rows: list[Row], year: int) -> list[Row]:
 
 
 def _distance(row: Row, year: int) -> float:
-    if eras := read_eras(row.years):
+    if eras := _eras(row):
         return min(era.distance(year) for era in eras)
     # A row without years covers what the eras leave, or is another band altogether.
     return 0 if _is_shared(row) else 0.5

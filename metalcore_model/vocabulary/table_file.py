@@ -1,15 +1,18 @@
 """The rows of a band table's file, however it was typed or saved."""
 
+from __future__ import annotations
+
 import csv
-import io
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from functools import lru_cache
+from itertools import compress, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary.bands import artist_key
@@ -17,7 +20,13 @@ from metalcore_model.vocabulary.genre_tags import read_genres
 from metalcore_model.vocabulary.spelling import compact
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 MAX_BYTES = 32_000_000
+# As many as a spreadsheet holds.
+MAX_LINES = 1_048_576
+MAX_COLUMNS = 256
 ADD_HEADER = "add a first line that names the columns, such as: artist,album,subgenre"
 
 _DELIMITERS = ",;\t|"
@@ -26,6 +35,8 @@ _SAMPLE_ROWS = 200
 # Unicode, and what Windows saves in Europe. A few names are too little text to
 # choose among every code page.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_OPEN_ERA = re.compile(r"(19|20)\d\d ?[-–]|[-–] ?(19|20)\d\d")  # noqa: RUF001
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.I)
 
 # In the order of a row's fields, and best first: beside "Subgenre", a "Genre" or
@@ -68,10 +79,19 @@ def read_text(path: Path) -> str:
         raise LabelError(error.strerror) from error
     if len(content) > MAX_BYTES:
         raise LabelError(f"larger than the limit of {MAX_BYTES // 10**6} MB")
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS).best()
-    if decoded is None or "\0" in str(decoded):
-        raise LabelError("not a text file; save it as CSV, in UTF-8")
-    return str(decoded)
+    # The library takes emoji for a sign of the wrong encoding, so none is ruled out
+    # for how its text looks, and UTF-8 goes before its favourite.
+    readings = from_bytes(
+        content, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    for reading in sorted(readings, key=_is_not_utf_8):
+        if "\0" not in (text := str(reading)):
+            return text
+    raise LabelError("not a text file; save it as CSV, in UTF-8")
+
+
+def _is_not_utf_8(reading: CharsetMatch) -> bool:
+    return "utf_8" not in reading.could_be_from_charset
 
 
 def read_rows(text: str, taxonomy: Taxonomy, artists: Collection[str]) -> Iterator[Row]:
@@ -80,35 +100,37 @@ def read_rows(text: str, taxonomy: Taxonomy, artists: Collection[str]) -> Iterat
     def is_genre(cell: str) -> bool:
         return read_genres([cell], taxonomy).metal is not None
 
-    lines = _lines(text, _choose_delimiter(text))
-    sample = []
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise LabelError(f"longer than the limit of {MAX_LINES:,} lines")
+    delimiter = _choose_delimiter(text)
+    lines = _lines(text, delimiter)
     for line in islice(lines, _SAMPLE_ROWS):
         if columns := _header(line):
             return _under_header(line[1], columns, lines, is_genre)
-        sample.append(line)
     # Someone typing may leave the album out, so each width has its own layout.
-    by_width = defaultdict(list)
-    everything = list(chain(sample, lines))
-    for line in everything:
-        by_width[len(line[1])].append(line)
     pickers = {
-        width: _picker(_infer_columns(alike, is_genre, artists), width)
-        for width, alike in by_width.items()
+        width: _picker(_infer_columns(sample, is_genre, artists), width)
+        for width, sample in _samples_by_width(_lines(text, delimiter)).items()
     }
-    return (pickers[len(line[1])](line) for line in everything)
+    return (pickers[len(line[1])](line) for line in _lines(text, delimiter))
 
 
 def _lines(text: str, delimiter: str) -> Iterator[_Line]:
     """The cells of each line that holds anything."""
-    source = io.StringIO(text, newline=None)
-    if declared := _SEP_LINE.match(text):
-        source.seek(declared.end())
+    declared = _SEP_LINE.match(text)
+    source = map(itemgetter(0), _LINE.finditer(text, declared.end() if declared else 0))
     number = 1
     try:
         reader = csv.reader(
             source, delimiter=delimiter, skipinitialspace=True, strict=True
         )
         for cells in reader:
+            if len(cells) > MAX_COLUMNS:
+                if any(cells[MAX_COLUMNS:]):
+                    raise LabelError(
+                        f"line {number}: wider than the limit of {MAX_COLUMNS} columns"
+                    )
+                del cells[MAX_COLUMNS:]
             if any(stripped := list(map(str.strip, cells))):
                 yield number, stripped
             number = reader.line_num + 1
@@ -140,6 +162,7 @@ def _choose_delimiter(text: str) -> str:
     return best
 
 
+@lru_cache(maxsize=256)
 def _heading(cell: str) -> str:
     return _HEADING_ENDING.sub("", compact(cell[:40]), 1)
 
@@ -190,24 +213,42 @@ def _under_header(
             yield row
 
 
+def _samples_by_width(lines: Iterable[_Line]) -> dict[int, list[_Line]]:
+    """The first lines of each width, and any later one that fills a new column."""
+    samples: dict[int, list[_Line]] = defaultdict(list)
+    used: dict[int, set[int]] = defaultdict(set)
+    for number, cells in lines:
+        width = len(cells)
+        filled = set(compress(range(width), cells))
+        if len(samples[width]) < _SAMPLE_ROWS or not filled <= used[width]:
+            samples[width].append((number, cells))
+            used[width] |= filled
+            if (count := len(used[width])) > 3:
+                raise LabelError(f"line {number}: {count} columns; {ADD_HEADER}")
+    return samples
+
+
 def _infer_columns(
     lines: list[_Line], is_genre: Callable[[str], bool], artists: Collection[str]
 ) -> _Columns:
-    number, width = lines[0][0], len(lines[0][1])
-    used = [i for i in range(width) if any(cells[i] for _, cells in lines)]
+    number = lines[0][0]
+    by_place = enumerate(zip(*(cells for _, cells in lines), strict=True))
+    used = {place: column for place, column in by_place if any(column)}
     if len(used) == 1:
-        return {"artist": used[0]}
-    if len(used) > 3:
-        raise LabelError(f"line {number}: {len(used)} columns; {ADD_HEADER}")
-    sample = [cells for _, cells in lines[:: 1 + len(lines) // _SAMPLE_ROWS]]
-    known = {i: sum(artist_key(cells[i]) in artists for cells in sample) for i in used}
-    artist = max(used, key=known.__getitem__)
-    used.remove(artist)
-    genres = {i: sum(is_genre(cells[i]) for cells in sample) for i in used}
+        return {"artist": min(used)}
+    if any(_OPEN_ERA.fullmatch(cell) for column in used.values() for cell in column):
+        raise LabelError(f"line {number}: a column holds years; {ADD_HEADER},years")
+    known = {i: sum(artist_key(cell) in artists for cell in used[i]) for i in used}
+    genres = {i: sum(map(is_genre, used[i])) for i in used}
+    # Where no artist is known, theirs is the first column that is not the subgenre's.
+    likeliest = max(reversed(used), key=genres.__getitem__)
+    artist = max(used, key=lambda i: (known[i], i != likeliest))
+    del used[artist]
     label = max(reversed(used), key=genres.__getitem__)
-    used.remove(label)
-    if used and known[artist] and genres[used[0]] == genres[label]:
+    del used[label]
+    album = min(used, default=-1)
+    if known[artist] and genres.get(album) == genres[label]:
         raise LabelError(
             f"line {number}: cannot tell album from subgenre; {ADD_HEADER}"
         )
-    return {"artist": artist, "label": label, "album": used[0] if used else -1}
+    return {"artist": artist, "label": label, "album": album}

@@ -41,6 +41,7 @@ class Taxonomy:
         self._links: dict[str, dict[str, str | None]] = {key: {} for key in _LINKS}
         self._neighbours: dict[str, set[str]] = {}
         self._titles: dict[str, str | None] = {}
+        self._aliases: dict[str, list[str]] = {}
 
     @classmethod
     def load(cls, user_file: Path | None = None) -> "Taxonomy":
@@ -82,9 +83,21 @@ class Taxonomy:
 
     def suggest(self, text: str) -> str | None:
         """The subgenre that a misspelt text probably means."""
-        stem = _stem(text[:MAX_NAME_LENGTH])
-        close = get_close_matches(stem, self._by_stem, n=1, cutoff=0.8)
-        return self._by_stem[close[0]] if close else None
+        text = text[:MAX_NAME_LENGTH]
+        spellings = dict(self._by_stem)
+        # Then it may be "metal" that is misspelt.
+        if not compact(text).endswith("metal"):
+            spellings |= {compact(name): name for name in self._neighbours}
+        close = get_close_matches(_stem(text), spellings, n=1, cutoff=0.8)
+        return spellings[close[0]] if close else None
+
+    def aliases(self, name: str) -> tuple[str, ...]:
+        """The other spellings that are listed for a subgenre."""
+        return tuple(dict.fromkeys(self._aliases.get(name, ())))
+
+    def children(self, name: str | None) -> tuple[str, ...]:
+        """The kinds of a subgenre, or for None the subgenres that have no parent."""
+        return tuple(each for each in self.names if self.parent(each) == name)
 
     def title(self, name: str) -> str:
         """The name as a genre tag spells it."""
@@ -143,6 +156,7 @@ class Taxonomy:
         for name, entry in named:
             for alias in entry.get("aliases", ()):
                 self._add_spelling(alias, name)
+                self._aliases.setdefault(name, []).append(alias)
             if "neighbours" in entry:
                 self._forget_neighbours(name)
         for name, entry in named:

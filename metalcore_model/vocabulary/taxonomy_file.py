@@ -1,6 +1,8 @@
 """Reading the entries of a taxonomy file, and checking their shape."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +12,12 @@ from metalcore_model.errors import TaxonomyError
 
 SHIPPED_FILE = Path(__file__).parents[1] / "data" / "taxonomy.yaml"
 MAX_BYTES = 256_000
+MAX_VALUES = 50_000
 MAX_NAME_LENGTH = 100
 
 TEXT_KEYS = ("parent", "family", "blend", "title")
 LIST_KEYS = ("aliases", "neighbours", "borders")
+_TAGS = {f"tag:yaml.org,2002:{tag}" for tag in ("str", "seq", "map", "null", "merge")}
 
 Entry = dict[str, Any]
 
@@ -42,17 +46,47 @@ def read_user(path: Path) -> dict[str, Entry]:
 class _UserLoader(yaml.SafeLoader):
     """The pure Python loader, since deep nesting overflows the C one's stack."""
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        # Left alone, YAML drops the first of two equal keys without a word.
-        seen = set()
-        for key, _ in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                continue
+    def resolve(self, kind: type, value: str, implicit: Any) -> str:
+        # Everything in a taxonomy is a name, even 1349 and "no".
+        tag = super().resolve(kind, value, implicit)
+        return tag if tag in _TAGS else self.DEFAULT_SCALAR_TAG
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        _check_nodes(node)
+        return super().construct_document(node)
+
+
+def _check_nodes(root: yaml.Node) -> None:
+    """Check a document before it is built. A reused list counts each time."""
+    nodes, commas = [root], 0
+    for node in nodes:
+        line = f"line {node.start_mark.line + 1}"
+        if node.tag not in _TAGS:
+            raise TaxonomyError(f"{line}: remove the YAML tag that starts with '!'")
+        if isinstance(node, yaml.ScalarNode):
+            # One text can list several names, with commas between them.
+            commas += node.value.count(",")
+        elif isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+        elif isinstance(node, yaml.MappingNode):
+            _check_keys(key for key, _ in node.value)
+            nodes += chain.from_iterable(node.value)
+        if len(nodes) + commas > MAX_VALUES:
+            raise TaxonomyError(
+                f"more than the limit of {MAX_VALUES:,} names and keys, where a list"
+                " counts each time that it is reused"
+            )
+
+
+def _check_keys(keys: Iterable[yaml.Node]) -> None:
+    # Left alone, YAML drops the first of two equal keys without a word.
+    seen = set()
+    for key in keys:
+        if isinstance(key, yaml.ScalarNode):
             if key.value in seen:
                 line = key.start_mark.line + 1
                 raise TaxonomyError(f"line {line}: {key.value!r} is given twice")
             seen.add(key.value)
-        return super().construct_mapping(node, deep)
 
 
 def _parse(path: Path) -> object:
@@ -112,7 +146,7 @@ def _text(value: object, where: str) -> str:
     if isinstance(value, list | dict):
         raise TaxonomyError(f"{where} must be one name")
     if not isinstance(value, str):
-        raise TaxonomyError(f"{where} must be text; put {value} in quotes")
+        raise TaxonomyError(f"{where} is empty")
     if len(value) > MAX_NAME_LENGTH:
         raise TaxonomyError(f"{where} is over {MAX_NAME_LENGTH} characters long")
     if not any(character.isalnum() for character in value):

@@ -2,23 +2,27 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metalcore_model.vocabulary.bands import (
-    Credit,
-    artist_groups,
-    artist_hash,
-    artist_key,
-)
-from metalcore_model.vocabulary.genre_tags import (
-    is_generic_metal,
+from metalcore_model.errors import LabelError
+from metalcore_model.vocabulary import (
+    Taxonomy,
+    is_filler_genre,
     read_genres,
     read_labels,
+    read_typed,
 )
-from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.vocabulary.spelling import fold, words
+from metalcore_model.vocabulary.taxonomy_file import SHIPPED_FILE, read_shipped
 
 TAXONOMY = Taxonomy.load()
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 
 DEATH, BLACK, DOOM = "death metal", "black metal", "doom metal"
+HEAVY, THRASH, PROG = "heavy metal", "thrash metal", "progressive metal"
+MELODEATH = "melodic death metal"
+
+
+def as_label(reading):
+    return reading.metal, reading.subgenres
 
 
 @pytest.mark.parametrize(
@@ -71,6 +75,14 @@ DEATH, BLACK, DOOM = "death metal", "black metal", "doom metal"
         ("Heavy Metal", ["heavy metal"]),
         ("Heavy/Power Metal", ["power metal", "heavy metal"]),
         ("Rock---Thrash", ["thrash metal"]),
+        ("Gothenburg", [MELODEATH]),
+        ("Extreme progressive", [PROG]),
+        ("Gothic Doom", [DOOM, "gothic metal"]),
+        ("Groove Thrash", ["groove metal", THRASH]),
+        ("Blackened Sludge", ["sludge metal", BLACK]),
+        ("New York Death Metal", [DEATH]),
+        ("True Epic Black Metal", [BLACK]),
+        ("Brutal/Melodic Death Metal", ["brutal death metal", MELODEATH]),
         *[
             (generic, [])
             for generic in [
@@ -81,7 +93,7 @@ DEATH, BLACK, DOOM = "death metal", "black metal", "doom metal"
     ],
 )
 def test_metal(value, subgenres):
-    assert tuple(read_genres([value], TAXONOMY)) == (True, tuple(subgenres))
+    assert as_label(read_genres([value], TAXONOMY)) == (True, tuple(subgenres))
 
 
 @pytest.mark.parametrize(
@@ -96,11 +108,11 @@ def test_metal(value, subgenres):
             "R&B",
             "Drum & Bass",
         ],
-        *["Hip-Hop/Rap", "Rock; Pop", "Classical Music", "Rock 'n' Roll", "Not Metal"],
+        *["Hip-Hop/Rap", "Rock; Punk", "Classical Music", "Rock 'n' Roll", "Not Metal"],
     ],
 )
 def test_not_metal(value):
-    assert tuple(read_genres([value], TAXONOMY)) == (False, ())
+    assert as_label(read_genres([value], TAXONOMY)) == (False, ())
 
 
 @pytest.mark.parametrize(
@@ -121,7 +133,7 @@ def test_not_metal(value):
     ],
 )
 def test_teaches_nothing(value):
-    assert tuple(read_genres([value], TAXONOMY)) == (None, ())
+    assert as_label(read_genres([value], TAXONOMY)) == (None, ())
 
 
 def test_several_values_read_as_one_list():
@@ -147,15 +159,15 @@ def test_several_values_read_as_one_list():
     ],
 )
 def test_the_users_own_words_are_classes(value, reading):
-    assert tuple(read_labels([value], TAXONOMY)) == reading
+    assert as_label(read_labels([value], TAXONOMY)) == reading
 
 
 def test_a_users_taxonomy_outranks_the_other_genres(tmp_path):
     path = tmp_path / "mine.yaml"
     path.write_text("dungeon synth: {parent: black}\nhard rock:\n")
     mine = Taxonomy.load(path)
-    assert tuple(read_genres(["Dungeon Synth"], mine)) == (True, ("dungeon synth",))
-    assert tuple(read_genres(["Hard Rock"], mine)) == (True, ("hard rock",))
+    assert as_label(read_genres(["Dungeon Synth"], mine)) == (True, ("dungeon synth",))
+    assert as_label(read_genres(["Hard Rock"], mine)) == (True, ("hard rock",))
 
 
 def test_every_name_reads_as_itself():
@@ -163,9 +175,95 @@ def test_every_name_reads_as_itself():
         assert read_genres([TAXONOMY.title(name)], TAXONOMY).subgenres[0] == name
 
 
-def test_is_generic_metal():
-    assert all(map(is_generic_metal, ["Metal", " METAL ", "(9)"]))
-    assert not any(map(is_generic_metal, ["Heavy Metal", "Metal; Doom", "Rock", ""]))
+@pytest.mark.parametrize(
+    ("subgenre", "values"),
+    [
+        (HEAVY, "ヘヴィメタル|ヘビー・メタル|ﾍﾋﾞｰﾒﾀﾙ|HR/HM|重金属|헤비메탈|Хэви-метал"),
+        (DEATH, "デスメタル|死亡金屬|데스 메탈|Дэт-метал|Dödsmetall|ロック→デスメタル"),
+        (MELODEATH, "メロディック・デス・メタル|旋律死亡金属|Death métal mélodique"),
+        (THRASH, "スラッシュメタル|Трэш-метал|스래시 메탈|Pop, Rock, Metal, Thrash"),
+        (PROG, "Métal progressif|Metal progresivo|Metal progresywny|前卫金属"),
+        ("symphonic metal", "Metal Sinfónico|Симфонический металл|Metal symphonique"),
+    ],
+)
+def test_names_in_other_languages(subgenre, values):
+    for value in values.split("|"):
+        assert read_genres([value], TAXONOMY).named == (subgenre,), value
+
+
+@pytest.mark.parametrize(
+    ("metal", "values"),
+    [
+        (None, "Pop, Rock|Rock; Pop|Pop & Rock|Pop, Rock, Alternatif et Indé"),
+        (None, "Pop/Rock→Rock→Hard Rock|Pop, Rock, Alternativ und Indie|Rock/Indie"),
+        (None, "Musica alternativa e indie|Alternative, Punk|Поп, Рок|ハードロック"),
+        (True, "Pop, Rock, Métal|Hard Rock et Metal|Hard 'n' Heavy|北欧メタル|金屬"),
+        (False, "Pop|Pop, Rock, Jazz|Musique classique|ジャズ|Хип-хоп|Rock progressif"),
+    ],
+)
+def test_the_shelves_of_shops(metal, values):
+    for value in values.split("|"):
+        # beets may have split the value at its commas.
+        for split in ([value], value.split(", ")):
+            assert as_label(read_genres(split, TAXONOMY)) == (metal, ()), value
+
+
+def test_each_translation_is_one_word_with_one_meaning():
+    groups = read_shipped(SHIPPED_FILE.with_name("translations.yaml")).values()
+    listed = [fold(word) for group in groups for word in group]
+    assert len(set(listed)) == len(listed)
+    assert [word for word in listed if word < "\u1100" and words(word) != [word]] == []
+
+
+@pytest.mark.parametrize(
+    ("value", "named"),
+    [
+        ("Thrash Metal; Speed Metal", (THRASH, "speed metal")),
+        ("Heavy Metal; Thrash Metal; Speed Metal", (HEAVY, THRASH, "speed metal")),
+        ("Rock; Death Metal; Melodeath; death", (DEATH, MELODEATH)),
+        ("Blackened Thrash", ("blackened thrash metal",)),
+        ("Folk; Gothic", ()),
+    ],
+)
+def test_evidence_keeps_the_order_typed(value, named):
+    assert read_genres([value], TAXONOMY).named == named
+
+
+@pytest.mark.parametrize(
+    ("text", "subgenres", "unknown"),
+    [
+        ("thrash", (THRASH,), {}),
+        ("trash metal", (THRASH,), {}),
+        ("black/death", (BLACK, DEATH), {}),
+        ("Death; Doom", (DEATH, DOOM), {}),
+        ("death/doom", ("death-doom metal",), {}),
+        ("Heavy Metal, folk", (HEAVY, "folk metal"), {}),
+        ("デスメタル", (DEATH,), {}),
+        ("deth metal", ("deth metal",), {"deth metal": DEATH}),
+        ("Deth Metl", ("deth metl",), {"deth metl": DEATH}),
+        ("deth/black metal", ("deth", BLACK), {"deth": DEATH}),
+        ("Raw Black Metal", ("raw black metal",), {"raw black metal": BLACK}),
+        ("Pirate Metal", ("pirate metal",), {"pirate metal": None}),
+        ("None", (), {}),
+        ("not metal", (), {}),
+    ],
+)
+def test_what_a_user_types(text, subgenres, unknown):
+    assert read_typed(text, TAXONOMY) == (subgenres, unknown)
+
+
+@pytest.mark.parametrize("text", ["", " ; ", "jazz", "metal", "doom; none", "x" * 101])
+def test_typing_what_cannot_be_a_subgenre(text):
+    with pytest.raises(LabelError, match=r"not a subgenre|at most 100"):
+        read_typed(text, TAXONOMY)
+
+
+def test_filler_genres():
+    filler = "Metal|(9)|メタル|Other|(12)|Unknown|Autre|Hard Rock & Metal|Rock/Metal"
+    filler += "|Pop, Rock, Métal|Pop/Rock→Rock→Metal|Hard 'n' Heavy|Unbekanntes Genre"
+    assert [each for each in filler.split("|") if not is_filler_genre(each)] == []
+    real = "Rock|Heavy Metal|Soundtrack|Metal; Doom|Metal; Pop|Pirate Metal|Rock/Other"
+    assert list(filter(is_filler_genre, real.split("|"))) == []
 
 
 pieces = st.sampled_from(
@@ -177,7 +275,7 @@ pieces = st.sampled_from(
 @given(st.lists(st.lists(pieces | st.text(max_size=4)).map("".join), max_size=3))
 def test_any_text_gives_distinct_storable_names(values):
     assert set(read_genres(values, TAXONOMY).subgenres) <= set(TAXONOMY.names)
-    metal, names = read_labels(values, TAXONOMY)
+    metal, names = as_label(read_labels(values, TAXONOMY))
     assert metal or not names
     assert len(set(names)) == len(names)
     assert all(name and not set(name) & set("/;") for name in names)
@@ -188,47 +286,3 @@ def test_any_text_gives_distinct_storable_names(values):
 def test_separator_and_case_do_not_matter(names, separator):
     joined = separator.join(names).upper()
     assert read_genres([joined], TAXONOMY) == read_genres(names, TAXONOMY)
-
-
-@pytest.mark.parametrize(
-    "names",
-    [
-        ["Motörhead", "MOTORHEAD", "Moto\u0308rhead ", "Motörhead feat. Ice-T"],
-        ["The Haunted", "Haunted, The", "haunted", "The Haunted (ft. Someone)"],
-        ["AC/DC", "AC-DC", "acdc"],
-        ["Demons & Wizards", "Demons and Wizards"],
-        ["Møl", "Mol"],
-    ],
-)
-def test_one_artist_however_typed(names):
-    assert len({artist_key(name) for name in names}) == 1
-    assert {artist_hash(name) for name in names} == {artist_hash(artist_key(names[0]))}
-
-
-def test_different_artists_stay_apart():
-    names = ["Ария", "Алиса", "陰陽座", "!!!", "†††", "The The", "Therion", "Rion"]
-    names += ["Little Feat", "Little"]
-    assert len({artist_key(name) for name in names} - {""}) == len(names)
-
-
-@pytest.mark.parametrize(
-    ("album_artist", "artists", "compilation", "groups"),
-    [
-        ("Sunn", ["Sunn", "Sunn & Boris"], False, ["sunn", "sunn"]),
-        ("Ozzy Osbourne", ["Blizzard of Ozz"], False, ["ozzyosbourne"]),
-        ("Earache", ["Carcass"], True, ["carcass"]),
-        ("Various Artists", ["Carcass"], False, ["carcass"]),
-        ("Emperor / Enslaved", ["Enslaved"], False, ["enslaved"]),
-        ("Emperor", ["Emperor", "Enslaved"], False, ["emperor", "enslaved"]),
-        ("", ["Carcass", "[unknown]"], False, ["carcass", "carcass"]),
-    ],
-)
-def test_whose_track_it_is(album_artist, artists, compilation, groups):
-    credits = [Credit(name, album_artist, "LP", "lp", compilation) for name in artists]
-    assert artist_groups(credits) == groups
-
-
-def test_tracks_without_an_artist_are_grouped_by_album_or_folder():
-    places = [("A", "cd1"), ("A", "cd2"), ("B", "cd1"), ("", "x"), ("", "x"), ("", "y")]
-    groups = artist_groups([Credit("Unknown Artist", "", *place) for place in places])
-    assert [groups.index(group) for group in groups] == [0, 0, 2, 3, 3, 5]

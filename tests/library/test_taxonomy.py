@@ -138,6 +138,13 @@ def test_acceptable(first, second, acceptable):
     assert TAXONOMY.acceptable(second, first) is acceptable
 
 
+def test_the_tree_holds_every_name_once():
+    def below(name):
+        return [n for child in TAXONOMY.children(name) for n in (child, *below(child))]
+
+    assert tuple(sorted(below(None))) == TAXONOMY.names
+
+
 def test_the_relation_is_tight():
     counts = [len(TAXONOMY.neighbours(name)) for name in SHIPPED]
     assert min(counts) >= 2
@@ -205,6 +212,14 @@ hard rock:
     assert Taxonomy.load().resolve("caverncore") is None
 
 
+def test_anchors_work_and_everything_is_a_name(tmp_path):
+    mine = load(
+        tmp_path, "1349: &a {parent: black}\nno: {<<: *a, aliases: [2001-01-01]}"
+    )
+    assert mine.parent("1349") == mine.parent("no") == "black metal"
+    assert mine.aliases("no") == ("2001-01-01",)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows(tmp_path, encoding):
     mine = load(tmp_path, "röck:\r\n  parent: doom\r\n".encode(encoding))
@@ -224,13 +239,31 @@ def test_a_file_saved_on_windows(tmp_path, encoding):
         ("a: {aliases: [x]}\nb: {aliases: [X]}", "already means 'a'"),
         ("a: {borders: [doom]}", "is a subgenre"),
         ("a: {}\na: {}", "line 2: 'a' is given twice"),
-        ("a: {aliases: [1349]}", "put 1349 in quotes"),
+        ("a: {aliases: [null]}", "is empty"),
+        ("a: !!bool x", "line 1: remove the YAML tag"),
+        ("a:\n  title: !!timestamp x", "line 2: remove the YAML tag"),
+        ("a: !!map x", "not valid YAML"),
+        ("a: &loop {aliases: *loop}", "limit of 50,000"),
+        pytest.param(
+            f"a: {{borders: &x [{'b,' * 1000}]}}\n"
+            + "".join(f"n{i}: {{borders: *x}}\n" for i in range(100)),
+            "limit of 50,000",
+            id="reuse",
+        ),
+        pytest.param(
+            "n0: &n0 {title: a}\n"
+            + "".join(
+                f"n{i + 1}: &n{i + 1} {{<<: [*n{i}, *n{i}]}}\n" for i in range(60)
+            ),
+            "limit of 50,000",
+            id="merges",
+        ),
         ("a: {parent: [doom, death]}", "must be one name"),
         ("a: doom", "expected keys"),
         ("metal: {}", "the whole genre"),
         ("- a\n- b", "expected a subgenre's name"),
         ("a:\n\tparent: doom", "line 2: not valid YAML"),
-        ("a: !!python/name:len", "not valid YAML"),
+        ("a: !!python/name:len", "remove the YAML tag"),
         ("röck:".encode("cp1252"), "UTF-8"),
         pytest.param("a: " + "[" * 5000, "nested too deeply", id="nesting"),
         pytest.param("#" * 300_000, "limit of 256 kB", id="size"),

@@ -1,0 +1,203 @@
+"""Splitting a genre into its names, and what each of them means."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from metalcore_model.vocabulary.other_genres import english_words, other_genres
+from metalcore_model.vocabulary.spelling import clean_name, compact, words
+from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.vocabulary.taxonomy_file import MAX_NAME_LENGTH
+
+HEAVY_METAL = "heavy metal"
+MAX_VALUE_LENGTH = 2000
+
+_ID3_CODE = re.compile(r"\(([0-9]{1,3})\)|^\s*([0-9]{1,3})\s*$")
+_ASIDE = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]?")
+_LIST_SEPARATOR = re.compile(r"[,;|\\>→»:\0\n␀·•、，；]|\s[-–—]\s|---|\swith\s", re.I)  # noqa: RUF001
+_CHAIN_SEPARATOR = re.compile(r"[/&+／＆]|\s(?:and|et|und|en|e|y|och|og|и)\s", re.I)  # noqa: RUF001
+_FILLER = {"influences", "influence", "elements", "music"}
+
+
+class Kind(Enum):
+    SUBGENRE = auto()
+    UMBRELLA = auto()  # "Heavy Metal", which many use for all metal
+    SHORT_FORM = auto()  # "Gothic": a subgenre only if something else says metal
+    METAL = auto()
+    BORDER = auto()  # "Hardcore": may be metal, so the track is no negative
+    NOT_METAL = auto()
+    VAGUE = auto()
+    UNKNOWN = auto()
+
+
+class Term(NamedTuple):
+    """One meaning of a name. `name` is a subgenre, and `key` any other genre."""
+
+    kind: Kind
+    name: str = ""
+    key: str = ""
+    # Stands in for the ancestors that the taxonomy cannot give a user's own class.
+    variety_of: str = ""
+
+
+@lru_cache(maxsize=16384)
+def read_terms(value: str, taxonomy: Taxonomy, own: bool) -> tuple[Term, ...]:
+    """The meanings of a value's names. With `own`, an unknown one is a new class."""
+    return tuple(
+        term
+        for links, is_aside in _chains(value, taxonomy)
+        # Brackets hold remarks ("early") more often than names, so never a new class.
+        for term in _read_chain(links, taxonomy, own and not is_aside)
+    )
+
+
+def split_names(value: str, taxonomy: Taxonomy) -> list[str]:
+    return [link for links, _ in _chains(value, taxonomy) for link in links]
+
+
+def look_up(text: str, taxonomy: Taxonomy) -> list[Term]:
+    """The meanings of a name that is known as a whole, in any language."""
+    return next(filter(None, (_meanings(form, taxonomy) for form in _forms(text))), [])
+
+
+def _chains(value: str, taxonomy: Taxonomy) -> Iterator[tuple[list[str], bool]]:
+    """Each run of names, such as "Folk/Black Metal", and whether it is in brackets."""
+    text = _expand_id3_codes(value[:MAX_VALUE_LENGTH])
+    for place, part in enumerate(_ASIDE.split(text)):
+        for chain in _LIST_SEPARATOR.split(part):
+            links = [link for link in _CHAIN_SEPARATOR.split(chain) if words(link)]
+            if len(links) > 1 and look_up(chain, taxonomy):
+                links = [chain]
+            if links:
+                yield links, place % 2 == 1
+
+
+def _expand_id3_codes(text: str) -> str:
+    def genre(code: re.Match[str]) -> str:
+        from mutagen.id3 import TCON
+
+        number = int(code[1] or code[2])
+        return f";{TCON.GENRES[number]};" if number < len(TCON.GENRES) else code[0]
+
+    return _ID3_CODE.sub(genre, text)
+
+
+def _read_chain(links: list[str], taxonomy: Taxonomy, own: bool) -> Iterator[Term]:
+    """Read names that may share their last words, as in "Folk/Black Metal"."""
+    last = english_words(links[-1])
+    for link in links:
+        if not _says_metal(last) or _says_metal(english_words(link)):
+            yield from _read_name(link, taxonomy, own)
+            continue
+        # The "Melodic" of "Melodic/Symphonic Metal" is half a name, not a new class.
+        terms = _read_name(link, taxonomy, False)
+        # That of "Melodic/Technical Death Metal" stands for melodic death metal.
+        if terms[0].kind is not Kind.SUBGENRE and len(last) > 2:
+            terms = look_up(" ".join([link, *last[1:]]), taxonomy) or terms
+        for term in terms:
+            yield _as_subgenre(term)
+
+
+def _says_metal(parts: list[str]) -> bool:
+    return "".join(parts).endswith("metal")
+
+
+def _as_subgenre(term: Term) -> Term:
+    return Term(Kind.SUBGENRE, term.name) if term.kind is Kind.SHORT_FORM else term
+
+
+def _read_name(text: str, taxonomy: Taxonomy, own: bool) -> list[Term]:
+    if len(text) > MAX_NAME_LENGTH:
+        return [Term(Kind.UNKNOWN)]
+    exact = look_up(text, taxonomy)
+    terms = exact or _look_up_ending(_without_filler(english_words(text)), taxonomy)
+    if not own:
+        return terms
+    if exact and exact[-1].kind is Kind.SHORT_FORM:
+        return [_as_subgenre(exact[-1])]
+    if terms[0].kind is Kind.NOT_METAL or (exact and exact[0].kind != Kind.BORDER):
+        return terms
+    head = terms[0].name
+    return [Term(Kind.SUBGENRE, clean_name(text), variety_of=head), *terms]
+
+
+def _without_filler(parts: list[str]) -> list[str]:
+    return parts[:-1] if len(parts) > 1 and parts[-1] in _FILLER else parts
+
+
+def _forms(text: str) -> Iterator[list[str]]:
+    """The words of a name as they stand, then in ever more English forms."""
+    yield words(text)
+    parts = english_words(text)
+    yield parts
+    yield _without_filler(parts)
+    # Romance languages put the adjective last: "Death metal melódico".
+    for noun in ("metal", "rock"):
+        if noun in parts[:-1]:
+            end = parts.index(noun) + 1
+            yield parts[end:] + parts[:end]
+
+
+def _meanings(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
+    """What these very words mean. "Folk" has two meanings."""
+    text, key, other = " ".join(parts), "".join(parts), other_genres()
+    name = taxonomy.resolve(text)
+    if name and key == compact(HEAVY_METAL):
+        return [Term(Kind.UMBRELLA, name)]
+    if name and (
+        key.endswith("metal")
+        or any(map(taxonomy.is_spelled_out, (text, parts[-1])))
+        or not taxonomy.is_spelled_out(f"{text} metal")
+    ):
+        return [Term(Kind.SUBGENRE, name)]
+    if key in other.metal:
+        return [Term(Kind.METAL)]
+    terms = [Term(Kind.VAGUE, key=key)] if key in other.vague else []
+    if taxonomy.bordered_by(text):
+        terms.append(Term(Kind.BORDER))
+    if terms:
+        return terms
+    if key not in other.not_metal:
+        return [Term(Kind.BORDER), Term(Kind.SHORT_FORM, name)] if name else []
+    # "Metal; Folk" is folk metal, but "Metal; Pop" is only a shop's two shelves.
+    if name and taxonomy.neighbours(name):
+        return [Term(Kind.NOT_METAL, key=key), Term(Kind.SHORT_FORM, name)]
+    return [Term(Kind.NOT_METAL, key=key)]
+
+
+def _look_up_ending(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
+    """Read an unknown name by its last words: "raw black metal" is black metal."""
+    for start in range(1, len(parts)):
+        terms = _meanings(parts[start:], taxonomy)
+        if any(term.name for term in terms):
+            return _qualified(parts[:start], parts[start:], terms, taxonomy)
+        if terms and (terms[0].kind is Kind.NOT_METAL or "metal" not in parts):
+            return terms
+    if _says_metal(parts) or "metal" in parts:
+        return [Term(Kind.METAL)]
+    return [Term(Kind.UNKNOWN)]
+
+
+def _qualified(
+    adjectives: list[str], ending: list[str], terms: list[Term], taxonomy: Taxonomy
+) -> list[Term]:
+    """The `terms` of an ending, and what the words before it add: "Gothic Doom"."""
+    says_metal = other_genres().metal_adjectives.intersection(adjectives)
+    if says_metal:
+        terms = [_as_subgenre(term) for term in terms if term.name]
+    head, noun = terms[-1].name, " ".join(ending[1:])
+    added = []
+    for word in adjectives:
+        # In "Technical Brutal Death Metal", the first word goes with the last two.
+        name = taxonomy.resolve(f"{word} {noun}") or taxonomy.resolve(word)
+        # Aliases would mislead: "New York Death Metal" is no nu metal.
+        if not name or not (word in says_metal or compact(name).startswith(word)):
+            continue
+        if taxonomy.neighbours(name) or taxonomy.acceptable(name, head):
+            added.append(Term(Kind.SHORT_FORM, name))
+    # "Viking Folk" may be metal, but "Indie Folk" is not.
+    if terms[0].kind is Kind.NOT_METAL and not added:
+        return terms[:1]
+    return terms + added

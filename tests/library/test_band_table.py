@@ -1,0 +1,300 @@
+import csv
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from metalcore_model.errors import LabelError
+from metalcore_model.vocabulary import (
+    Taxonomy,
+    artist_key,
+    load_band_table,
+    read_label_file,
+    table_file,
+)
+
+TAXONOMY = Taxonomy.load()
+ROWS = [
+    ("Motörhead", "", "Heavy Metal"),
+    ("Death", "Leprosy", "Death Metal"),
+    ("Venom", "Black Metal", "Speed Metal; Black Metal"),
+    ("Sólstafir", "Ótta, Live", "post-metal"),
+]
+ARTISTS = {artist_key(row[0]) for row in ROWS}
+TRACKS = [(artist, artist, album, 0) for artist, album, _ in ROWS]
+
+
+def save(folder, text, encoding="utf-8"):
+    path = folder / "labels.csv"
+    path.write_bytes(text if isinstance(text, bytes) else text.encode(encoding))
+    return path
+
+
+def contents(path):
+    rows = table_file.read_rows(table_file.read_text(path), TAXONOMY, ARTISTS)
+    return [row[1:4] for row in rows if row.label]
+
+
+def load(folder, text):
+    return load_band_table(save(folder, text), TAXONOMY)
+
+
+def label(folder, text, tracks=TRACKS):
+    return read_label_file(save(folder, text), TAXONOMY, tracks)
+
+
+def found(table, *track):
+    """The subgenres of each candidate, without their "metal"."""
+    names = ("; ".join(listing.subgenres) for listing in table.find(*track))
+    return [each.replace(" metal", "") for each in names]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    delimiter=st.sampled_from(",;\t|"),
+    order=st.permutations(range(3)),
+    header=st.sampled_from(
+        [None, ("artist", "album", "subgenre"), ("Band Name", "Albums", "Sub-Genre:")]
+    ),
+    preamble=st.sampled_from(["", "\n\n", "My labels\n\n", "sep={}\n", "{0}{0}\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    newline=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_any_layout_reads_the_same(
+    tmp_path_factory, delimiter, order, header, preamble, encoding, newline, quoting
+):
+    path = tmp_path_factory.getbasetemp() / "layout.csv"
+    with path.open("w", encoding=encoding, newline=newline) as file:
+        file.write(preamble.format(delimiter))
+        out = csv.writer(
+            file, delimiter=delimiter, quoting=quoting, lineterminator="\n"
+        )
+        out.writerows([row[i] for i in order] for row in [header, *ROWS] if row)
+    assert contents(path) == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("artist", ["Motörhead", "Mägo de Oz", "Møl", "Queensrÿche"])
+def test_one_accent_in_a_tiny_file(tmp_path, artist, encoding):
+    path = save(tmp_path, f"artist,subgenre\n{artist},heavy", encoding)
+    assert contents(path) == [(artist, "", "heavy")]
+
+
+@pytest.mark.parametrize("header", ["", "artist, album, subgenre\n"])
+def test_typed_rows_may_leave_the_album_out(tmp_path, header):
+    path = save(tmp_path, f"{header}Venom, speed\nDeath , Human , tech death\n")
+    assert contents(path) == [("Venom", "", "speed"), ("Death", "Human", "tech death")]
+
+
+def test_other_columns_are_ignored(tmp_path):
+    path = save(tmp_path, "Label,Genre,Artist,Subgenre\nCombat,Metal,Death,osdm\n")
+    assert contents(path) == [("Death", "", "osdm")]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.text(st.characters(categories=["So", "Sm", "L", "P"], exclude_characters='",'))
+)
+def test_valid_utf_8_is_utf_8_whatever_the_notes_hold(tmp_path_factory, notes):
+    text = f"artist,subgenre,notes\nMøl,black,{notes}\n"
+    assert table_file.read_text(save(tmp_path_factory.getbasetemp(), text)) == text
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le", "utf-16-be"])
+def test_other_encodings(tmp_path, encoding):
+    text = "artist,subgenre\nАрия,heavy\nКоррозия Металла,thrash\n"  # noqa: RUF001
+    assert table_file.read_text(save(tmp_path, text, encoding)) == text
+
+
+def test_without_a_header_or_known_artists_the_subgenre_may_come_first(tmp_path):
+    assert found(load(tmp_path, "thrash,Slayer\ndoom,Trouble"), "Slayer") == ["thrash"]
+
+
+OPETH = """artist,years,album,subgenres,other names,shared name
+Opeth,1995-2008,,prog death; progressive metal,,
+Opeth,2011-,,not metal,,
+Opeth,,Damnation,not metal,,
+Rhapsody of Fire,,,power,Rhapsody; Thundercross,
+Shining,,,dsbm,,yes
+Shining,2010-,,avant-garde,,yes
+Pantera,,,groove,,
+Pantera,-1988,,glam,,
+"""
+PROG_DEATH = "progressive death; progressive"
+
+
+@pytest.mark.parametrize(
+    ("track", "candidates"),
+    [
+        (("Opeth", "Still Life", 1999), [PROG_DEATH]),
+        (("Opeth", "Demo", 1990), [PROG_DEATH]),
+        (("Opeth", "Live", 2010), [""]),
+        (("Opeth", "Still Life", 0), [PROG_DEATH, ""]),
+        (("Opeth", "Damnation", 2003), [""]),
+        (("THE RHAPSODY feat. X", "", 0), ["power"]),
+        (("Shining", "", 2012), ["depressive black", "avant-garde"]),
+        (("Shining", "", 2005), ["depressive black"]),
+        (("Pantera", "", 1988), ["glam"]),
+        (("Pantera", "", 1989), ["groove"]),
+        (("Opeth Tribute", "Damnation", 0), []),
+    ],
+)
+def test_an_album_outranks_an_era_and_an_era_the_band(tmp_path, track, candidates):
+    assert found(load(tmp_path, OPETH), *track) == candidates
+
+
+def test_a_listing_says_where_it_comes_from(tmp_path):
+    table = load(tmp_path, OPETH)
+    (listing,) = table.find("opeth", "Heritage", 2011)
+    assert str(listing) == "labels.csv, line 3 (Opeth, 2011-)"
+    assert (listing.metal, listing.is_shared_name) == (False, False)
+    assert all(each.is_shared_name for each in table.find("Shining"))
+
+
+@pytest.mark.parametrize(
+    "years",
+    [
+        *["1985-1990", "1985 – 1990", "1985-90", "from 1985 to 1990", "1980s", "1987"],  # noqa: RUF001
+        *["-1990", "until 1990", "1985-", "1985-present", "1985+", "since 1985"],
+        *["1987.0", "1970-1972; 1986-1988", "'-1990"],
+    ],
+)
+def test_years_as_people_type_them(tmp_path, years):
+    table = load(tmp_path, f"band|era|style\nX|N/A|doom\nX|{years}|thrash")
+    assert found(table, "X", "", 1987) == ["thrash"]
+
+
+@pytest.mark.parametrize("years", ["80s", "1990-1985", "19855", "c. 1985"])
+def test_years_that_make_no_sense(tmp_path, years):
+    text = f"artist,years,subgenre\nDeath,{years},death"
+    with pytest.raises(LabelError, match=r"labels\.csv: line 2: cannot read the years"):
+        load(tmp_path, text)
+    # Labels need the years only to choose among rows.
+    assert label(tmp_path, text).labels[1] == "death"
+
+
+@pytest.mark.parametrize(
+    ("listed", "tagged", "is_same"),
+    [
+        ("Human", "Human (Remastered)", True),
+        ("Human", "HUMAN [Japan]", True),
+        ("Human", "Human - 2011 Remaster", True),
+        ("Human", "Human Deluxe Edition", True),
+        ("Human (2011 Reissue)", "Human", True),
+        ("Keeper (Part I)", "Keeper, Part I (Expanded Edition)", True),
+        ("Keeper (Part I)", "Keeper (Part II)", False),
+        ("Human", "Human - Live", False),
+        ("(Remastered)", "", False),
+    ],
+)
+def test_editions_of_an_album(tmp_path, listed, tagged, is_same):
+    table = load(tmp_path, f"artist;album;subgenre\nDeath;{listed};death")
+    assert bool(table.find("Death", tagged)) is is_same
+
+
+@pytest.mark.parametrize(
+    ("style", "candidates"),
+    [
+        ("Extreme progressive,Progressive rock,Gothic", ["progressive; gothic"]),
+        ("Heavy,Bay area thrash", ["heavy; thrash"]),
+        ("Gothenburg", ["melodic death"]),
+        ("Viking folk", ["folk; viking"]),
+        ("Folk", ["folk"]),
+        ("Death Metal (early)| Gothic Rock (later)", ["death"]),
+        ("Raw Black Metal", ["black"]),
+        ("deth metal", ["death"]),
+        ("Pirate Metal", ["pirate"]),
+        ("Metal", [""]),
+        ("Hard rock", []),
+        ("Noise rock,Hardcore", []),
+    ],
+)
+def test_styles_as_public_tables_write_them(tmp_path, style, candidates):
+    table = load(tmp_path, f',id,band_name,fans,style\n0,0,Aaa,12,"{style}"')
+    assert found(table, "Aaa") == candidates
+
+
+def test_namesakes_are_candidates_and_repeats_are_not(tmp_path):
+    rows = "name,genre\nAaa,Death\nAaa,Doom\nBbb,Black\nBbb,Black\n"
+    table = load(tmp_path, rows)
+    assert [each.is_shared_name for each in table.find("Aaa")] == [True, True]
+    assert [each.is_shared_name for each in table.find("Bbb")] == [False]
+
+
+def test_a_table_that_lost_its_accented_letters(tmp_path):
+    table = load(tmp_path, "band,style\nMotrhead,Heavy\nTr,Folk\nX,Doom\n")
+    assert found(table, "Motörhead") == found(table, "Moto\u0308rhead") == ["heavy"]
+    assert found(table, "Týr") == ["folk"]
+    assert found(table, "Ария X") == []
+
+
+def test_nobody_matches_a_table(tmp_path):
+    assert not load(tmp_path, "Various Artists,doom").find("Various Artists")
+
+
+def test_labels_by_either_credit(tmp_path):
+    text = "Death,-,death\nDEATH,human,tech death\nVarious Artists,Sampler,doom"
+    tracks = [
+        ("Death", "", "Human (Remastered)", 0),
+        ("Guest", "Death", "Leprosy", 0),
+        ("Venom", "", "Human", 0),
+        ("Death", "Various Artists", "Sampler", 0),
+    ]
+    assert label(tmp_path, text, tracks).labels == ["tech death", "death", "", "doom"]
+
+
+def test_labels_by_era(tmp_path):
+    tracks = [("Pantera", "", "", year) for year in (1985, 1992)]
+    assert label(tmp_path, OPETH, tracks).labels == ["glam", "groove"]
+
+
+def test_unused_rows_are_listed_by_line(tmp_path):
+    text = (
+        "artist,subgenre\n\nDeath,death\nVenom,\n,doom\nX,?\n" + "Y,doom\nY,nu\n" * 20
+    )
+    result = label(tmp_path, text)
+    assert result.unused[:4] == [
+        (4, "has no subgenre"),
+        (5, "has no artist"),
+        (6, "has no subgenre"),
+        (7, "labels no track: Y"),
+    ]
+    assert (len(result.unused), result.unused_count) == (20, 43)
+
+
+def test_a_repeated_row_is_no_conflict(tmp_path):
+    result = label(tmp_path, "Death,death\ndeath,Death Metal\n")
+    assert (result.labels[1], result.unused) == ("death", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Death,death\nDeath,doom", "line 2: 'Death' is 'doom' here but .* line 1"),
+        ("artist,subgenre\nDeath,death,doom", "line 2: more cells than the header"),
+        ('artist,subgenre\n"Death,death\nVenom,speed', "line 2: check its quotation"),
+        ("artist,album\nDeath,Human", "line 1: no column is named 'subgenre'"),
+        ("artist,genre,genre\nDeath,a,b", "line 1: two columns are 'genre'"),
+        ("Death,Human,1991,death", "line 1: 4 columns; add a first line"),
+        ("Venom,Black Metal,Speed Metal", "line 1: cannot tell album"),
+        ("Death,death;doom", "either ',' or ';'"),
+        ("Death,1991-,tech death", "line 1: a column holds years"),
+        pytest.param("a,b\n" * 1_100_000, "limit of 1,048,576 lines", id="lines"),
+        pytest.param("a," * 300, "line 1: wider than the limit", id="columns"),
+        ("Death death", "no row has both"),
+        ("", "no row has both"),
+        (b"PK\x03\x04\x14\0\0\0\x08\0\xc3\x81\x8d", "save it as CSV"),
+    ],
+)
+def test_ambiguous_or_broken_files_name_the_cause(tmp_path, text, message):
+    with pytest.raises(LabelError, match=rf"labels\.csv: .*{message}"):
+        label(tmp_path, text)
+
+
+def test_missing_and_oversized_files(tmp_path, monkeypatch):
+    with pytest.raises(LabelError, match="No such file"):
+        load_band_table(tmp_path / "absent.csv", TAXONOMY)
+    monkeypatch.setattr(table_file, "MAX_BYTES", 5)
+    with pytest.raises(LabelError, match="larger than the limit"):
+        load(tmp_path, "Death,death")
