@@ -2,7 +2,7 @@
 # Each is one word; case and accents never matter. Chinese, Japanese and Korean words
 # are also found inside a longer run, the longest first.
 
-metal: [metall, metallo, metalli, metaal, μέταλ, метал, металл, メタル, 金属, 金屬, 메탈, เมทัล]
+metal: [metall, metallo, metalli, metaal, μέταλ, метал, металл, メタル, 金属, 金屬, 메탈]
 heavy metal: [hm, schwermetall, heavymetalli, hevimetalli, 重金属, 重金屬, ヘビメタ, ヘヴィメタ, ヘビメタル, ヘヴィメタル]
 heavy: [pesado, hevi, хэви, хеви, хеві, тяжёлый, ヘヴィ, ヘヴィー, ヘビー, ヘビィ, 헤비]
 death: [дэт, дет, дез, デス, 死亡, 데스, 데쓰]

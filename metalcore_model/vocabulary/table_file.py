@@ -85,7 +85,9 @@ def read_text(path: Path) -> str:
         content, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )
     for reading in sorted(readings, key=_is_not_utf_8):
-        if "\0" not in (text := str(reading)):
+        text = str(reading)
+        # Almost any bytes can be read as UTF-16, but then their lines are lost.
+        if "\0" not in text and ("\n" in text) == (b"\n" in content):
             return text
     raise LabelError("not a text file; save it as CSV, in UTF-8")
 

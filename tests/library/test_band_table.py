@@ -284,6 +284,7 @@ def test_a_repeated_row_is_no_conflict(tmp_path):
         pytest.param("a," * 300, "line 1: wider than the limit", id="columns"),
         ("Death death", "no row has both"),
         ("", "no row has both"),
+        (b"artist,genre\nA\0b,doom\n", "save it as CSV"),
         (b"PK\x03\x04\x14\0\0\0\x08\0\xc3\x81\x8d", "save it as CSV"),
     ],
 )
