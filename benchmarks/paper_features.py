@@ -19,7 +19,7 @@ from tests import sounds
 TRACK_SECONDS = 150
 REPEATS = 7
 FRAMING: dict[str, Any] = {
-    "n_fft": thesis.FFT_SIZE,
+    "n_fft": 1024,
     "win_length": thesis.FRAME,
     "hop_length": thesis.HOP,
     "window": "hamming",
@@ -34,9 +34,9 @@ def run() -> Iterator[Result]:
             ours = cpu_seconds(partial(_ours, track), REPEATS)
             name = f"200 features of a minute of {suffix}, decoding included"
             plain = cpu_seconds(partial(_librosa, track, share_stft=False), REPEATS)
-            yield Result(name, ours, plain, "plain librosa calls", limit=0.5)
+            yield Result(name, ours, plain, "plain librosa calls")
             shared = cpu_seconds(partial(_librosa, track, share_stft=True), REPEATS)
-            yield Result(name, ours, shared, "librosa sharing one STFT")
+            yield Result(name, ours, shared, "librosa sharing one STFT", limit=1.0)
 
 
 def _ours(track: Path) -> Floats:

@@ -87,5 +87,11 @@ def _load(name: str, encoders: Path | None) -> FeatureSet:
     if name not in FEATURE_SETS:
         known = ", ".join(FEATURE_SETS)
         raise ModelError(f"unknown feature set {name!r}; choose from {known}")
-    entry = resolve_name(FEATURE_SETS[name])
+    try:
+        entry = resolve_name(FEATURE_SETS[name])
+    except RuntimeError as error:  # librosa's, when it has nowhere to keep its code
+        raise ModelError(
+            f"cannot load the {name} features ({error}); set the environment "
+            "variable NUMBA_CACHE_DIR to a folder that you can write to"
+        ) from error
     return entry(encoders) if callable(entry) else entry

@@ -1,5 +1,9 @@
 """Which part of a track the papers' feature sets hear, and awkward tracks."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -132,3 +136,27 @@ def test_any_staircase_gives_finite_values(levels):
     samples = np.repeat(np.float32(levels), 100_000 // len(levels))
     assert np.isfinite(tsatsishvili.describe(samples)).all()
     assert np.isfinite(mitri.describe(samples)).all()
+
+
+def run_python(program, **environment):
+    command = [sys.executable, "-c", program]
+    return subprocess.run(
+        command, env=os.environ | environment, capture_output=True, text=True
+    )
+
+
+def test_librosa_is_compiled_before_workers_can_race_to_do_it():
+    result = run_python(
+        "import sys; from metalcore_model.features import resolve; resolve('mitri');"
+        "assert {'librosa.core.audio', 'librosa.core.pitch'} <= set(sys.modules)"
+    )
+    assert result.returncode == 0, result.stderr
+
+
+def test_having_nowhere_to_keep_compiled_code_is_explained():
+    result = run_python(
+        "from metalcore_model.features import resolve; resolve('mitri')",
+        NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator",
+        NUMBA_CACHE_DIR="",
+    )
+    assert "ModelError: cannot load the mitri features" in result.stderr

@@ -1,8 +1,7 @@
-"""The thesis's features against librosa, and against signals with known answers."""
+"""The thesis's features against signals with known answers."""
 
 from itertools import combinations, pairwise
 
-import librosa
 import numpy as np
 import pytest
 import scipy.signal
@@ -13,9 +12,8 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 from metalcore_model.features.papers import tsatsishvili as thesis
-from metalcore_model.features.papers.partials import Partials, dissonance
-from metalcore_model.features.papers.spectrum import Spectrum
-from metalcore_model.features.papers.summaries import (
+from metalcore_model.features.papers.spectrum import Partials, Spectrum, dissonance
+from metalcore_model.features.papers.tsatsishvili import (
     STATISTICS,
     autocorrelation,
     summarise,
@@ -50,87 +48,22 @@ def series(music):
     return thesis.frame_series(music)
 
 
-@pytest.fixture(scope="module")
-def stft(music):
-    """librosa centres the window in the FFT, so pad to line its frames up with ours."""
-    window = np.hamming(800)
-    transform = librosa.stft(
-        np.pad(music, 112),
-        n_fft=1024,
-        win_length=800,
-        hop_length=400,
-        window=window,
-        center=False,
-    )
-    return np.abs(transform) * 2 / window.sum()
-
-
-@pytest.fixture(scope="module")
-def mel_decibels(stft):
-    mel = librosa.feature.melspectrogram(S=stft**2, sr=RATE, n_mels=40)
-    return librosa.power_to_db(mel, top_db=None)
-
-
 def test_there_are_33_series_times_six_statistics_and_two_more():
     assert len(set(thesis.SERIES)) == 33
     assert len(set(thesis.FEATURES.columns)) == 200
 
 
-@pytest.mark.parametrize("frames", [599, 600, 601, 602, 1201, 1202])
-def test_no_frame_is_lost_or_repeated_between_blocks(frames):
-    samples = sounds.noise(16, RATE)[: 400 * (frames + 1)]
-    series, whole = thesis.frame_series(samples), spectrum_of(samples)
-    assert len(series["centroid"]) == len(series["zerocross"]) == frames
-    assert_allclose(series["flux"], whole.flux(), rtol=1e-5)
+@pytest.mark.parametrize("spare", [0, 399])
+def test_every_whole_frame_counts_and_no_other(spare):
+    series = thesis.frame_series(sounds.noise(1, RATE)[: 400 * 11 + spare])
+    assert len(series["centroid"]) == len(series["zerocross"]) == 10
+    assert len(series["flux"]) == len(series["onsets"]) == 9
 
 
-class TestAgainstLibrosa:
-    def test_spectrum(self, music, stft):
-        assert_allclose(spectrum_of(music).magnitudes, stft.T, atol=1e-6)
-
-    def test_centroid(self, series, stft):
-        expected = librosa.feature.spectral_centroid(S=stft, sr=RATE)[0]
-        assert_allclose(series["centroid"], expected, rtol=1e-4)
-
-    def test_bandwidth(self, music, stft):
-        expected = librosa.feature.spectral_bandwidth(S=stft, sr=RATE)[0]
-        assert_allclose(spectrum_of(music).bandwidth(), expected, rtol=1e-4)
-
-    def test_rolloff(self, series, stft):
-        expected = librosa.feature.spectral_rolloff(S=stft, sr=RATE)[0]
-        assert_allclose(series["rolloff"], expected, atol=RATE / 1024)
-        assert np.mean(series["rolloff"] == expected) > 0.99
-
-    def test_delta_mfccs(self, series, mel_decibels):
-        expected = np.diff(librosa.feature.mfcc(S=mel_decibels, n_mfcc=14)[1:])
-        ours = [series[name] for name in thesis.MFCC_SERIES]
-        assert_allclose(ours, expected, atol=1e-3)
-
-    def test_chroma(self, series, stft):
-        expected = librosa.feature.chroma_stft(S=stft**2, sr=RATE, tuning=0, norm=1)
-        ours = [series[name] for name in thesis.CHROMA_SERIES]
-        assert_allclose(ours, expected, atol=1e-4)
-
-    def test_rms(self, music, series):
-        expected = librosa.feature.rms(
-            y=music, frame_length=1600, hop_length=800, center=False
-        )
-        assert_allclose(series["rms"], expected[0], rtol=1e-4)
-
-    def test_zero_crossings(self, music, series):
-        expected = librosa.feature.zero_crossing_rate(
-            music, frame_length=800, hop_length=400, center=False
-        )
-        assert_allclose(series["zerocross"], expected[0] * RATE)
-
-    def test_onset_curve(self, series, mel_decibels):
-        expected = librosa.onset.onset_strength(S=mel_decibels, center=False)
-        assert_allclose(series["onsets"], expected[1:], atol=1e-4)
-
-    def test_autocorrelation(self, series):
-        flux = series["flux"].astype(float)
-        expected = librosa.autocorrelate(flux - flux.mean())
-        assert_allclose(autocorrelation(flux), expected / expected[0], atol=1e-6)
+def test_a_full_scale_sine_reads_one_in_its_bin():
+    spectrum = spectrum_of(sines((2000, 1)))
+    assert_allclose(spectrum.magnitudes[64], 1, rtol=1e-3)
+    assert spectrum.frequencies[64] == approx(2000)
 
 
 class TestKnownSignals:
@@ -159,7 +92,7 @@ class TestKnownSignals:
         assert strongest == f"chroma_{pitch}"
 
     def test_flux_is_euclidean(self):
-        spectrum = Spectrum(np.array([[0, 0], [3, 4], [3, 4.0]]), np.arange(2.0))
+        spectrum = Spectrum(np.array([[0, 3, 3], [0, 4, 4.0]]), np.arange(2.0))
         assert spectrum.flux() == approx([5, 0])
 
     def test_dissonance_peaks_a_quarter_of_a_critical_band_apart(self):
@@ -188,7 +121,7 @@ class TestKnownSignals:
         partials = Partials(spectrum)
         roughness, irregularity = partials.roughness(), partials.irregularity()
         for frame in (0, 100, -1):
-            row = spectrum.magnitudes[frame].astype(float)
+            row = spectrum.magnitudes[:, frame].astype(float)
             peaks, _ = scipy.signal.find_peaks(row, height=row.max() / 100)
             pairs = [
                 row[low] * row[high] * dissonance(low * 31.25, high * 31.25)

@@ -30,7 +30,7 @@ class Barbedo(FeatureSet):
 
     def extract(self, audio: AudioFile) -> Floats:
         start = centred_start(audio.duration, SEGMENTS)
-        seconds = frames(read_passage(audio, start, SEGMENTS, RATE), RATE, RATE)
+        seconds = frames(read_passage(audio, start, SEGMENTS, RATE), RATE, RATE).T
         blocks = [_describe_segment(second) for second in seconds]
         # A short track's segments repeat, so every track casts as many votes.
         return np.resize(np.array(blocks, np.float32), len(self.columns))
@@ -41,6 +41,6 @@ FEATURES = Barbedo()
 
 def _describe_segment(samples: Floats) -> list[tuple[float, float]]:
     spectrum = Spectrum.of(samples, RATE, np.hamming(FRAME), HOP)
-    loudness = decibels(rms(frames(samples, FRAME, HOP)) ** 2)
+    loudness = decibels(rms(samples, FRAME, HOP) ** 2)
     series = (spectrum.rolloff(), spectrum.bandwidth(), spectrum.flux(), loudness)
     return [(values.mean(), values.std()) for values in series]

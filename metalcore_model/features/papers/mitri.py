@@ -113,7 +113,7 @@ def _texture(window: str, samples: Floats) -> dict[str, float]:
         "roll": spectrum.rolloff(),
         "flux": spectrum.flux(),
         # The paper counts only crossings from positive to negative.
-        "zerocross": np.sum(negative[:, 1:] & ~negative[:, :-1], axis=1),
+        "zerocross": np.sum(negative[1:] & ~negative[:-1], axis=0),
     }
     means = {f"{name}{window}m": values.mean() for name, values in series.items()}
     spreads = {f"{name}{window}std": values.std() for name, values in series.items()}

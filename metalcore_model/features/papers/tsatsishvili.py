@@ -1,34 +1,24 @@
 """The 200 features of Tsatsishvili (2011), section 4.3."""
 
-from functools import cache
-
+import librosa
 import numpy as np
-import scipy.fft
 
 from metalcore_model.arrays import Floats
 from metalcore_model.audio import AudioFile
-from metalcore_model.features.encoder import mel_filters
 from metalcore_model.features.feature_sets import FeatureSet
-from metalcore_model.features.papers.partials import Partials
 from metalcore_model.features.papers.passage import read_passage
 from metalcore_model.features.papers.spectrum import (
+    Partials,
     Spectrum,
     decibels,
-    frames,
     ratio,
     rms,
-)
-from metalcore_model.features.papers.summaries import (
-    STATISTICS,
-    autocorrelation,
-    summarise,
 )
 
 RATE = 32_000
 SECONDS = 60.0
 FRAME = 800  # 25 ms
 HOP = FRAME // 2
-FFT_SIZE = 1024
 RMS_FRAME = 1600  # 50 ms
 RMS_HOP = RMS_FRAME // 2
 
@@ -51,11 +41,10 @@ _SERIES_GROUPS = (
     ((*CHROMA_SERIES, "zerocross"), HOP),
 )
 SERIES = tuple(name for names, _ in _SERIES_GROUPS for name in names)
+STATISTICS = ("mean", "sd", "slope", "period_freq", "period_amp", "period_entropy")
 
-_FRAMES_AT_ONCE = 600  # few enough to stay in the processor's cache
-_MIDDLE_C = 440 * 2 ** (-9 / 12)
-_CHROMA_CENTRE = 880.0
-_CHROMA_OCTAVES = 2.0
+# Below this, a correlation is the rounding error of single precision.
+_LEAST_CORRELATION = 1e-6
 
 
 class Tsatsishvili(FeatureSet):
@@ -91,43 +80,29 @@ def describe(samples: Floats) -> Floats:
 
 def frame_series(samples: Floats) -> dict[str, Floats]:
     """Each of SERIES, and the curve of "onsets" behind pulse clarity."""
-    # Blocks share one frame, so that no change between two frames is lost.
-    step = _FRAMES_AT_ONCE * HOP
-    starts = range(0, len(samples) - FRAME - HOP + 1, step)
-    blocks = [_spectral_series(samples[at : at + step + FRAME]) for at in starts]
-    series = {
-        name: np.concatenate(
-            [block[name][:_FRAMES_AT_ONCE] for block in blocks[:-1]]
-            + [blocks[-1][name]]
-        )
-        for name in blocks[0]
-    }
-    return series | {
-        "rms": rms(frames(samples, RMS_FRAME, RMS_HOP)),
-        "zerocross": _sign_changes(samples) * (RATE / FRAME),
-    }
-
-
-def _spectral_series(samples: Floats) -> dict[str, Floats]:
     spectrum = Spectrum.of(samples, RATE, np.hamming(FRAME), HOP)
     partials = Partials(spectrum)
     power = np.square(spectrum.magnitudes)
-    mel = decibels(power @ mel_filters(RATE, FFT_SIZE, MEL_BANDS).T)
-    mel_change = np.diff(mel, axis=0)
+    power[0] = 0  # an offset has no pitch, yet librosa's chroma would give it one
+    mel = decibels(librosa.feature.melspectrogram(S=power, sr=RATE, n_mels=MEL_BANDS))
     # Coefficient 0 is the level, which RMS already gives.
-    delta_mfccs = scipy.fft.dct(mel_change, norm="ortho")[:, 1 : MFCCS + 1]
-    chroma = power @ _chroma_filters()
-    chroma = ratio(chroma, chroma.sum(axis=1, keepdims=True))
+    delta_mfccs = librosa.feature.mfcc(S=np.diff(mel), n_mfcc=MFCCS + 1)[1:]
+    chroma = librosa.feature.chroma_stft(S=power, sr=RATE, tuning=0, norm=1)
+    crossings = librosa.feature.zero_crossing_rate(
+        samples, frame_length=FRAME, hop_length=HOP, center=False, threshold=0
+    )
     return {
         "rolloff": spectrum.rolloff(),
         "brightness": spectrum.brightness(BRIGHTNESS_CUTOFF),
         "roughness": partials.roughness() / ROUGHNESS_UNIT,
-        **dict(zip(MFCC_SERIES, delta_mfccs.T, strict=True)),
+        **dict(zip(MFCC_SERIES, delta_mfccs, strict=True)),
         "flux": spectrum.flux(),
         "regularity": partials.irregularity(),
         "centroid": spectrum.centroid(),
-        **dict(zip(CHROMA_SERIES, chroma.T, strict=True)),
-        "onsets": np.maximum(mel_change, 0).mean(axis=1),
+        "rms": rms(samples, RMS_FRAME, RMS_HOP),
+        **dict(zip(CHROMA_SERIES, chroma, strict=True)),
+        "zerocross": crossings[0] * RATE,
+        "onsets": librosa.onset.onset_strength(S=mel, center=False)[1:],
     }
 
 
@@ -138,25 +113,48 @@ def pulse_clarity(onsets: Floats) -> float:
     return float(autocorrelation(onsets)[beats].max(initial=0))
 
 
-def _sign_changes(samples: Floats) -> Floats:
-    changes = np.diff(samples < 0)
-    return frames(changes, FRAME - 1, HOP).sum(axis=1, dtype=np.uint16).astype(float)
+def autocorrelation(series: Floats) -> Floats:
+    """Of each series [..., frames] about its mean, at lags from 0 frames on.
 
-
-@cache
-def _chroma_filters() -> Floats:
-    """How much each bin counts for each pitch class, [bins, 12].
-
-    A low bin is several semitones wide, so it is spread over as many classes, and
-    octaves count for less the further they are from 880 Hz.
+    It is 1 at lag 0, except that a constant series gives 0 throughout.
     """
-    bins = np.arange(1, FFT_SIZE // 2 + 1)[:, None]
-    hertz = bins * RATE / FFT_SIZE
-    semitones = 12 * np.log2(hertz / _MIDDLE_C)
-    distance = (semitones - np.arange(12) + 6) % 12 - 6
-    width = np.maximum(12 * np.log2((bins + 1) / bins), 1)
-    weights = np.exp(-2 * (distance / width) ** 2)
-    weights /= np.linalg.norm(weights, axis=1, keepdims=True)
-    weights *= np.exp(-0.5 * (np.log2(hertz / _CHROMA_CENTRE) / _CHROMA_OCTAVES) ** 2)
-    # Bin 0 has no pitch. Tiny weights become 0, as subnormal products are slow.
-    return np.pad(weights.round(9), ((1, 0), (0, 0))).astype(np.float32)
+    centred = series - series.mean(axis=-1, keepdims=True, dtype=np.float64)
+    unit = ratio(centred, np.sqrt(np.vecdot(centred, centred))[..., None])
+    return librosa.autocorrelate(unit.astype(np.float32))
+
+
+def summarise(series: Floats, frame_rate: float) -> Floats:
+    """The STATISTICS [..., 6] of series [..., frames], at so many frames a second."""
+    series = series.astype(np.float64)
+    correlation = autocorrelation(series)
+    correlation *= correlation > _LEAST_CORRELATION
+    statistics = (
+        series.mean(axis=-1),
+        series.std(axis=-1),
+        _slope(series) * frame_rate,
+        *_strongest_period(correlation, frame_rate),
+        _entropy(correlation),
+    )
+    return np.stack(statistics, axis=-1)
+
+
+def _slope(series: Floats) -> Floats:
+    """The least-squares change per frame."""
+    time = np.arange(series.shape[-1]) - (series.shape[-1] - 1) / 2
+    return series @ time / (time @ time)
+
+
+def _strongest_period(correlation: Floats, frame_rate: float) -> tuple[Floats, Floats]:
+    """The frequency (Hz) and height of the highest peak; both 0 without one."""
+    # The plain maximum would nearly always be at lag 1, as frames overlap.
+    rises = np.diff(correlation) > 0
+    peaks = correlation[..., 1:-1] * (rises[..., :-1] & ~rises[..., 1:])
+    height = peaks.max(axis=-1)
+    return np.where(height > 0, frame_rate / (peaks.argmax(axis=-1) + 1), 0), height
+
+
+def _entropy(correlation: Floats) -> Floats:
+    """From 0, for one lone peak, to 1, for a flat curve."""
+    shares = ratio(correlation, correlation.sum(axis=-1, keepdims=True))
+    nats = -np.vecdot(shares, np.log(shares + (shares == 0)))
+    return np.where(shares.any(axis=-1), nats / np.log(shares.shape[-1]), 1)
