@@ -47,17 +47,8 @@ _HEADER = "model.json"
 _ARRAY_SUFFIX = ".npy"
 _CLASSIFIERS: dict[str, Any] = {DEFAULT_KIND: LinearClassifier, **PAPER_CLASSIFIERS}
 
-# What zipfile, json, numpy and the classifiers raise on bytes that make no sense.
-_DAMAGE = (
-    zipfile.BadZipFile,
-    ArithmeticError,
-    EOFError,
-    LookupError,
-    MemoryError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
+# Far beyond any feature's values, so that what overflows later overflows at once.
+_TRIAL_VALUES = np.array([[1], [1e12], [-1e12]], np.float32)
 
 
 def save(model: Model, path: Path) -> None:
@@ -107,7 +98,7 @@ def load(path: Path) -> Model:
         raise ModelError(f"{path}: cannot read: {error.strerror}") from error
     except MetalgenreError as error:
         raise ModelError(f"{path}: {error}") from error
-    except _DAMAGE as error:
+    except Exception as error:  # zipfile and numpy raise all kinds on senseless bytes
         cause = f"missing: {error.args[0]}" if isinstance(error, KeyError) else error
         raise ModelError(f"{path}: damaged, or not a model ({cause})") from error
     return model
@@ -250,10 +241,10 @@ def _check_predicts(stage: Stage, width: int) -> None:
         raise ValueError("it reads a column that its features lack")
     try:
         with np.errstate(over="raise", invalid="raise"):
-            trial = stage.predict_proba(np.ones((1, width), np.float32))
+            trial = stage.predict_proba(_TRIAL_VALUES.repeat(width, axis=1))
     except (ArithmeticError, IndexError, ValueError) as error:
         raise ValueError("a classifier does not fit its columns") from error
-    if trial.shape != (1, len(stage.labels)) or not np.isfinite(trial).all():
+    if trial.shape[1] != len(stage.labels) or not np.isfinite(trial).all():
         raise ValueError("a classifier does not answer with probabilities")
 
 

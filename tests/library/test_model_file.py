@@ -179,6 +179,8 @@ def test_oversized_and_compressed_files_are_refused_unread(path, monkeypatch):
         ("subgenres/weights.npy", npy(np.ones((5, 3))), "does not fit its columns"),
         ("subgenres/weights.npy", npy(np.full((3, 3), np.nan)), "not finite"),
         ("subgenres/weights.npy", npy(np.full((3, 3), 1e308)), "does not fit"),
+        ("subgenres/weights.npy", npy(np.full((3, 3), 1e305)), "does not fit"),
+        ("subgenres/weights.npy", npy(np.ones(3)).replace(b"}", b"{"), "damaged"),
         ("subgenres/weights.npy", npy(np.array([{}])), "Object arrays"),
         ("subgenres/weights.npy", npy_header("<f8", (10**14,)), "damaged"),
         ("subgenres/classes.npy", npy_header("<U0", (10**8,)), "damaged"),
