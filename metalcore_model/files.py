@@ -1,5 +1,6 @@
 """Replacing a file so that a crash leaves either the old one or the new one."""
 
+import errno
 import os
 import secrets
 from collections.abc import Iterator
@@ -7,6 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 DRAFT_PATTERN = ".metalgenre-*.part"
+
+# How FAT, GVFS and network shares say that they lack a feature.
+_UNSUPPORTED = (
+    errno.EACCES,
+    errno.EINVAL,
+    errno.ENOSYS,
+    errno.ENOTSUP,
+    errno.EOPNOTSUPP,
+    errno.EPERM,
+)
 
 
 @contextmanager
@@ -16,7 +27,22 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         with draft.open("rb+") as written:
-            os.fsync(written.fileno())
+            flush_to_disk(written.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def flush_to_disk(descriptor: int) -> None:
+    with if_supported():
+        os.fsync(descriptor)
+
+
+@contextmanager
+def if_supported() -> Iterator[None]:
+    """Skip a step that the file system does not offer. A full disk still raises."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _UNSUPPORTED:
+            raise

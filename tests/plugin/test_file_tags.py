@@ -146,27 +146,15 @@ def test_an_unusual_id3v24_tag_stays_readable(beet, size, flags, stored):
     assert (tags["TALB"], tags["TCON"]) == ("Demo", "Death Metal")
 
 
-def test_id3v22_becomes_id3v23_with_its_cover(beet):
-    path = mp3_with_bytes(beet, b"PIC\0\0\x0b\0JPG\3\0cover", version=2)
+def test_id3v22_keeps_its_version_and_every_frame(beet):
+    frames = b"PIC\0\0\x0b\0JPG\3\0cover" + b"XYZ\0\0\x03odd"
+    path = mp3_with_bytes(beet, frames, version=2)
 
     beet("metalgenre")
 
-    version, frames = raw_frames(path)
-    assert version == (2, 3, 0)
-    assert (frames["APIC:"].mime, frames["APIC:"].data) == ("image/jpeg", b"cover")
-
-
-def test_a_comment_that_saving_would_garble_is_left_alone(beet):
-    garbled = beet.add(sounds.metal(), "garbled.flac", comments="caf\ufffd").filepath
-    latin = beet.add(sounds.metal(), "latin.flac", comments="cafe").filepath
-    before = latin.read_bytes().replace(b"=cafe", "=café".encode("latin-1"))
-    latin.write_bytes(before)
-
-    result = beet("metalgenre", check=False)
-
-    assert "is not UTF-8" in result.stderr
-    assert latin.read_bytes() == before
-    assert our_tags(garbled)
+    assert our_tags(path)["SUBGENRE"] == ["death metal"]
+    assert id3.ID3(path).version == (2, 2, 0)
+    assert frames in path.read_bytes()
 
 
 @pytest.mark.parametrize(("id3v23", "version"), [(True, 3), (False, 4)])

@@ -1,10 +1,21 @@
 """Replacing a file, with unnamed drafts and, as on a network drive, without."""
 
+import ctypes
+import errno
 import os
+import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from beetsplug.metalgenre.storage.rewrite import rewriting
+from beetsplug.metalgenre.storage import media_fields, tag_file
+from beetsplug.metalgenre.storage.rewrite import Edit, rewriting
+from beetsplug.metalgenre.storage.tags import Tags
+from tests import sounds
+
+MTIME = 1_500_000_000
+AUDIO = bytes(range(256)) * 80
 
 
 @pytest.fixture(params=["unnamed", "named"])
@@ -12,31 +23,162 @@ def song(request, tmp_path, monkeypatch):
     if request.param == "named":
         monkeypatch.delattr(os, "O_TMPFILE", raising=False)
     path = tmp_path / "song.flac"
-    path.write_bytes(b"old audio")
+    path.write_bytes(b"old" + AUDIO)
     path.chmod(0o640)
     yield path
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_the_copy_takes_the_files_place(song):
-    with rewriting(song, song.stat()) as copy:
-        copy.write(b"new")
-        assert song.read_bytes() == b"old audio"
+def rewrite(song):
+    with rewriting(song, song.stat(), MTIME) as (original, copy):
+        Edit([b"newer", range(3, 3 + len(AUDIO))]).write(original, copy)
+        assert song.read_bytes() == b"old" + AUDIO
+    assert song.read_bytes() == b"newer" + AUDIO
 
-    assert song.read_bytes() == b"new audio"
-    assert song.stat().st_mode & 0o777 == 0o640
+
+def failing(number):
+    def fail(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    return fail
+
+
+def test_the_copy_takes_the_files_place(song):
+    song.chmod(0o666)
+
+    rewrite(song)
+
+    assert song.stat().st_mode & 0o777 == 0o666
+    assert song.stat().st_mtime == MTIME
 
 
 def test_an_interruption_leaves_the_file_as_it_was(song):
-    with pytest.raises(KeyboardInterrupt), rewriting(song, song.stat()) as copy:
+    with pytest.raises(KeyboardInterrupt), rewriting(song, song.stat()) as (_, copy):
         copy.write(b"new")
         raise KeyboardInterrupt
 
-    assert song.read_bytes() == b"old audio"
+    assert song.read_bytes() == b"old" + AUDIO
 
 
-def test_another_programs_change_is_not_overwritten(song):
+@pytest.mark.parametrize("trips", [False, True])
+def test_another_programs_change_is_not_overwritten(song, trips):
     with pytest.raises(OSError, match="another program"), rewriting(song, song.stat()):
         song.write_bytes(b"theirs")
+        if trips:
+            raise ValueError
 
     assert song.read_bytes() == b"theirs"
+
+
+@pytest.mark.parametrize("number", [errno.ENOTSUP, errno.EPERM])
+@pytest.mark.parametrize(
+    "call", ["chmod", "chown", "utime", "link", "fsync", "listxattr", "copy_file_range"]
+)
+def test_a_call_that_the_file_system_lacks_is_done_without(
+    song, monkeypatch, call, number
+):
+    os.utime(song, (1e9, 1e9))
+    monkeypatch.setattr(os, call, failing(number), raising=False)
+
+    rewrite(song)
+
+    assert song.stat().st_mtime > 1e9 + 1
+    assert song.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("call", ["chown", "link", "listxattr", "copy_file_range"])
+def test_a_call_that_the_system_lacks_is_done_without(song, monkeypatch, call):
+    monkeypatch.delattr(os, call, raising=False)
+
+    rewrite(song)
+
+
+def test_a_copy_that_the_kernel_leaves_half_done_is_finished(song, monkeypatch):
+    def copy_a_little(source, target, count, source_offset, target_offset):
+        data = os.pread(source, 1000, source_offset) if count > 9000 else b""
+        return os.pwrite(target, data, target_offset)
+
+    monkeypatch.setattr(os, "copy_file_range", copy_a_little, raising=False)
+
+    rewrite(song)
+
+
+def test_a_copy_that_did_not_reach_the_disk_replaces_nothing(song, monkeypatch):
+    monkeypatch.setattr(os, "fsync", failing(errno.EIO))
+
+    with pytest.raises(OSError, match="Input/output"):
+        rewrite(song)
+
+    assert song.read_bytes() == b"old" + AUDIO
+
+
+def test_extended_attributes_are_kept(song):
+    try:
+        os.setxattr(song, "user.rating", b"10")
+    except (AttributeError, OSError):
+        pytest.skip("no extended attributes here")
+
+    rewrite(song)
+
+    assert os.getxattr(song, "user.rating") == b"10"
+
+
+@pytest.mark.parametrize("number", [0, errno.ENOTSUP])
+def test_macos_is_asked_to_copy_finder_tags(song, monkeypatch, number):
+    calls = []
+
+    def copyfile(source, target, _, flags):
+        calls.append((source, Path(os.fsdecode(target)).read_bytes(), flags))
+        ctypes.set_errno(number)
+        return -bool(number)
+
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(
+        ctypes, "CDLL", lambda *_, **__: SimpleNamespace(copyfile=copyfile)
+    )
+
+    rewrite(song)
+
+    assert calls[0] == (bytes(song), b"newer" + AUDIO, 4)
+
+
+def test_every_path_is_given_the_prefix_for_long_paths(tmp_path, monkeypatch):
+    """The folder `tmp_path` stands in for the prefix that Windows needs."""
+    media_fields.register()
+    path = sounds.write(tmp_path / "music" / "song.flac", sounds.tone(1))
+    monkeypatch.setattr(tag_file, "syspath", lambda p: f"{tmp_path}{os.fsdecode(p)}")
+
+    file = tag_file.read_file("/music/song.flac")
+    tag_file.check_writable(file)
+    tag_file.write_file(file, Tags("doom metal"), [])
+    os.link(path, tmp_path / "seeded.flac")
+
+    assert b"SUBGENRE=doom metal" in path.read_bytes()
+    assert tag_file.is_linked("/music/song.flac", b"/music")
+
+
+def test_a_name_that_is_not_utf8_is_written(tmp_path):
+    media_fields.register()
+    path = sounds.write(tmp_path / "song.flac", sounds.tone(1))
+    try:
+        path = path.rename(tmp_path / os.fsdecode(b"caf\xe9.flac"))
+    except OSError:
+        pytest.skip("names must be UTF-8 here")
+
+    tag_file.write_file(tag_file.read_file(str(path)), Tags("doom metal"), [])
+
+    assert b"SUBGENRE=doom metal" in path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("reparse_tag", "is_linked"),
+    [(0xA0000003, True), (0x9000001A, False)],
+    ids=["junction", "OneDrive folder"],
+)
+def test_a_junction_is_a_link(tmp_path, monkeypatch, reparse_tag, is_linked):
+    (album := tmp_path / "Album").mkdir()
+    (album / "song.flac").touch()
+    folder = SimpleNamespace(st_mode=album.stat().st_mode, st_reparse_tag=reparse_tag)
+    monkeypatch.setattr(Path, "lstat", lambda p: folder if p == album else os.lstat(p))
+
+    assert tag_file.is_linked(str(album / "song.flac"), bytes(tmp_path)) == is_linked

@@ -1,69 +1,240 @@
-"""Loading an ID3v2 tag so that saving it leaves other people's frames as they are.
+"""An ID3v2 tag as a list of frames, of which all but ours keep their bytes.
 
 mutagen saves a frame from what it understood of it: it rewrites dates, merges or
-drops repeated frames, and drops any that it cannot decode. Only frames that it does
-not support go back byte for byte, so it is told that it supports none but ours.
+drops repeated frames, drops any that it cannot decode, and cannot save ID3v2.2.
 """
 
 from __future__ import annotations
 
-from typing import Any
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from io import BytesIO
 
-from mutagen import FileType
-from mutagen.id3 import TCON, TXXX, BitPaddedInt, Frame, Frames, ID3JunkFrameError
+from mutagen import id3
 
+from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
+from beetsplug.metalgenre.storage.older_tags import Names
 from beetsplug.metalgenre.storage.tags import FIELDS
 
 HEADER_BYTES = 10
-# ID3v2.2 names a picture's format; later versions want its MIME type.
-PICTURE_TYPES = {"JPG": "image/jpeg", "PNG": "image/png"}
+UNSYNCHRONISED, EXTENDED, HAS_FOOTER = 0x80, 0x40, 0x10
+LONGEST_EXTENDED_HEADER = 16
+DAMAGED = "its ID3 tag is damaged"
+
+GENRE_FRAMES = (b"TCON", b"TCO")
+# A tag without one of these shows nothing, so FFmpeg goes on to the ID3v1 tag.
+TEXT_FRAMES = (b"T", b"COM", b"USLT", b"ULT", b"PRIV")
+# The frame for a name. Any other name gets a TXXX frame.
+FRAMES = {
+    "ALBUM": b"TALB",
+    "ALBUMARTIST": b"TPE2",
+    "ARTIST": b"TPE1",
+    "COMMENT": b"COMM",
+    "COMPOSER": b"TCOM",
+    "DATE": b"TYER",
+    "DISCNUMBER": b"TPOS",
+    "ENCODING": b"TSSE",
+    "GENRE": b"TCON",
+    "LYRICS": b"USLT",
+    "TITLE": b"TIT2",
+    "TRACKNUMBER": b"TRCK",
+}
+# We mark a frame that we copied from an older tag with the "file alter preservation"
+# flag. Readers ignore it on a frame that they know, and a tagger that saves the tag
+# clears it, after which the frame is the user's.
+COPY_FLAGS = {2: b"", 3: b"\x40\0", 4: b"\x20\0"}
 
 
-class _Unsupported:
-    @staticmethod
-    def _fromData(*_: Any) -> Frame:
-        raise NotImplementedError
+@dataclass
+class Tag:
+    version: int
+    frames: list[bytes] = field(default_factory=list)
+    flags: int = 0
+    # Old iTunes wrote the frame sizes of ID3v2.4 as in ID3v2.3, with 8 bits a byte.
+    has_plain_sizes: bool = False
+    # What follows the last whole frame, without the padding.
+    remainder: bytes = b""
 
+    @classmethod
+    def parse(cls, data: bytes) -> Tag:
+        if not 0 < stated_size(data) <= len(data) or data[3] not in COPY_FLAGS:
+            raise UnsafeWriteError(DAMAGED)
+        version, flags = data[3], data[5]
+        tag = cls(version, flags=flags & UNSYNCHRONISED)
+        body = data[HEADER_BYTES:][: id3.BitPaddedInt(data[6:HEADER_BYTES])]
+        if tag._is_unsynchronised_whole:
+            stored, body = body, body.replace(b"\xff\0", b"\xff")
+            if _unsynchronise(body).rstrip(b"\0") != stored.rstrip(b"\0"):
+                raise UnsafeWriteError(DAMAGED)
+        if flags & EXTENDED:  # its checksum would no longer hold, so it goes
+            length = int.from_bytes(body[:4], "big") + (4 if version == 3 else 0)
+            if version == 2 or length > LONGEST_EXTENDED_HEADER:
+                raise UnsafeWriteError(DAMAGED)
+            body = body[length:]
+        split = tag._split(body)
+        if split.remainder and version == 4:
+            plain = replace(tag, has_plain_sizes=True)._split(body)
+            return split if plain.remainder else plain
+        return split
 
-class _OnlyOurs:
-    @staticmethod
-    def _fromData(*arguments: Any) -> Frame:
-        try:
-            frame = TXXX._fromData(*arguments)
-        except ID3JunkFrameError:
-            raise NotImplementedError from None
-        if frame.desc.lower() not in FIELDS:
-            raise NotImplementedError
-        return frame
+    def render(self, padding: Callable[[int], int]) -> bytes:
+        """The tag, with the `padding` that suits its length. Nothing if it is empty."""
+        body = b"".join(self.frames) + self.remainder
+        if not body:
+            return b""
+        if self._is_unsynchronised_whole:
+            body = _unsynchronise(body)
+        body += bytes(padding(HEADER_BYTES + len(body)))
+        return _header(self.version, self.flags, len(body)) + body
 
+    @property
+    def shows_names(self) -> bool:
+        """Whether the tag has any text apart from ours."""
+        return any(
+            frame.startswith(TEXT_FRAMES) and not self._field_of(frame)
+            for frame in self.frames
+        )
 
-def load_verbatim(kind: type[FileType], path: str, *, with_genres: bool) -> Any:
-    """The file with only our frames parsed, and its genre if that is to change."""
-    frames: dict[str, Any] = {**dict.fromkeys(Frames, _Unsupported), "TXXX": _OnlyOurs}
-    if with_genres:
-        frames["TCON"] = TCON
-    audio: Any = kind(path, known_frames=frames, translate=False, load_v1=False)
-    tags = audio.tags
-    if tags.version[1] == 4:
-        tags.unknown_frames = [
-            _self_contained(frame, tags.f_unsynch) for frame in tags.unknown_frames
+    @property
+    def takes_copies(self) -> bool:
+        """ID3v2.2 has no flags with which to mark them."""
+        return self.version > 2 and not self.shows_names
+
+    @property
+    def has_our_fields(self) -> bool:
+        return any(map(self._field_of, self.frames))
+
+    @property
+    def may_have_copies(self) -> bool:
+        return any(map(self._is_marked, self.frames))
+
+    def set_fields(self, texts: dict[str, list[str]]) -> None:
+        """Ours go first, where a damaged frame cannot keep readers from them."""
+        kept = [frame for frame in self.frames if self._field_of(frame) not in texts]
+        ours = [self._frame(name.upper(), new) for name, new in texts.items() if new]
+        self.frames = ours + kept
+
+    def set_genres(self, genres: Sequence[str]) -> None:
+        old = list(filter(self._is_genre, self.frames))
+        if any(self._genres_in(f) is None and f[11:].strip(b"\0") for f in old):
+            raise UnsafeWriteError("its genre tag cannot be read, and would be lost")
+        place = self.frames.index(old[0]) if old else 0
+        self.frames = [frame for frame in self.frames if frame not in old]
+        if genres:
+            # A genre that we add stands in for an older tag's, until `undo`.
+            is_copy = all(map(self._is_marked, old))
+            self.frames.insert(place, self._frame("GENRE", genres, is_copy=is_copy))
+
+    def add_copies(self, names: Names) -> None:
+        self.frames += self._copies(names)
+
+    def drop_copies(self, names: Names) -> bool:
+        """Remove what we copied from older tags, where they will show again."""
+        copies, genres = self._copies(names), id3.TCON(text=names.get("GENRE", []))
+        dropped = [
+            frame
+            for frame in filter(self._is_marked, self.frames)
+            if frame in copies or self._genres_in(frame) == genres.genres
         ]
-    return audio
+        rest = replace(self, frames=[f for f in self.frames if f not in dropped])
+        if rest.shows_names and not all(map(self._is_genre, dropped)):
+            return False
+        self.frames = rest.frames
+        return bool(dropped)
+
+    @property
+    def _is_unsynchronised_whole(self) -> bool:
+        """In ID3v2.4 the flag concerns each frame alone, and changes none of ours."""
+        return bool(self.flags & UNSYNCHRONISED) and self.version < 4
+
+    @property
+    def _width(self) -> int:
+        """Of a frame's name, and of its size."""
+        return 3 if self.version == 2 else 4
+
+    @property
+    def _size_bits(self) -> int:
+        return 7 if self.version == 4 and not self.has_plain_sizes else 8
+
+    def _split(self, body: bytes) -> Tag:
+        width, bits = self._width, self._size_bits
+        header_bytes = 2 * width + len(COPY_FLAGS[self.version])
+        frames, start = [], 0
+        while start < len(body) and body[start]:
+            size = id3.BitPaddedInt(body[start + width : start + 2 * width], bits)
+            end = start + header_bytes + size
+            if end > len(body):
+                break
+            frames.append(body[start:end])
+            start = end
+        return replace(self, frames=frames, remainder=body[start:].rstrip(b"\0"))
+
+    def _is_genre(self, frame: bytes) -> bool:
+        return frame[: self._width].rstrip(b"\0") in GENRE_FRAMES
+
+    def _genres_in(self, frame: bytes) -> list[str] | None:
+        parsed = self._read(frame) if self._is_genre(frame) else None
+        return getattr(parsed, "genres", None)
+
+    def _is_marked(self, frame: bytes) -> bool:
+        return self.version > 2 and frame[8:10] == COPY_FLAGS[self.version]
+
+    def _field_of(self, frame: bytes) -> str | None:
+        """Which of our fields a frame holds."""
+        if frame.startswith(b"TXX"):
+            start = frame[:100].replace(b"\0", b"").lower()
+            if FIELDS[0].encode() in start:  # as in each name; it spares mutagen's time
+                name = getattr(self._read(frame), "desc", "").lower()
+                return name if name in FIELDS else None
+        return None
+
+    def _read(self, frame: bytes) -> id3.Frame | None:
+        flags = 0 if self._is_unsynchronised_whole else self.flags
+        alone = BytesIO(_header(self.version, flags, len(frame)) + frame)
+        parsed = id3.ID3(alone, translate=False, load_v1=False)
+        return next(iter(parsed.values()), None)
+
+    def _copies(self, names: Names) -> list[bytes]:
+        return [
+            self._frame(key, texts, is_copy=True)
+            for key, texts in names.items()
+            if key.lower() not in FIELDS
+        ]
+
+    def _frame(self, key: str, texts: Sequence[str], *, is_copy: bool = False) -> bytes:
+        name = FRAMES.get(key, b"TXXX")[: self._width]  # TCO and TXX in ID3v2.2
+        if name == b"TYER" and self.version == 4:
+            name = b"TDRC"
+        language = b""
+        if key not in FRAMES:
+            texts = [key, *texts]
+        elif not name.startswith(b"T"):
+            language, texts = b"XXX", ["", *texts]  # unknown, and no description
+        if self.version == 4:
+            number, encoding = id3.Encoding.UTF8, "utf-8"
+        elif "".join(texts).isascii():
+            number, encoding = id3.Encoding.LATIN1, "latin-1"
+        else:
+            number, encoding = id3.Encoding.UTF16, "utf-16"
+        data = bytes([number]) + language
+        data += b"".join(f"{text}\0".encode(encoding) for text in texts)
+        size = id3.BitPaddedInt.to_str(len(data), self._size_bits, width=self._width)
+        flags = COPY_FLAGS[self.version]
+        return name + size + (flags if is_copy else bytes(len(flags))) + data
 
 
-def upgrade_pictures(audio: Any) -> None:
-    for picture in audio.tags.getall("APIC"):
-        picture.mime = PICTURE_TYPES.get(picture.mime, picture.mime)
+def stated_size(header: bytes) -> int:
+    """The length of the tag that starts with these bytes, or 0 if none does."""
+    if not header.startswith(b"ID3") or len(header) < HEADER_BYTES:
+        return 0
+    footer = HEADER_BYTES if header[3] == 4 and header[5] & HAS_FOOTER else 0
+    return HEADER_BYTES + id3.BitPaddedInt(header[6:HEADER_BYTES]) + footer
 
 
-def _self_contained(frame: bytes, is_unsynchronised: bool) -> bytes:
-    """An ID3v2.4 frame that can be read beside ours, under a new tag header.
+def _header(version: int, flags: int, size: int) -> bytes:
+    return b"ID3" + bytes([version, 0, flags]) + id3.BitPaddedInt.to_str(size)
 
-    Old iTunes wrote sizes as in ID3v2.3, and the old header's flag may be the only
-    sign that the frame is unsynchronised.
-    """
-    size = BitPaddedInt.to_str(len(frame) - HEADER_BYTES)
-    flags = int.from_bytes(frame[8:HEADER_BYTES], "big")
-    if is_unsynchronised:
-        flags |= Frame.FLAG24_UNSYNCH
-    return frame[:4] + size + flags.to_bytes(2, "big") + frame[HEADER_BYTES:]
+
+def _unsynchronise(data: bytes) -> bytes:
+    return re.sub(rb"\xff(?=[\0\xe0-\xff]|\Z)", b"\xff\0", data)

@@ -2,36 +2,105 @@
 
 from __future__ import annotations
 
+import ctypes
 import errno
+import io
 import os
 import shutil
-from collections.abc import Iterator
+import stat
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from metalcore_model.files import DRAFT_PATTERN, replacing
+from metalcore_model.files import DRAFT_PATTERN, flush_to_disk, if_supported, replacing
 
 OPEN_FILES = Path("/proc/self/fd")
+BLOCK_BYTES = 4096
+BUFFER_BYTES = 1 << 20
+COPYFILE_ACL, COPYFILE_XATTR = 1, 4  # from macOS's copyfile.h
+
+
+class Edit(NamedTuple):
+    """How to make a file's copy."""
+
+    # New bytes and ranges of the original, in order.
+    pieces: Sequence[bytes | range]
+    # For a change that a tag library makes, in the copy.
+    finish: Callable[[BinaryIO], None] | None = None
+    # Whether names from an older tag are copied into ours, or such copies removed.
+    adds_names: bool = False
+    drops_names: bool = False
+
+    def write(self, original: BinaryIO, copy: BinaryIO) -> None:
+        for piece in self.pieces:
+            if isinstance(piece, range):
+                _copy_range(original, copy, piece)
+            else:
+                copy.write(piece)
+        if self.finish:
+            copy.seek(0)
+            self.finish(copy)
+        copy.flush()
+
+    @property
+    def kept_tail(self) -> range:
+        """The bytes of the original with which the copy ends, untouched."""
+        last = self.pieces[-1]
+        return last if isinstance(last, range) and not self.finish else range(0)
+
+
+def read_at(file: BinaryIO, position: int, count: int) -> bytes:
+    file.seek(position)
+    return file.read(count)
+
+
+def size_of(file: BinaryIO) -> int:
+    return file.seek(0, os.SEEK_END)
+
+
+def padding_for(needed: int, available: int) -> int:
+    """The padding with which a tag leaves the audio in place or moves it by whole
+    blocks, which Btrfs, XFS and ZFS can then share instead of copying them."""
+    spare = available - needed
+    return spare if spare >= 0 else spare % BLOCK_BYTES
 
 
 @contextmanager
-def rewriting(path: Path, seen: os.stat_result) -> Iterator[BinaryIO]:
-    """Yield a copy of the file, which takes its place if the block succeeds.
+def rewriting(
+    path: Path, seen: os.stat_result, mtime: float | None = None
+) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """Yield the file and an empty copy, which takes its place if the block succeeds.
 
-    It does not if the file has changed since it was `seen`.
+    It does not if the file has changed since it was `seen`. Players rescan a file by
+    its date, so the copy never gets the old one, but `mtime` or the present time.
     """
-    path = path.resolve()
-    _remove_stale_drafts(path.parent)
-    with replacing(path) as draft:
-        with _named_when_complete(draft) as target:
-            shutil.copyfile(path, target)
-            with target.open("rb+") as copy:
-                yield copy
-        _copy_attributes(path, draft, seen)
-        if _identity(path.stat()) != _identity(seen):
-            raise OSError(errno.EBUSY, "another program changed the file meanwhile")
+    target = path.resolve()
+    _check_unchanged(target, seen)
+    _remove_stale_drafts(target.parent)
+    with replacing(target) as draft:
+        with path.open("rb") as original, _drafting(draft, path, seen) as copy:
+            try:
+                yield original, copy
+            except Exception:
+                _check_unchanged(target, seen)  # or the failure says nothing of it
+                raise
+        if mtime is not None:
+            with if_supported():
+                os.utime(draft, (mtime, mtime))
+        _copy_attributes(target, draft, seen)
+        _check_unchanged(target, seen)
+
+
+def _check_unchanged(path: Path, seen: os.stat_result) -> None:
+    if _identity(path.stat()) != _identity(seen):
+        raise OSError(errno.EBUSY, "another program changed the file meanwhile")
+
+
+def _identity(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 @lru_cache(maxsize=1024)
@@ -42,40 +111,86 @@ def _remove_stale_drafts(folder: Path) -> None:
 
 
 @contextmanager
-def _named_when_complete(draft: Path) -> Iterator[Path]:
-    """Where to write `draft`: with no name if possible, so a kill leaves nothing."""
-    unnamed = _open_unnamed(draft.parent)
-    if unnamed is None:
-        draft.touch(0o600, exist_ok=False)
-        yield draft
-        return
-    try:
-        target = OPEN_FILES / str(unnamed)
-        yield target
-        os.fsync(unnamed)
-        # Only with a folder descriptor does Python follow the link in /proc.
-        os.link(target, draft, src_dir_fd=unnamed)
-    finally:
-        os.close(unnamed)
+def _drafting(draft: Path, path: Path, seen: os.stat_result) -> Iterator[BinaryIO]:
+    """Write `draft`, with no name at first if possible, so a kill leaves nothing."""
+
+    def create(_: object, flags: int) -> int:
+        # The mode is given now, as some file systems refuse to change it later.
+        return os.open(draft, flags, seen.st_mode & 0o777)
+
+    unnamed = _open_unnamed(draft.parent, seen.st_mode & 0o777)
+    raw = io.FileIO(unnamed, "r+") if unnamed else io.FileIO(draft, "x+", opener=create)
+    raw.name = str(path)  # readers take the suffix as a hint at the format
+    with io.BufferedRandom(raw) as copy:
+        yield copy
+        if unnamed:
+            copy.flush()
+            flush_to_disk(unnamed)
+            try:
+                # Only with a folder descriptor does Python follow the link in /proc.
+                os.link(OPEN_FILES / str(unnamed), draft, src_dir_fd=unnamed)
+            except OSError:
+                copy.seek(0)
+                with open(draft, "xb", opener=create) as named:
+                    shutil.copyfileobj(copy, named)
 
 
-def _open_unnamed(folder: Path) -> int | None:
-    if hasattr(os, "O_TMPFILE") and OPEN_FILES.is_dir():
+def _open_unnamed(folder: Path, mode: int) -> int | None:
+    if hasattr(os, "O_TMPFILE") and hasattr(os, "link") and OPEN_FILES.is_dir():
         with suppress(OSError):  # network file systems lack it
-            return os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o600)
+            return os.open(folder, os.O_TMPFILE | os.O_RDWR, mode)
     return None
 
 
+def _copy_range(original: BinaryIO, copy: BinaryIO, span: range) -> None:
+    to_next_block = -span.start % BLOCK_BYTES
+    copy.write(read_at(original, span.start, len(span[:to_next_block])))
+    span = span[to_next_block:]
+    span = span[_copy_in_kernel(original, copy, span) :]
+    while span:
+        data = read_at(original, span.start, min(len(span), BUFFER_BYTES))
+        if not data:
+            raise EOFError
+        copy.write(data)
+        span = span[len(data) :]
+
+
+def _copy_in_kernel(original: BinaryIO, copy: BinaryIO, span: range) -> int:
+    """Let Linux, or a network drive's server, copy what it will; return how much."""
+    if not hasattr(os, "copy_file_range"):
+        return 0
+    copy.flush()
+    files, start, done = (original.fileno(), copy.fileno()), copy.tell(), 0
+    with suppress(OSError):  # an error that matters comes again in the plain copy
+        while (rest := span[done:]) and (
+            count := os.copy_file_range(*files, len(rest), rest.start, start + done)
+        ):
+            done += count
+    copy.seek(start + done)
+    return done
+
+
 def _copy_attributes(path: Path, draft: Path, seen: os.stat_result) -> None:
-    """Owner, permissions and extended attributes, as far as we may set them."""
+    """Owner, extended attributes and permissions, as far as we may set them."""
     if hasattr(os, "chown"):
         for user in (-1, seen.st_uid):  # only root may give a file away
             with suppress(OSError):
                 os.chown(draft, user, seen.st_gid)
-    with suppress(PermissionError):  # FAT and some shares fix the permissions
-        shutil.copystat(path, draft)
-        os.utime(draft)  # players rescan a file by its date
+    with if_supported():
+        if sys.platform == "darwin":
+            _copy_macos_attributes(path, draft)
+        elif hasattr(os, "listxattr"):
+            for name in os.listxattr(path):
+                with if_supported():
+                    os.setxattr(draft, name, os.getxattr(path, name))
+    with if_supported():
+        draft.chmod(stat.S_IMODE(seen.st_mode))
 
 
-def _identity(status: os.stat_result) -> tuple[int, int, int]:
-    return status.st_ino, status.st_size, status.st_mtime_ns
+def _copy_macos_attributes(path: Path, draft: Path) -> None:
+    """Finder tags, comments and access lists, for which Python has no call."""
+    system = ctypes.CDLL(None, use_errno=True)
+    for part in (COPYFILE_XATTR, COPYFILE_ACL):
+        if system.copyfile(bytes(path), bytes(draft), None, part) < 0:
+            number = ctypes.get_errno()
+            raise OSError(number, os.strerror(number))

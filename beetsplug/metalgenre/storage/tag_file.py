@@ -2,32 +2,29 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from beets import config
-from mediafile import MediaFile, UnreadableFileError
+from beets.util import syspath
+from mediafile import MediaFile
 
-from beetsplug.metalgenre.storage import id3
-from beetsplug.metalgenre.storage.tags import Tags
+from beetsplug.metalgenre.storage.file_errors import FileError as FileError
+from beetsplug.metalgenre.storage.file_errors import (
+    UnsafeWriteError as UnsafeWriteError,
+)
+from beetsplug.metalgenre.storage.file_errors import as_file_error
+from beetsplug.metalgenre.storage.tags import FIELDS, Tags
+
+if TYPE_CHECKING:
+    from beetsplug.metalgenre.storage.rewrite import Edit
 
 ID3_FORMATS = ("mp3", "aiff", "wav", "dsf")
-ID3V1_FORMATS = ("mp3", "ape", "wv", "mpc")
-ID3V1_BYTES = 128
 VORBIS_FORMATS = ("flac", "ogg", "opus")
-
-
-class FileError(Exception):
-    """A file's tags cannot be read or written. The message is the cause."""
-
-
-class UnsafeWriteError(FileError):
-    """A file cannot be written provably for as long as its bytes stay the same."""
+WINDOWS_JUNCTION = 0xA0000003  # `stat` has this reparse tag only on Windows
 
 
 class TagFile(NamedTuple):
@@ -37,19 +34,43 @@ class TagFile(NamedTuple):
     tags: Tags
     genres: list[str]
     status: os.stat_result
+    # Whether its tag is, or would be created as, an ID3 tag from before ID3v2.4.
     joins_lists: bool
+    # As mediafile names it.
+    format: str = ""
 
 
 def read_file(path: str) -> TagFile:
-    with _as_file_error("cannot read its tags"):
-        status = Path(path).stat()
+    with as_file_error(
+        "cannot read its tags", "its tags are damaged or of no known kind"
+    ):
+        target = Path(syspath(path))
+        status = target.stat()
         if not stat.S_ISREG(status.st_mode):
             raise FileError("not a regular file")
-        media = MediaFile(path)
-        genres = list(filter(None, media.genres or ()))
-        version = getattr(media.mgfile.tags, "version", (2, 4))
-        joins_lists = media.type in ID3_FORMATS and version < (2, 4)
-        return TagFile(path, Tags.of_file(media), genres, status, joins_lists)
+        with target.open("rb") as file:
+            media = MediaFile(file)
+            genres = _genres(media, file)
+        tags = Tags.of_file(media)
+        return TagFile(path, tags, genres, status, _joins_lists(media), media.type)
+
+
+def _genres(media: MediaFile, file: BinaryIO) -> list[str]:
+    genres = list(filter(None, media.genres or ()))
+    if not genres and media.type in ID3_FORMATS:
+        from beetsplug.metalgenre.storage import id3_files
+
+        with suppress(UnsafeWriteError):  # a write says so, if one follows
+            return id3_files.FORMATS[media.type](file).genres_of_older_tags()
+    return genres
+
+
+def _joins_lists(media: MediaFile) -> bool:
+    if media.type not in ID3_FORMATS:
+        return False
+    if media.mgfile.tags.size:
+        return bool(media.mgfile.tags.version < (2, 4))
+    return media.type == "mp3" and config["id3v23"].get(bool)
 
 
 def is_linked(path: str, library: bytes) -> bool:
@@ -57,110 +78,85 @@ def is_linked(path: str, library: bytes) -> bool:
 
     A link on the way to the `library` folder itself does not count.
     """
-    file, top = Path(path), Path(os.fsdecode(library))
+    file, top = Path(syspath(path)), Path(syspath(library))
     folders = (folder for folder in file.parents if top in folder.parents)
     try:
-        return file.lstat().st_nlink > 1 or any(map(Path.is_symlink, (file, *folders)))
+        return file.lstat().st_nlink > 1 or any(map(_is_link, (file, *folders)))
     except OSError:
         return False
 
 
+def _is_link(path: Path) -> bool:
+    status = path.lstat()
+    is_junction = getattr(status, "st_reparse_tag", 0) == WINDOWS_JUNCTION
+    return is_junction or stat.S_ISLNK(status.st_mode)
+
+
 def check_writable(file: TagFile) -> None:
     # Renaming over a file needs no right to write it, so ask for that ourselves.
-    if not file.status.st_mode & 0o222 or not os.access(file.path, os.W_OK):
+    path = Path(syspath(file.path))
+    if not file.status.st_mode & 0o222 or not os.access(path, os.W_OK):
         raise FileError("the file is read-only (-W tags the database alone)")
-    if not os.access(Path(file.path).resolve().parent, os.W_OK):
+    if not os.access(path.resolve().parent, os.W_OK):
         raise FileError("its folder is read-only (-W tags the database alone)")
 
 
-def write_file(file: TagFile, tags: Tags, genres: list[str]) -> None:
-    """Put `tags` and their genre edit into the file, all at once or not at all.
+def write_file(
+    file: TagFile, tags: Tags, genres: list[str], mtime: float | None = None
+) -> None:
+    """Put `tags` and exactly these `genres` into the file, or leave it as it is.
 
-    `id3v23` chooses the version for an MP3 that has no ID3v2 tag yet.
+    A copy is made, and replaces the file only once it is shown to differ in nothing
+    else. Its date is `mtime` if the file system allows, and otherwise now.
     """
+    from beetsplug.metalgenre.storage.proof import prove
     from beetsplug.metalgenre.storage.rewrite import rewriting
 
-    with _as_file_error("cannot write its tags"):
-        media = MediaFile(file.path)
-        changes = tags.changes_from(file.tags)
-        id3v23 = config["id3v23"].get(bool)
-        options: dict[str, Any] = {}
-        if media.type in ID3_FORMATS:
-            _keep_id3_as_it_is(media, id3v23, with_genres=genres != file.genres)
-            options = {"v2_version": 3 if media.id3v23 else 4, "v23_sep": None}
-        elif media.type in VORBIS_FORMATS:
-            _refuse_undecodable_comments(media)
-        if genres != file.genres:
-            changes["genres"] = genres or None
-        media.update(changes)
-        with rewriting(Path(file.path), file.status) as copy:
-            id3v1 = _detach_id3v1(copy) if media.type in ID3V1_FORMATS else b""
-            copy.seek(0)
-            media.mgfile.save(copy, **options)
-            copy.seek(0, os.SEEK_END)
-            copy.write(id3v1)
-
-
-def _keep_id3_as_it_is(media: MediaFile, id3v23: bool, *, with_genres: bool) -> None:
-    """Load the frames again without mutagen's upgrade to ID3v2.4, which drops some.
-
-    Afterwards `media.id3v23` tells the version to save them in.
-    """
-    kind = type(media.mgfile)
-    stored = kind(media.filename, translate=False, load_v1=False)
-    if stored.tags is None:
-        # What was read from ID3v1 moves up too, or players would show no title.
-        media.id3v23 = id3v23 and media.type == "mp3"
-        if media.id3v23:
-            media.mgfile.tags.update_to_v23()
-    elif stored.tags.version[1] == 2:
-        if stored.tags.unknown_frames:
-            raise FileError("its ID3v2.2 tag has frames that saving would lose")
-        id3.upgrade_pictures(stored)
-        media.mgfile, media.id3v23 = stored, True
-    else:
-        media.mgfile = id3.load_verbatim(kind, media.filename, with_genres=with_genres)
-        media.id3v23 = stored.tags.version[1] == 3
-
-
-def _refuse_undecodable_comments(media: MediaFile) -> None:
-    """mutagen reads bytes that are not UTF-8 as U+FFFD, and would save them so."""
-    for key, value in media.mgfile.tags:
-        is_suspect = "\N{REPLACEMENT CHARACTER}" in value
-        if is_suspect and not _holds(media.filename, f"{key}={value}"):
-            raise FileError(f"its {key} tag is not UTF-8, and saving would garble it")
-
-
-def _holds(path: str, text: str) -> bool:
+    new_genres = None if genres == file.genres else genres
     with (
-        Path(path).open("rb") as file,
-        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+        as_file_error("cannot write its tags", "its layout is damaged or unusual"),
+        rewriting(Path(syspath(file.path)), file.status, mtime) as (original, copy),
     ):
-        return content.find(text.encode()) >= 0
+        edit = _edit(file, original, tags.changes_from(file.tags), new_genres)
+        edit.write(original, copy)
+        if not any(tags.fields().values()):
+            edit = edit._replace(adds_names=True)  # what our tags hid shows again
+        prove(
+            original, copy, edit, FIELDS if new_genres is None else (*FIELDS, "genre")
+        )
+        _read_back(copy, tags, genres)
 
 
-def _detach_id3v1(copy: BinaryIO) -> bytes:
-    """Cut off an ID3v1 tag, which mutagen would rebuild or drop, and return it."""
-    start = max(0, copy.seek(0, os.SEEK_END) - ID3V1_BYTES)
-    copy.seek(start)
-    tail = copy.read()
-    is_ape = tail.startswith(b"TAGEX") or tail[-32:].startswith(b"APETAGEX")
-    if is_ape or not tail.startswith(b"TAG"):
-        return b""
-    copy.truncate(start)
-    return tail
+def _edit(
+    file: TagFile, original: BinaryIO, values: dict[str, Any], genres: list[str] | None
+) -> Edit:
+    from beetsplug.metalgenre.storage import id3_files, mutagen_files, vorbis
+
+    texts = {field: _texts(value, file.joins_lists) for field, value in values.items()}
+    if file.format in ID3_FORMATS:
+        id3_file = id3_files.FORMATS[file.format](original)
+        return id3_file.edit(texts, genres, id3v23=file.joins_lists)
+    if genres is not None:
+        texts, values = texts | {"genre": genres}, values | {"genres": genres or None}
+    if file.format == "flac":
+        return vorbis.edit_flac(original, texts)
+    if file.format in VORBIS_FORMATS:
+        return vorbis.edit_ogg(original, texts)
+    return mutagen_files.edit(original, values)
 
 
-@contextmanager
-def _as_file_error(action: str) -> Iterator[None]:
-    try:
-        yield
-    except FileError:
-        raise
-    except UnreadableFileError as error:
-        raise FileError(f"{action}: {error.message}") from error
-    except OSError as error:
-        raise FileError(f"{action}: {error.strerror or error}") from error
-    except Exception as error:
-        # On a damaged file mutagen raises whatever its parser trips over.
-        raise FileError(f"{action}: {error}") from error
+def _texts(value: Any, joins_lists: bool) -> list[str]:
+    """A field's value as its descriptor in `media_fields` would store it."""
+    if isinstance(value, list):
+        is_lone_slash = len(value) == 1 and "/" in value[0]
+        return ["; ".join(value) + ";" * is_lone_slash] if joins_lists else value
+    if value is None:
+        return []
+    return [value if isinstance(value, str) else f"{value:.2f}"]
+
+
+def _read_back(copy: BinaryIO, tags: Tags, genres: list[str]) -> None:
+    copy.seek(0)
+    media = MediaFile(copy)
+    if tags.changes_from(Tags.of_file(media)) or _genres(media, copy) != genres:
+        raise UnsafeWriteError("our tags would not read back from it")

@@ -1,0 +1,174 @@
+"""Showing with FFmpeg that a copy differs from its original only in our tags.
+
+FFmpeg shares no code with what wrote the copy, and most players read files with it.
+Both files must give it the same answers, so the proof also holds for layouts that
+nobody has thought of.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from itertools import zip_longest
+from typing import Any, BinaryIO
+
+import av
+from av.container import InputContainer
+
+from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
+from beetsplug.metalgenre.storage.older_tags import decode
+from beetsplug.metalgenre.storage.rewrite import Edit, read_at, size_of
+
+OPTIONS = {
+    # No demuxer that opens other files, and no decoder until we ask for one.
+    "format_whitelist": "aac,aiff,ape,asf,dsf,flac,mov,mp3,mpc,mpc8,ogg,wav,wv",
+    "protocol_whitelist": "none",
+    "codec_whitelist": "none",
+    # The first packets are compared anyway, so opening need not look far ahead.
+    "probesize": "32",
+    "max_probe_packets": "1",
+}
+# PyAV 19 accepts tags that are not UTF-8 by itself, and no longer has the option.
+ANY_ENCODING: dict[str, Any] = (
+    {"metadata_errors": "surrogateescape"}
+    if int(av.__version__.split(".")[0]) < 19
+    else {}
+)
+# These have no offsets or lengths in their headers: packets follow to the file's end.
+STREAMED_FORMATS = ("mp3", "flac", "ogg")
+MOST_READ_ERRORS = 100
+
+AUDIO_CHANGES = "saving its tags would change its audio"
+
+
+def prove(
+    original: BinaryIO, copy: BinaryIO, edit: Edit, changed: Collection[str]
+) -> None:
+    """Raise unless all is the same but the `changed` tags, named in lower case."""
+    kept = edit.kept_tail
+    format = "mp3" if kept and _is_mp3(read_at(original, kept.start, 4)) else None
+    shift = size_of(copy) - size_of(original)
+    with ExitStack() as files:
+        old = files.enter_context(_open(original, format, "FFmpeg cannot read it"))
+        new = files.enter_context(_open(copy, format, AUDIO_CHANGES))
+        if not old.streams.audio:
+            raise UnsafeWriteError("FFmpeg finds no audio in it")
+        if _audio_layout(old) != _audio_layout(new):
+            raise UnsafeWriteError(AUDIO_CHANGES)
+        _compare_tags(_tags(old), _tags(new), edit, changed)
+        if old.chapters() != new.chapters():
+            raise UnsafeWriteError("saving its tags would change its chapters")
+        if len(old.streams) != len(new.streams):
+            raise UnsafeWriteError("saving its tags would change its pictures")
+        is_streamed = old.format.name in STREAMED_FORMATS
+        _compare_packets(old, new, kept if is_streamed else range(0), shift)
+
+
+def _is_mp3(start: bytes) -> bool:
+    """Whether what follows an ID3 tag is a layer III frame, or a stray RIFF header.
+
+    FFmpeg takes longer to detect the one than for all the rest, and fails on the other.
+    """
+    return int.from_bytes(start[:2], "big") & 0xFFE6 == 0xFFE2 or start == b"RIFF"
+
+
+def _open(file: BinaryIO, format: str | None, otherwise: str) -> InputContainer:
+    file.seek(0)
+    try:
+        return av.open(file, "r", format, container_options=OPTIONS, **ANY_ENCODING)
+    except av.FFmpegError:
+        raise UnsafeWriteError(otherwise) from None
+
+
+def _audio_layout(container: InputContainer) -> list[object]:
+    name = container.format.name
+    layout: list[object] = [name]
+    for stream in container.streams.audio:
+        layout += [stream.index, stream.time_base, stream.start_time]
+        # For DSF, FFmpeg guesses the duration from the size, and counts the tag in.
+        if name != "dsf":
+            layout += [container.duration, stream.duration]
+        if codec := stream.codec_context:
+            layout += [
+                codec.name,
+                codec.sample_rate,
+                codec.layout.name,
+                codec.extradata,
+            ]
+    return layout
+
+
+def _tags(container: InputContainer) -> dict[tuple[int, str], str]:
+    """The tags of the file and of each stream, a picture's description among them."""
+    owners = [container.metadata, *(stream.metadata for stream in container.streams)]
+    return {
+        # FFmpeg passes the Latin-1 of an ID3v1 tag on as it is.
+        (owner, key): decode(value.encode(errors="surrogateescape"))
+        for owner, tags in enumerate(owners)
+        for key, value in tags.items()
+        if value
+    }
+
+
+def _compare_tags(
+    old: dict[tuple[int, str], str],
+    new: dict[tuple[int, str], str],
+    edit: Edit,
+    changed: Collection[str],
+) -> None:
+    for key in sorted(old.keys() | new.keys()):
+        name = key[1]
+        if old.get(key) == new.get(key) or name.lower() in changed:
+            continue
+        if (edit.adds_names and key not in old) or (
+            edit.drops_names and key not in new
+        ):
+            continue
+        raise UnsafeWriteError(f"saving would change its {name[:40]!a} tag")
+
+
+def _compare_packets(
+    old: InputContainer, new: InputContainer, kept: range, shift: int
+) -> None:
+    """Compare the packets of all streams, until both files reach the `kept` bytes."""
+    pairs = zip_longest(_packets(old), _packets(new))
+    has_audio = False
+    for before, after in pairs:
+        if before is None or after is None:
+            raise UnsafeWriteError(AUDIO_CHANGES)
+        is_same = (before.stream_index, before.pts) == (after.stream_index, after.pts)
+        if not is_same or bytes(before) != bytes(after):
+            if before.stream.type != "audio":
+                raise UnsafeWriteError("saving its tags would change its pictures")
+            # Monkey's Audio has its tag read as a part of the last packet.
+            if next(pairs, None) or not _sound_the_same(before, after):
+                raise UnsafeWriteError(AUDIO_CHANGES)
+        has_audio = has_audio or before.stream.type == "audio"
+        position = before.pos if kept and has_audio else None
+        if position is not None and position in kept and after.pos == position + shift:
+            return
+    if not has_audio:
+        raise UnsafeWriteError("FFmpeg finds no audio in it")
+
+
+def _packets(container: InputContainer) -> Iterator[av.Packet[Any]]:
+    """Every packet that can be read. As a player does, this goes on after an error."""
+    for _ in range(MOST_READ_ERRORS):
+        try:
+            for packet in container.demux():
+                if packet.size:
+                    yield packet
+        except av.FFmpegError:
+            continue
+        return
+
+
+def _sound_the_same(before: av.Packet[Any], after: av.Packet[Any]) -> bool:
+    try:
+        old, new = (
+            [frame.to_ndarray().tobytes() for frame in packet.decode()]
+            for packet in (before, after)
+        )
+    except av.FFmpegError:
+        return False
+    return bool(old) and old == new
