@@ -10,6 +10,7 @@ from typing import Any
 from metalcore_model.report.colours import codes, colour, ink
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+_NOT_UTF_8 = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,11 @@ def playlist_entry(path: str) -> str:
     """The path as one line of a UTF-8 M3U playlist.
 
     M3U has no escapes, so a path that a player would misread (a line break, bytes that
-    are not UTF-8, a space at its end) becomes a percent-encoded file URL.
+    are not UTF-8, a space at its end) becomes a percent-encoded file URL. MPD
+    skips such lines, so no other path does.
     """
-    if path.isprintable() and path == path.strip() and not path.startswith("#"):
+    is_one_line = path.splitlines() == [path.strip()]
+    if is_one_line and not _NOT_UTF_8.search(path) and not path.startswith("#"):
         return path
     return Path(path).absolute().as_uri()
 
