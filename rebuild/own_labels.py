@@ -9,9 +9,9 @@ import numpy as np
 from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.evaluation import Examples, artist_folds, artist_weights
 from metalcore_model.features import SHIPPED
-from metalcore_model.learn import Recipe, fit_subgenres, starting_point
-from metalcore_model.model import Stage
-from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.learn import Recipe, artists_by_subgenre, train
+from metalcore_model.model import Card, Model, load_shipped
+from metalcore_model.vocabulary import Taxonomy, artist_hash
 from rebuild import dataset, embedding, script, shipped_recipe
 from rebuild.corpus import Clip
 
@@ -21,6 +21,7 @@ FEW_ARTISTS = 3
 NEW_CLASS = "depressive black metal"
 NEW_ARTISTS = 5
 
+_SHIPPED = load_shipped()
 _TAXONOMY = Taxonomy.load()
 
 
@@ -37,13 +38,8 @@ def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
     )
     results = np.mean([_whole_library(data, examples, seed) for seed in SEEDS], axis=0)
     print("The whole corpus, by five folds of artists:")
-    names = (
-        "the shipped recipe",
-        "train, from the bare styles",
-        "train, from the recipe",
-    )
-    for name, accuracy in zip(names, results, strict=True):
-        print(f"  {name}: {accuracy:.1%}")
+    for name, (accuracy, loss) in zip(("shipped", "train"), results, strict=True):
+        print(f"  {name}: accuracy {accuracy:.1%}, log loss {loss:.3f}")
 
     results = np.mean([_few_labels(data, examples, seed) for seed in SEEDS], axis=0)
     print(f"{FEW_ARTISTS} artists each of {', '.join(FEW_CLASSES)}:")
@@ -59,17 +55,19 @@ def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
 
 def _whole_library(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
     """The shipped model has learnt every artist here, so each fold refits it."""
-    bare = starting_point(examples, Recipe()).blind
-    right = np.zeros((3, len(examples)), bool)
-    for train, test in artist_folds(examples.subgenres, examples.artists, seed=seed):
-        shipped = _refit_shipped(data, examples, train)
-        stages = (
-            shipped,
-            _train(examples, train, bare),
-            _train(examples, train, shipped),
-        )
-        right[:, test] = [_right(stage, examples)[test] for stage in stages]
-    return np.average(right, axis=1, weights=artist_weights(examples.artists))
+    figures = np.zeros((2, 2, len(examples)))
+    for rows, test in artist_folds(examples.subgenres, examples.artists, seed=seed):
+        shipped = _refit_shipped(data, examples, rows)
+        trained = _train(examples, rows, shipped)
+        for own, model in zip(figures, (shipped, trained), strict=True):
+            given = model.predict(examples.features).subgenres
+            given = (given * (examples.subgenres[:, None] == model.labels)).sum(axis=1)
+            own[:, test] = _right(model, examples)[test], given[test]
+    # A label that either model lacks would cost it an infinite loss.
+    known = np.isin(examples.subgenres, shipped.labels)
+    figures = figures[..., known]
+    figures[:, 1] = -np.log(figures[:, 1])
+    return np.average(figures, 2, artist_weights(examples.artists[known]))
 
 
 def _few_labels(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
@@ -83,7 +81,7 @@ def _few_labels(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
     ]
     own = np.isin(examples.artists, [artists[:FEW_ARTISTS] for artists in chosen])
     trained = _train(examples, np.flatnonzero(own), shipped)
-    right = np.array([_right(stage, examples) for stage in (shipped, trained)])
+    right = np.array([_right(model, examples) for model in (shipped, trained)])
     weights = artist_weights(examples.artists) * ~own
     taught = np.isin(examples.subgenres, FEW_CLASSES)
     return np.array(
@@ -112,18 +110,29 @@ def _new_class(data: dataset.Dataset, examples: Examples, seed: int) -> float:
     return float(np.average(_right(trained, examples), weights=weights))
 
 
-def _refit_shipped(data: dataset.Dataset, examples: Examples, rows: Ints) -> Stage:
-    return shipped_recipe.fit_subgenres(
-        data[np.isin(data.artists, examples.artists[rows])]
+def _refit_shipped(data: dataset.Dataset, examples: Examples, rows: Ints) -> Model:
+    """The shipped model, had it learnt the subgenres of only these rows' artists."""
+    data = data[np.isin(data.artists, examples.artists[rows])]
+    artists = artists_by_subgenre(examples.subgenres[rows], examples.artists[rows])
+    return replace(
+        _SHIPPED,
+        subgenres=shipped_recipe.fit_subgenres(data),
+        calibration=shipped_recipe.calibrate(data),
+        card=Card(
+            artists={label: len(names) for label, names in artists.items()},
+            artist_hashes=frozenset(map(artist_hash, data.artists.tolist())),
+        ),
     )
 
 
-def _train(examples: Examples, rows: Ints, base: Stage | None) -> Stage:
-    return fit_subgenres(examples, rows, Recipe(), _TAXONOMY, base)
+def _train(examples: Examples, rows: Ints, base: Model) -> Model:
+    return train(examples.take(rows), Recipe(base=base), _TAXONOMY).model
 
 
-def _right(stage: Stage, examples: Examples) -> Bools:
-    guesses = np.take(stage.labels, stage.predict_proba(examples.features).argmax(1))
+def _right(model: Model, examples: Examples) -> Bools:
+    guesses = np.take(
+        model.labels, model.predict(examples.features).subgenres.argmax(1)
+    )
     answers = zip(guesses, examples.subgenres, examples.also, strict=True)
     return np.array([guess == label or guess in also for guess, label, also in answers])
 

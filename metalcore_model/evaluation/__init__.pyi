@@ -11,9 +11,11 @@ from .outcomes import line_up as line_up
 from .results import ClassResult as ClassResult
 from .results import Evaluation as Evaluation
 from .results import GateResult as GateResult
+from .results import PooledResult as PooledResult
 from .results import Versus as Versus
 from .results import evaluate as evaluate
 from .results import evaluate_gate as evaluate_gate
+from .results import evaluate_verdicts as evaluate_verdicts
 from .significance import SIGNIFICANT as SIGNIFICANT
 from .significance import Interval as Interval
 from .significance import McNemar as McNemar

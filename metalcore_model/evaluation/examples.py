@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,8 @@ class Examples:
     subgenres: Strings  # "" where there is none
     also: Sequence[frozenset[str]]  # other subgenres that count as right
     metal: Bools
-    artists: Strings
+    artists: Strings  # keys that are the same for all of a band's tracks
+    names: Mapping[str, Collection[str]] = field(default_factory=dict)  # by key
 
     def __len__(self) -> int:
         return len(self.subgenres)
@@ -34,7 +36,7 @@ class Examples:
     def columns(self) -> tuple[str, ...]:
         return tuple(column for each in self.sets for column in each.columns)
 
-    def count_artists(self, rows: Bools) -> int:
+    def count_artists(self, rows: Ints | Bools) -> int:
         return len(np.unique(self.artists[rows]))
 
     def labelled_only_on(self, rows: Bools) -> Examples:
@@ -50,6 +52,7 @@ class Examples:
             [self.also[row] for row in rows],
             self.metal[rows],
             self.artists[rows],
+            self.names,
         )
 
     def positions(self, spec: str) -> Ints:
@@ -69,8 +72,15 @@ class Examples:
         sets = tuple(by_name[name] for name in names_in(spec))
         return replace(self, features=features, sets=sets)
 
-    def by_artists(self, hashes: Collection[str]) -> Bools:
+    @cached_property
+    def artist_hashes(self) -> dict[str, set[str]]:
+        """What a model's card would keep of each artist: their names, or their key."""
+        return {
+            key: set(map(artist_hash, self.names.get(key, [key])))
+            for key in set(self.artists.tolist())
+        }
+
+    def by_artists(self, hashes: frozenset[str]) -> Bools:
         """Which rows are by an artist that a model's card lists."""
-        artists, artist_of = np.unique(self.artists, return_inverse=True)
-        listed = [artist_hash(artist) in hashes for artist in artists.tolist()]
-        return np.array(listed, bool)[artist_of]
+        listed = {k for k, own in self.artist_hashes.items() if own & hashes}
+        return np.array([key in listed for key in self.artists.tolist()], bool)

@@ -14,12 +14,15 @@ from metalcore_model.evaluation.metrics import confusion_matrix, weighted_mean
 from metalcore_model.evaluation.splits import artist_weights
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Mapping, Sequence
+    from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
     from metalcore_model.arrays import Bools, Floats, Ints, Strings
     from metalcore_model.evaluation.examples import Examples
     from metalcore_model.model import Scores
     from metalcore_model.vocabulary import Taxonomy
+
+# A guess that leads every name of the album by less than this is a tie.
+MIN_DISAGREEMENT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,25 +133,25 @@ def line_up(
 
 
 def find_disagreements(
-    outcomes: Outcomes, albums: Iterable[Sequence[int]], taxonomy: Taxonomy
+    outcomes: Outcomes, albums: Sequence[Hashable], taxonomy: Taxonomy
 ) -> tuple[Disagreement, ...]:
-    """Which albums, given as rows of the examples, sound unlike their label.
+    """Which albums sound clearly unlike their label. Each example has an album key.
 
     The strongest contradiction comes first. A label that the model cannot give is
     no evidence of a mistake, so it is never listed.
     """
-    album_of = {row: album for album, rows in enumerate(albums) for row in rows}
-    groups: dict[tuple[int, int], list[int]] = defaultdict(list)
+    groups: dict[tuple[Hashable, int], list[int]] = defaultdict(list)
     labelled = zip(outcomes.rows.tolist(), outcomes.truth.tolist(), strict=True)
     for track, (row, truth) in enumerate(labelled):
-        if row in album_of and outcomes.known[truth]:
-            groups[album_of[row], truth].append(track)
+        if outcomes.known[truth]:
+            groups[albums[row], truth].append(track)
 
     found = []
     for (_, truth), tracks in groups.items():
         sound = outcomes.probabilities[tracks].mean(axis=0)
         guess = int(sound.argmax())
-        if not outcomes.accepted[tracks, guess].any():
+        accepted = outcomes.accepted[tracks].any(axis=0)
+        if sound[guess] - sound[accepted].max() >= MIN_DISAGREEMENT:
             label, sounds_like = outcomes.classes[truth], outcomes.classes[guess]
             found.append(
                 Disagreement(

@@ -19,13 +19,14 @@ from metalcore_model.evaluation.significance import accuracy_interval, mcnemar
 from metalcore_model.evaluation.splits import artist_weights
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterator, Mapping, Sequence
 
     from metalcore_model.arrays import Bools, Floats, Ints
     from metalcore_model.evaluation.examples import Examples
     from metalcore_model.evaluation.outcomes import Disagreement, Outcomes
     from metalcore_model.evaluation.significance import Interval, McNemar
     from metalcore_model.model import Scores
+    from metalcore_model.verdicts import Verdict
     from metalcore_model.vocabulary import Taxonomy
 
 _CONFIDENCE_STEPS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -79,6 +80,17 @@ class GateResult:
 
 
 @dataclass(frozen=True)
+class PooledResult:
+    """What tagging makes of the sound alone, once it is pooled over each band."""
+
+    accuracy: float  # of the best guess, however unsure
+    coverage: float  # the share that gets a subgenre
+    right: float  # the share that gets a right one
+    precision: float  # of those that get one, the share that is right
+    unacceptable: float  # the share that gets one that is not even a neighbour
+
+
+@dataclass(frozen=True)
 class Evaluation:
     model: str
     tracks: int
@@ -106,7 +118,8 @@ class Evaluation:
     counted_as: dict[str, str]  # a label -> the ancestor that stands for it
     outcomes: Outcomes
     gate: GateResult | None = None  # None where only the subgenres were scored
-    album_accuracy: float | None = None  # after blending each track with its album
+    album_accuracy: float | None = None  # of the best guess for each pooled album
+    pooled: PooledResult | None = None
     refitted_folds: int = 0  # 0: the model was used as it is
     left_out_artists: int = 0  # a model was trained on them
     left_out_tracks: int = 0
@@ -209,6 +222,32 @@ def evaluate_gate(
         auc=float(roc_auc_score(metal, scores.metal[rows], sample_weight=weights))
         if metal.any() and not metal.all()
         else math.nan,
+    )
+
+
+def evaluate_verdicts(
+    verdicts: Sequence[Verdict], result: Evaluation, taxonomy: Taxonomy
+) -> PooledResult:
+    """Score a verdict for each of the tracks that `result` scored."""
+    outcomes, weights = result.outcomes, result.outcomes.weights
+    column = {name: index for index, name in enumerate(outcomes.classes)}
+    tagged, right, near = np.zeros((3, len(verdicts)), bool)
+    for track, verdict in enumerate(verdicts):
+        ranked = verdict.candidates or verdict.scores
+        best = verdict.subgenre or max(ranked, key=ranked.__getitem__)
+        best, accepted = result.counted_as.get(best, best), outcomes.accepted[track]
+        tagged[track] = verdict.subgenre is not None
+        right[track] = accepted[column[best]]
+        near[track] = right[track] or any(
+            taxonomy.acceptable(outcomes.classes[name], best)
+            for name in np.flatnonzero(accepted)
+        )
+    return PooledResult(
+        accuracy=metrics.weighted_mean(right, weights),
+        coverage=metrics.weighted_mean(tagged, weights),
+        right=metrics.weighted_mean(tagged & right, weights),
+        precision=metrics.weighted_mean(right, weights * tagged),
+        unacceptable=metrics.weighted_mean(tagged & ~near, weights),
     )
 
 

@@ -5,7 +5,6 @@ from .comparison import compare as compare
 from .contest import Contest as Contest
 from .contest import hold_contest as hold_contest
 from .contest import objection as objection
-from .held_out import Album as Album
 from .held_out import Footing as Footing
 from .held_out import evaluate_models as evaluate_models
 from .methods import PRESETS as PRESETS

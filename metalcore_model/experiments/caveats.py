@@ -22,6 +22,15 @@ def left_out(model: str, examples: Examples, rows: Bools) -> Iterator[str]:
         yield f"Left out: {_by_artists(examples, rows)} that {model} was trained on."
 
 
+def gate_leaves_out(scored: Bools, wanted: Bools) -> Iterator[str]:
+    """Only where some tracks are left, as otherwise no figure is shown."""
+    if scored.any() and (tracks := int((wanted & ~scored).sum())):
+        yield (
+            f"The figures for the metal gate leave out {counted(tracks, 'track')}"
+            " by artists that it was trained on."
+        )
+
+
 def refitted(model: str, folds: int) -> str:
     return (
         f"{model} was trained in this library, so it was trained again"

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from metalcore_model.learn import FoldPrediction
     from metalcore_model.vocabulary import Taxonomy
 
+BASELINE = "zeror"
+
 _Task = tuple[str, int]  # a method's name, and a fold's position
 
 
@@ -161,7 +163,10 @@ def compare(
         # Recipes all learn the same labels, so the best can speak for them.
         if result is ranking[0] or result.name not in recipes:
             notes += caveats.unknown_labels(result.evaluation)
-    recalls = _mean_recalls([each.evaluation for each in ranking])
+    # The baseline ignores the sound, so it cannot say which subgenres are hard.
+    baselines = {name for name, (r, _) in recipes.items() if r.classifier == BASELINE}
+    listening = [each.evaluation for each in ranking if each.name not in baselines]
+    recalls = _mean_recalls(listening) if listening else ()
     return Comparison(_describe(folds), ranking, recalls, tuple(failures), tuple(notes))
 
 

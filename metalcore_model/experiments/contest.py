@@ -28,10 +28,13 @@ class Contest:
     footing: Footing  # the rival's
     left_out_artists: int
     test: McNemar
+    added_classes: tuple[str, ...]  # taught to the new model, and unknown to its rival
 
     @property
     def new_is_worse(self) -> bool:
-        return round(self.test.difference, 9) < 0
+        """A gap within chance is forgiven in a model that adds the user's classes."""
+        is_behind = round(self.test.difference, 9) < 0
+        return is_behind and (self.test.significant or not self.added_classes)
 
 
 def hold_contest(
@@ -54,7 +57,9 @@ def hold_contest(
     first = evaluate(new.name, training.scores, judged, taxonomy, counted_as=counted_as)
     second = evaluate(rival.name, scores, judged, taxonomy, counted_as=counted_as)
     left_out = training.evaluation.artists - first.artists
-    return Contest(first, second, rivals_footing, left_out, first.against(second))
+    added = tuple(label for label in new.card.tracks if label not in rival.labels)
+    test = first.against(second)
+    return Contest(first, second, rivals_footing, left_out, test, added)
 
 
 def objection(training: Training, contest: Contest | None) -> str | None:

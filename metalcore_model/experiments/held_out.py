@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -15,11 +16,10 @@ from metalcore_model.evaluation import (
     artist_folds,
     evaluate,
     evaluate_gate,
+    evaluate_verdicts,
     find_disagreements,
-    line_up,
 )
 from metalcore_model.experiments import caveats
-from metalcore_model.formats import counted
 from metalcore_model.learn import (
     Recipe,
     Tick,
@@ -28,13 +28,13 @@ from metalcore_model.learn import (
     no_tick,
     starting_point,
 )
-from metalcore_model.verdicts import blend_with_album
+from metalcore_model.verdicts import Policy, judge_by_sound
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Hashable, Sequence
 
     from metalcore_model.arrays import Bools
-    from metalcore_model.evaluation import Evaluation, Examples, Fold
+    from metalcore_model.evaluation import Evaluation, Examples, Fold, PooledResult
     from metalcore_model.model import Model, Scores
     from metalcore_model.vocabulary import Taxonomy
 
@@ -55,13 +55,6 @@ class HeldOut:
     fair: Bools  # for the subgenres
     gate_fair: Bools  # fewer after a refit, whose gate starts from the shipped one
     refitted_folds: int = 0
-
-
-@dataclass(frozen=True)
-class Album:
-    rows: Sequence[int]  # positions among the examples
-    seconds: Sequence[float]
-    blends: bool  # whether tagging would let its tracks sway each other
 
 
 def footing(
@@ -109,18 +102,21 @@ def evaluate_models(
     taxonomy: Taxonomy,
     *,
     library: str | None = None,
-    albums: Sequence[Album] = (),
+    albums: Sequence[Hashable] | None = None,
+    seconds: Sequence[float] | None = None,
     selected: Bools | None = None,
     tick: Tick = no_tick,
 ) -> Evaluation:
     """Evaluate the first model, with the second (if any) as its `versus`.
 
     Only the `selected` examples are scored, though a refit also learns from others.
-    An artist that is left out for one model is left out for both. `tick` follows
-    each refit.
+    An artist that is left out for one model is left out for both. `albums` holds a key
+    for each example, and `seconds` its length. `tick` follows each refit.
     """
     if selected is None:
         selected = np.ones(len(examples), bool)
+    albums = albums or range(len(examples))
+    seconds = seconds or [math.inf] * len(examples)
     fair = wanted = selected & examples.labelled
     held = [_hold_out(m, examples, wanted, taxonomy, library, tick) for m in models]
 
@@ -131,11 +127,7 @@ def evaluate_models(
         notes += caveats.left_out(model.name, examples, fair & ~each.fair)
         fair = fair & each.fair
     gate_rows = np.all([selected, *(each.gate_fair for each in held)], axis=0)
-    if unjudged := int((selected & ~gate_rows & (fair | ~wanted)).sum()):
-        notes.append(
-            f"The gate's figures leave out {counted(unjudged, 'track')}"
-            " by artists that it was trained on."
-        )
+    notes += caveats.gate_leaves_out(gate_rows, selected & (fair | ~wanted))
     judged = examples.labelled_only_on(fair)
     counted_as = ancestors_to_count(judged, [h.scores.labels for h in held], taxonomy)
 
@@ -149,19 +141,21 @@ def evaluate_models(
             min_confidence=model.min_confidence,
             counted_as=counted_as,
         )
-        if any(album.blends for album in albums):
-            blended = _with_albums(each.scores, albums, model.min_metal)
-            accuracy = line_up(blended, judged, taxonomy, counted_as).accuracy
-            result = replace(result, album_accuracy=accuracy)
-        album_rows = [album.rows for album in albums]
+        policy = Policy(taxonomy, model.min_confidence, model.min_metal)
+        by_album, by_band = (
+            _pool(each.scores, result, policy, bands, albums, seconds)
+            for bands in (None, examples.artists.tolist())
+        )
         results.append(
             replace(
                 result,
+                album_accuracy=by_album.accuracy,
+                pooled=by_band,
                 gate=evaluate_gate(each.scores, examples, model.min_metal, gate_rows),
                 refitted_folds=each.refitted_folds,
                 left_out_artists=examples.count_artists(wanted & ~fair),
                 left_out_tracks=int((wanted & ~fair).sum()),
-                disagreements=find_disagreements(result.outcomes, album_rows, taxonomy),
+                disagreements=find_disagreements(result.outcomes, albums, taxonomy),
             )
         )
         if each.refitted_folds:
@@ -200,11 +194,17 @@ def _hold_out(
     return refit(Recipe.of(model), taught, folds, taxonomy, tick)
 
 
-def _with_albums(scores: Scores, albums: Sequence[Album], min_metal: float) -> Scores:
-    subgenres = scores.subgenres.copy()
-    for album in albums:
-        if album.blends:
-            own = scores.take(np.array(album.rows))
-            blended = blend_with_album(own, album.seconds, min_metal)
-            subgenres[album.rows, :] = blended.subgenres
-    return replace(scores, subgenres=subgenres)
+def _pool(
+    scores: Scores,
+    result: Evaluation,
+    policy: Policy,
+    bands: Sequence[Hashable] | None,
+    albums: Sequence[Hashable],
+    seconds: Sequence[float],
+) -> PooledResult:
+    """Judge as tagging would, but with no genre tag, band table or label."""
+    verdicts = judge_by_sound(
+        scores, policy, bands=bands, albums=albums, seconds=seconds
+    )
+    scored = [verdicts[row] for row in result.outcomes.rows]
+    return evaluate_verdicts(scored, result, policy.taxonomy)

@@ -45,12 +45,10 @@ def predict_fold(
     """
     train, test = fold
     start = starting_point(examples, recipe)
-    learnt = np.zeros(len(test), bool)
-    if start.subgenres is not None:
-        learnt = examples.by_artists(start.artist_hashes)[test]
+    learnt = start.knows(examples)[test]
     fits = [
-        (rows, fit_subgenres(examples, train, recipe, taxonomy, base))
-        for rows, base in ((~learnt, start.subgenres), (learnt, start.blind))
+        (rows, fit_subgenres(examples, train, recipe, taxonomy, start, blind=blind))
+        for rows, blind in ((~learnt, False), (learnt, True))
         if rows.any()
     ]
     labels = sorted({label for _, stage in fits for label in stage.labels})
@@ -75,12 +73,12 @@ def cross_validate(
     Each row must be among one fold's test rows. Each fold's scores are calibrated on
     the other folds' alone.
     """
-    base_gate = starting_point(examples, recipe).gate
+    start = starting_point(examples, recipe)
     metal, music = np.zeros((2, len(examples)))
     predictions = []
     for train, test in folds:
         predictions.append(predict_fold(examples, recipe, (train, test), taxonomy))
-        gate = fit_gate(examples, train, base_gate)
+        gate = fit_gate(examples, train, start)
         metal[test], music[test] = gate.predict(examples.features[test])
         tick()
     raw = Scores(*join_folds(predictions, folds, len(examples)), metal, music)
@@ -99,7 +97,11 @@ def cross_validate(
     for train, test in folds:
         calibration = calibration_on(np.isin(outcomes.rows, train))
         calibrated[test] = calibration.apply(raw.subgenres[test])
-    overall = calibration_on(np.ones(len(outcomes.rows), bool))
+    # The encoder knows the base's artists too, so they cannot make a model surer.
+    new = ~start.knows(examples)[outcomes.rows]
+    overall = max(
+        map(calibration_on, (new, np.ones_like(new))), key=lambda c: c.temperature
+    )
     return replace(raw, subgenres=calibrated), overall
 
 

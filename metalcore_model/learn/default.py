@@ -22,8 +22,8 @@ _IMAGINED_EXAMPLES = 0.5
 # counts as often as a typical class, up to this many.
 _UNLABELLED_EXAMPLES = 5
 # A new class competes with classes that `base` learnt from far more examples, and
-# on unheard artists it would lose too often.
-_NEW_CLASS_ODDS = 2
+# on new artists it would lose too often.
+NEW_CLASS_ODDS = 2.0
 _FLOATS = [np.float64, np.float32]
 
 # Standard deviations of the prior: how far data may cheaply move each part.
@@ -51,6 +51,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
     new_spread : the same for a class that `base` lacks, or when there is no base.
     popularity : how much common classes are favoured, from 0 (not at all) to 1
         (as often as in the examples).
+    new_class_odds : how much a class that `base` lacks is favoured.
     """
 
     def __init__(
@@ -60,12 +61,14 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         spread: float = 1.0,
         new_spread: float = 3.0,
         popularity: float = 0.5,
+        new_class_odds: float = NEW_CLASS_ODDS,
     ) -> None:
         self.base = base
         self.keep_base_classes = keep_base_classes
         self.spread = spread
         self.new_spread = new_spread
         self.popularity = popularity
+        self.new_class_odds = new_class_odds
 
     def fit(
         self, X: Floats, y: Strings, sample_weight: Floats | None = None
@@ -105,7 +108,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         # The more classes are absent, the likelier that the labelling is partial.
         typical = min(np.median(seen[~absent]), _UNLABELLED_EXAMPLES) * absent.mean()
         commonness = np.log(np.where(absent, typical, seen) + _IMAGINED_EXAMPLES)
-        return self.popularity * commonness + np.log(_NEW_CLASS_ODDS) * ~known
+        return self.popularity * commonness + np.log(self.new_class_odds) * ~known
 
     def _starting_point(
         self, X: Floats, truth: Ints, weights: Floats

@@ -10,7 +10,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import artist_weights
-from metalcore_model.learn.default import DefaultClassifier
+from metalcore_model.learn.default import NEW_CLASS_ODDS, DefaultClassifier
 from metalcore_model.learn.estimators import make_classifier, make_selector
 from metalcore_model.model import DEFAULT_KIND, PASS, STOP, Stage
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from metalcore_model.arrays import Bools, Floats, Ints, Strings
     from metalcore_model.evaluation import Examples
     from metalcore_model.learn.recipe import Recipe
+    from metalcore_model.learn.starting_model import StartingPoint
     from metalcore_model.model import Gate, LinearClassifier
     from metalcore_model.vocabulary import Taxonomy
 
@@ -34,15 +35,27 @@ def fit_subgenres(
     rows: Ints,
     recipe: Recipe,
     taxonomy: Taxonomy,
-    base: Stage | None,
+    start: StartingPoint,
+    *,
+    blind: bool = False,
 ) -> Stage:
-    """Select features and fit the classifier on those `rows` that have a subgenre."""
+    """Select features and fit the classifier on those `rows` that have a subgenre.
+
+    So that no artist counts twice, `start` first forgets as large a share of its
+    labels as `rows` teach it again. A `blind` fit forgets them all.
+    """
     rows = rows[examples.labelled[rows]]
     if not len(rows):
         raise LabelError("testing on unheard artists needs subgenres for more artists")
     columns = _choose_columns(examples, rows, recipe)
     if recipe.classifier == DEFAULT_KIND:
-        return _fit_default(examples, rows, columns, recipe, taxonomy, base)
+        forgotten = 1 if blind else start.overlap(examples, rows)
+        default = DefaultClassifier(
+            start.forgetting(forgotten, columns),
+            keep_base_classes=not recipe.own_classes_only,
+            new_class_odds=NEW_CLASS_ODDS ** (1 - forgotten),
+        )
+        return _fit_default(default, examples, rows, columns, taxonomy)
 
     classifier = make_classifier(
         recipe.classifier,
@@ -60,19 +73,22 @@ def fit_subgenres(
     return Stage(recipe.classifier, classifier, columns)
 
 
-def fit_gate(examples: Examples, rows: Ints, base: Gate) -> Gate:
-    """Move `base` towards the user's idea of metal.
+def fit_gate(examples: Examples, rows: Ints, start: StartingPoint) -> Gate:
+    """Move the gate towards the user's idea of metal, by the artists new to it.
 
     Their library has no test tones, so what counts as music stays as it is.
     """
-    metal, columns = examples.metal[rows], base.metal.columns
+    rows = rows[~examples.by_artists(start.artist_hashes)[rows]]
+    base, metal = start.gate, examples.metal[rows]
     # One side alone says nothing of where the line is.
     if metal.all() or not metal.any():
         return base
-    weights = artist_weights(examples.artists[rows])
-    known = base.metal.knowledge(columns)
-    stage = fit_metal_stage(examples.features[rows], metal, weights, columns, known)
-    return replace(base, metal=stage)
+    weights, columns = artist_weights(examples.artists[rows]), base.metal.columns
+    table, known = (
+        examples.features[np.ix_(rows, columns)],
+        base.metal.knowledge(columns),
+    )
+    return replace(base, metal=fit_metal_stage(table, metal, weights, columns, known))
 
 
 def fit_metal_stage(
@@ -82,9 +98,12 @@ def fit_metal_stage(
     columns: Ints,
     base: LinearClassifier | None = None,
 ) -> Stage:
-    """Tell metal from other music, as if a library held as much of each."""
+    """Tell metal from other music, as if a library held as much of each.
+
+    `features` holds just the `columns` of the model's vector.
+    """
     classifier = DefaultClassifier(base, popularity=0)
-    classifier.fit(features[:, columns], np.where(metal, PASS, STOP), weights)
+    classifier.fit(features, np.where(metal, PASS, STOP), weights)
     return Stage(DEFAULT_KIND, classifier.linear_, columns)
 
 
@@ -110,26 +129,21 @@ def soften(
 
 
 def _fit_default(
+    classifier: DefaultClassifier,
     examples: Examples,
     rows: Ints,
     columns: Ints,
-    recipe: Recipe,
     taxonomy: Taxonomy,
-    base: Stage | None,
 ) -> Stage:
     subgenres = examples.subgenres[rows]
     classes = set(subgenres.tolist())
-    if base and not recipe.own_classes_only:
-        classes.update(base.labels)
+    if classifier.base and classifier.keep_base_classes:
+        classes.update(classifier.base.classes_.tolist())
     # An ancestor is right too, but teaching it would blur the finer class.
     lineages = {name: taxonomy.lineage(name) for name in classes}
     also = [examples.also[r].difference(lineages[examples.subgenres[r]]) for r in rows]
     weights = artist_weights(examples.artists[rows])
     repeats, labels, weights = soften(subgenres, also, weights, classes)
-    classifier = DefaultClassifier(
-        base.knowledge(columns) if base else None,
-        keep_base_classes=not recipe.own_classes_only,
-    )
     classifier.fit(examples.features[np.ix_(rows[repeats], columns)], labels, weights)
     return Stage(DEFAULT_KIND, classifier.linear_, columns)
 

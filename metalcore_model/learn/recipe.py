@@ -25,6 +25,7 @@ class Recipe:
     classifier: str = DEFAULT_KIND
     options: Mapping[str, int] = field(default_factory=dict)
     own_classes_only: bool = False
+    base: Model | None = None  # to start from, in place of the shipped model
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "features", "+".join(features.names_in(self.features)))

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from metalcore_model import features
+from metalcore_model.arrays import Bools, Ints
 from metalcore_model.evaluation import Examples
-from metalcore_model.features import NAME as DISCOGS
-from metalcore_model.features import SHIPPED, Encoder
+from metalcore_model.features import SHIPPED, Encoder, discogs
 from metalcore_model.learn.recipe import Recipe
 from metalcore_model.model import (
     DEFAULT_KIND,
     Gate,
     LinearClassifier,
-    Model,
     Stage,
     load_shipped,
     untrained_model,
@@ -51,33 +50,64 @@ class StartingPoint:
 
     name: str
     subgenres: Stage | None  # None if the recipe cannot build on it
-    blind: Stage | None  # the same as it was before it saw any artist's label
+    blind: (
+        LinearClassifier | None
+    )  # the same before it saw a label; None if it saw none
     gate: Gate
     min_metal: float
     artist_hashes: frozenset[str]
+    labelled_artists: int  # how many of them taught it the subgenres
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self.subgenres.labels if self.subgenres else ()
 
+    def knows(self, examples: Examples) -> Bools:
+        """Which rows are by artists whose subgenres it may have learnt."""
+        return examples.by_artists(self.artist_hashes if self.blind else frozenset())
+
+    def overlap(self, examples: Examples, rows: Ints) -> float:
+        """The share of its labelled artists that `rows` would teach it again."""
+        again = examples.count_artists(rows[self.knows(examples)[rows]])
+        return again and min(1, again / self.labelled_artists)
+
+    def forgetting(self, share: float, columns: Ints) -> LinearClassifier | None:
+        """Its classifier for `columns`, less a share of what labels taught it."""
+        stage, blind = self.subgenres, self.blind
+        if stage and blind and share:
+            taught = stage.classifier.to_arrays()
+            weights = share * blind.weights + (1 - share) * taught["weights"]
+            bias = share * blind.bias + (1 - share) * taught["bias"]
+            stage = replace(
+                stage, classifier=replace(blind, weights=weights, bias=bias)
+            )
+        return stage.knowledge(columns) if stage else None
+
 
 def starting_point(examples: Examples, recipe: Recipe) -> StartingPoint:
     """The Discogs styles for a recipe that uses them, and else the shipped model."""
     names = features.names_in(recipe.features)
-    base, blind = _discogs_base(examples) if DISCOGS in names else _shipped_base()
-    positions = examples.positions(base.features)
+    base, blind = recipe.base or _shipped(), None
     builds_on_it = (
         recipe.classifier == DEFAULT_KIND
         and recipe.select is None
-        and not {features.DEFAULT, DISCOGS}.isdisjoint(names)
+        and not {features.DEFAULT, discogs.NAME}.isdisjoint(names)
     )
+    if discogs.NAME in names:
+        (encoder,) = examples.only(discogs.NAME).sets
+        assert isinstance(encoder, Encoder)
+        base = untrained_model(encoder, base)
+    elif builds_on_it:
+        blind = style_prior(SHIPPED)
+    positions = examples.positions(base.features)
     return StartingPoint(
         base.name,
         base.subgenres.moved(positions) if builds_on_it else None,
-        blind.moved(positions) if builds_on_it else None,
+        blind,
         base.gate.moved(positions),
         base.min_metal,
         base.card.artist_hashes,
+        sum(base.card.artists.get(label, 0) for label in base.labels),
     )
 
 
@@ -89,15 +119,3 @@ def style_prior(encoder: Encoder) -> LinearClassifier:
         rows = [first_style + encoder.styles.index(style) for style in styles]
         weights[rows, column] = 1 / len(rows)
     return LinearClassifier(np.array([*_STYLES_OF]), weights, np.zeros(len(_STYLES_OF)))
-
-
-def _shipped_base() -> tuple[Model, Stage]:
-    columns = np.arange(len(SHIPPED.columns))
-    return _shipped(), Stage(DEFAULT_KIND, style_prior(SHIPPED), columns)
-
-
-def _discogs_base(examples: Examples) -> tuple[Model, Stage]:
-    (encoder,) = examples.only(DISCOGS).sets
-    assert isinstance(encoder, Encoder)
-    model = untrained_model(encoder, _shipped())
-    return model, model.subgenres

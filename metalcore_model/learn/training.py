@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.evaluation import Fold, artist_folds, evaluate, evaluate_gate
+from metalcore_model.evaluation import (
+    Fold,
+    ancestors_to_count,
+    artist_folds,
+    evaluate,
+    evaluate_gate,
+    line_up,
+)
 from metalcore_model.features import discogs
 from metalcore_model.formats import counted
 from metalcore_model.learn.calibration import beats_chance, choose_min_confidence
@@ -27,7 +34,6 @@ from metalcore_model.learn.thin_classes import (
     require_enough,
 )
 from metalcore_model.model import Card, Model, Scores
-from metalcore_model.vocabulary import artist_hash
 
 if TYPE_CHECKING:
     from metalcore_model.evaluation import Evaluation, Examples, GateResult
@@ -48,6 +54,7 @@ class Training:
     evaluation: Evaluation  # of those scores
     columns: tuple[str, ...]  # the names in the model's feature vector
     gate: GateResult  # out of fold, on the artists that its base has not learnt
+    gate_artists: int  # of other music, who adapted the gate; 0 if it is unchanged
 
     @property
     def beats_chance(self) -> bool:
@@ -73,29 +80,38 @@ def train(
     examples, thin = fold_thin_classes(examples, start.labels, taxonomy)
     folds = artist_folds(examples.subgenres, examples.artists)
     scores, calibration = cross_validate(examples, recipe, folds, taxonomy, tick)
-    threshold = choose_min_confidence(
-        evaluate(name, scores, examples, taxonomy).outcomes
-    )
+    counted_as = ancestors_to_count(examples, [scores.labels], taxonomy)
+    threshold = choose_min_confidence(line_up(scores, examples, taxonomy, counted_as))
     evaluation = evaluate(name, scores, examples, taxonomy, min_confidence=threshold)
 
     own = examples.only(recipe.needs)
     start, rows = starting_point(own, recipe), np.arange(len(own))
+    gate, new = fit_gate(own, rows, start), ~own.by_artists(start.artist_hashes)
+    gate_artists = 0 if gate is start.gate else own.count_artists(new & ~own.metal)
     model = Model(
         name=name,
         features=recipe.needs,
         feature_keys=tuple(each.key for each in own.sets),
         width=own.features.shape[1],
-        subgenres=fit_subgenres(own, rows, recipe, taxonomy, start.subgenres),
+        subgenres=fit_subgenres(own, rows, recipe, taxonomy, start),
         calibration=calibration,
-        gate=fit_gate(own, rows, start.gate),
+        gate=gate,
         min_confidence=threshold,
         min_metal=start.min_metal,
-        card=_card(examples, recipe, evaluation, start, library),
+        card=_card(examples, recipe, evaluation, start, gate_artists, library),
     )
     tick()
-    unheard = ~examples.by_artists(start.artist_hashes)
-    gate = evaluate_gate(scores, examples, start.min_metal, unheard)
-    return Training(model, examples, thin, folds, scores, evaluation, own.columns, gate)
+    return Training(
+        model,
+        examples,
+        thin,
+        folds,
+        scores,
+        evaluation,
+        own.columns,
+        evaluate_gate(scores, examples, start.min_metal, new),
+        gate_artists,
+    )
 
 
 def _card(
@@ -103,6 +119,7 @@ def _card(
     recipe: Recipe,
     evaluation: Evaluation,
     start: StartingPoint,
+    others: int,
     library: str | None,
 ) -> Card:
     artists = artists_by_subgenre(examples.subgenres, examples.artists)
@@ -114,7 +131,6 @@ def _card(
         "classification quality": evaluation.classification_quality,
         "commonest class": evaluation.majority,
     }
-    others = examples.count_artists(~examples.metal)
     origin = f"the {start.name} model" if start.subgenres else "nothing"
     return Card(
         description=f"Trained on a user's own labels, starting from {origin}",
@@ -131,8 +147,7 @@ def _card(
             *([discogs.LICENCE] if start.name == discogs.NAME else []),
         ),
         # The gate, at least, still holds what the base learnt from its artists.
-        artist_hashes=start.artist_hashes
-        | set(map(artist_hash, set(examples.artists.tolist()))),
+        artist_hashes=start.artist_hashes.union(*examples.artist_hashes.values()),
         calibrated=True,
         library=library,
     )

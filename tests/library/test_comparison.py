@@ -91,6 +91,7 @@ def test_methods_are_ranked_and_tested_against_the_best():
     best, worst = result.methods
     assert (best.name, best.against_best) == ("knn", None)
     assert worst.against_best.p == pytest.approx(2 / 2**9)
+    assert [each.recall for each in result.mean_recalls] == [1, 1]
     saved = json.loads(json.dumps(comparison_json(result), allow_nan=False))
     assert [each["accuracy"] for each in saved["methods"]] == pytest.approx([1, 0.5])
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -121,7 +122,7 @@ def adapt_gate(gate, X, metal):
     """Each row is by another artist."""
     rows = np.arange(len(X))
     examples = replace(labelled([""] * len(X)), features=X, metal=metal)
-    return fit_gate(examples, rows, gate)
+    return fit_gate(examples, rows, SimpleNamespace(gate=gate, artist_hashes=set()))
 
 
 def passed(gate, axes):

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 from unittest import mock
 
 import numpy as np
@@ -6,7 +6,7 @@ import pytest
 
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.experiments import Album, evaluate_models
+from metalcore_model.experiments import evaluate_models, held_out
 from metalcore_model.experiments.comparison import compare
 from metalcore_model.experiments.held_out import HeldOut
 from metalcore_model.experiments.methods import parse_method
@@ -114,17 +114,36 @@ def test_a_model_of_this_library_faces_new_artists_as_it_is(model):
     assert (result.refitted_folds, result.artists, result.accuracy) == (0, 4, 1)
 
 
-def test_album_context_is_reported_beside_the_tracks_own_accuracy(model):
-    examples = labelled(["a"] * 4, artists="xxxx")
+def with_scores(model, scores, examples, **options):
+    held = HeldOut(scores, *np.ones((2, len(examples)), bool))
+    with mock.patch.object(held_out, "_hold_out", return_value=held):
+        return evaluate_models([model], examples, TAXONOMY, **options)
+
+
+@pytest.mark.parametrize(("albums", "by_album"), [("wwww", 1), ("wxyz", 0.75)])
+def test_pooled_sound_is_reported_beside_the_tracks_own(model, albums, by_album):
     scores = scoring("ab", [[0.9, 0.1]] * 3 + [[0.4, 0.6]])
-    held = HeldOut(scores, *np.ones((2, 4), bool))
-    album = Album([0, 1, 2, 3], [300] * 4, blends=True)
-    with mock.patch(
-        "metalcore_model.experiments.held_out._hold_out", return_value=held
-    ):
-        result = evaluate_models([model], examples, TAXONOMY, albums=[album])
-        apart = evaluate_models(
-            [model], examples, TAXONOMY, albums=[replace(album, blends=False)]
-        )
-    assert (result.accuracy, result.album_accuracy) == (0.75, 1)
-    assert apart.album_accuracy is None
+    examples = labelled(["a"] * 4, artists="xxxx")
+    result = with_scores(model, scores, examples, albums=albums)
+    assert (result.accuracy, result.album_accuracy) == (0.75, by_album)
+    assert (result.pooled.accuracy, result.pooled.coverage) == (1, 1)
+
+
+def test_pooled_sound_knows_no_table_and_no_label(model):
+    """The shipped table lists Slayer, and the label is no secret either."""
+    scores = scoring(
+        ["doom metal", "thrash metal"],
+        [[0.99, 0.01]] * 2 + [[0.01, 0.99]] * 2,
+        metal=[1, 1, 1, 0.01],
+    )
+    artists = ["slayer", "slayer", "loud", "quiet"]
+    pooled = with_scores(model, scores, labelled(["thrash metal"] * 4, artists)).pooled
+    assert astuple(pooled) == pytest.approx((2 / 3, 2 / 3, 1 / 3, 1 / 2, 1 / 3))
+
+
+def test_no_note_cites_a_gate_that_has_no_figures(model):
+    examples = labelled(["a", "b"])
+    held = HeldOut(scoring("ab", np.eye(2)), np.ones(2, bool), np.zeros(2, bool))
+    with mock.patch.object(held_out, "_hold_out", return_value=held):
+        result = evaluate_models([model], examples, TAXONOMY)
+    assert "gate" not in " ".join(result.notes)

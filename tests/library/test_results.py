@@ -105,11 +105,20 @@ def test_disagreements_are_whole_albums_and_the_plainest_come_first():
     heavy, power, death = np.eye(3)
     sound = [heavy, heavy, death, power, power, death, (3 * death + heavy) / 4, death]
     outcomes = line_up(scoring([HEAVY, POWER, DEATH], sound), examples, TAXONOMY, {})
-    found = find_disagreements(outcomes, [[0, 1, 2], [3, 4], [5, 6], [7]], TAXONOMY)
+    found = find_disagreements(outcomes, "aaabbccd", TAXONOMY)
     assert [(each.rows, each.sounds_like, each.acceptable) for each in found] == [
         ((5, 6), DEATH, False),
         ((3, 4), POWER, True),
     ]
+
+
+def test_a_near_tie_is_no_disagreement():
+    scores = scoring([BLACK, DEATH, DOOM], [[0.3, 0.35, 0.35], [0.1, 0.42, 0.48]] * 2)
+    examples = labelled([BLACK] * 4, also=[[], [DEATH], [], []])
+    found = find_disagreements(
+        line_up(scores, examples, TAXONOMY, {}), "abcd", TAXONOMY
+    )
+    assert [each.rows for each in found] == [(3,)]
 
 
 NAMES = st.sampled_from([BLACK, DEATH, TECHNICAL, DOOM, STONER, "kvlt"])

@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 from metalcore_model import features
 from metalcore_model.errors import LabelError, ModelError
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.experiments import Footing, hold_contest
+from metalcore_model.experiments import Footing, hold_contest, objection
 from metalcore_model.experiments.held_out import footing
 from metalcore_model.learn import (
     NEVER_SURE,
     predict_fold,
-    starting_model,
 )
 from metalcore_model.learn.estimators import CLASSIFIERS
 from metalcore_model.learn.recipe import Recipe
@@ -118,12 +117,38 @@ def test_a_folds_own_labels_never_reach_its_predictions(recipe):
     assert first.features == second.features
 
 
-def test_artists_that_the_base_has_learnt_do_not_flatter_its_successor(monkeypatch):
+def test_artists_that_the_base_has_learnt_do_not_flatter_its_successor():
     examples = library({"death metal": 20, "doom metal": 20}, signal=0)
     memorised = trained(examples).model
     assert (guesses(memorised, examples) == examples.subgenres).mean() > 0.75
-    monkeypatch.setattr(starting_model, "_shipped", lambda: memorised)
-    assert trained(examples).evaluation.accuracy < 0.6
+    assert trained(examples, base=memorised).evaluation.accuracy < 0.6
+
+
+def test_artists_that_the_base_has_learnt_count_once():
+    kinds = {"death metal": 20, "doom metal": 20, NOT_METAL: 10}
+    examples, strangers = (library(kinds, signal=0.1, seed=seed) for seed in (0, 1))
+    once = trained(examples).model
+    twice = trained(examples, base=once).model
+    thrice = trained(examples, base=twice).model
+    first, second = (each.predict(strangers.features) for each in (twice, thrice))
+    assert second.subgenres == pytest.approx(first.subgenres)
+    assert second.metal == pytest.approx(once.predict(strangers.features).metal)
+
+
+def test_the_users_word_on_an_artist_that_the_base_has_learnt_still_counts():
+    examples = library({"death metal": 20, "doom metal": 20})
+    base = trained(examples).model
+    swapped = replace(examples, subgenres=examples.subgenres[::-1])
+    model = trained(swapped, base=base).model
+    assert (guesses(model, swapped) == swapped.subgenres).mean() > 0.9
+
+
+def test_a_card_knows_a_band_by_each_of_its_names():
+    examples = library({"djent": ["an id", "b"], "a": 2})
+    examples = replace(examples, names={"an id": ["Meshuggah", "メシュガー"]})
+    hashes = trained(examples).model.card.artist_hashes
+    assert artist_hash("メシュガー") in hashes and artist_hash("an id") not in hashes
+    assert examples.by_artists({artist_hash("MESHUGGAH")}).sum() == 3
 
 
 def test_the_card_inherits_the_shipped_artists_and_names_nobody(tmp_path):
@@ -265,6 +290,25 @@ def test_a_weaker_recipe_is_found_worse():
     assert hold_contest(poor, good.model, TAXONOMY).new_is_worse
     assert not hold_contest(good, poor.model, TAXONOMY).new_is_worse
     assert not hold_contest(good, good.model, TAXONOMY).new_is_worse
+
+
+@pytest.mark.parametrize(
+    ("p", "added", "reason"),
+    [
+        (0.73, ("djent",), None),
+        (0.73, (), "it is worse"),
+        (0.01, ("djent",), "it is worse"),
+    ],
+)
+def test_a_tie_goes_to_the_model_that_adds_the_users_classes(p, added, reason):
+    training = trained(library(CLASSES))
+    contest = hold_contest(training, SHIPPED, TAXONOMY)
+    assert contest.added_classes == ("cave music", "djent")
+    behind = replace(contest.test, difference=-0.02, p=p)
+    assert (
+        objection(training, replace(contest, test=behind, added_classes=added))
+        == reason
+    )
 
 
 def test_only_a_model_of_this_library_is_refitted_and_only_for_its_own_artists():

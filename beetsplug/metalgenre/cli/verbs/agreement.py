@@ -29,7 +29,7 @@ from beetsplug.metalgenre.labels.fields import (
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import Agreement, measure_agreement, pair_up
 from metalcore_model.formats import counted
-from metalcore_model.vocabulary import is_generic_metal, words
+from metalcore_model.vocabulary import is_filler_genre, words
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -88,7 +88,7 @@ def _names(field: str, values: Values, taxonomy: Taxonomy) -> Values:
     """Subgenres where there are any. Other genres are categories as they stand."""
     if subgenres := read_field(field, values, taxonomy).subgenres:
         return subgenres
-    specific = (value for value in values if not is_generic_metal(value))
+    specific = (value for value in values if not is_filler_genre(value))
     return tuple(filter(None, (" ".join(words(value)) for value in specific)))
 
 

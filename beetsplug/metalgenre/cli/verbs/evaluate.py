@@ -8,7 +8,6 @@ any other they are left out. Give --model twice to set two models side by side.
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections import defaultdict
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -34,18 +33,15 @@ from beetsplug.metalgenre.cli.terminal import (
     save_page,
 )
 from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
-from beetsplug.metalgenre.tagging.albums import is_one_work
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
-from metalcore_model.experiments import Album, evaluate_models
+from metalcore_model.experiments import evaluate_models
 from metalcore_model.formats import counted, percent
 from metalcore_model.report import codes, colour, evaluation_json
 from metalcore_model.vocabulary import artist_hash
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
-
-    from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.labels.collecting import Labelled
@@ -94,7 +90,11 @@ def run(context: Context, args: Namespace) -> None:
             examples,
             context.taxonomy,
             library=context.library_id,
-            albums=_albums(items, blend=context.settings.album_context),
+            albums=[
+                (item.album_id or -item.id, artist)
+                for item, artist in zip(items, examples.artists, strict=True)
+            ],
+            seconds=[item.length for item in items],
             selected=np.array([item.id in selected for item in items]),
             tick=advance,
         )
@@ -139,21 +139,6 @@ def _with_training_tracks(
             if item.id in selected or library.artists[row] in learnt
         ]
     )
-
-
-def _albums(items: list[Item], *, blend: bool) -> list[Album]:
-    """Each album. Singletons and the tracks of a compilation stand alone."""
-    groups: dict[object, list[int]] = defaultdict(list)
-    for row, item in enumerate(items):
-        groups[item.album_id or ("singleton", row)].append(row)
-    albums = []
-    for rows in groups.values():
-        tracks = [items[row] for row in rows]
-        if is_one_work(tracks):
-            albums.append(Album(rows, [track.length for track in tracks], blend))
-        else:
-            albums += [Album([row], [items[row].length], False) for row in rows]
-    return albums
 
 
 BAR_WIDTH = 10

@@ -233,10 +233,9 @@ def _confidence(training: Training) -> str:
 
 
 def _gate(training: Training) -> str:
-    examples, gate = training.examples, training.gate
-    others = examples.count_artists(~examples.metal)
+    others, gate = training.gate_artists, training.gate
     if not others:
-        return "The metal gate is unchanged: no track is labelled as other music."
+        return "The metal gate is unchanged: that takes new artists of both kinds."
     adapted = (
         f"The metal gate was adapted with other music by {counted(others, 'artist')}."
     )
