@@ -201,7 +201,8 @@ def _flac(read: Read, body: range) -> list[range]:
             break
         position += 4 + int.from_bytes(header[1:], "big")
         if header[0] & 0x80:  # the last block
-            return [stream_info, range(position, body.stop)]
+            frames = range(position, body.stop)
+            return [stream_info, frames] if position >= stream_info.stop else []
     return []
 
 

@@ -74,3 +74,9 @@ def test_spans_are_never_empty_or_outside_the_file(magic, parts):
     spans = audio_spans(lambda offset, count: data[offset:][:count], len(data))
     assert spans
     assert all(0 <= span.start < span.stop <= len(data) for span in spans)
+
+
+def test_a_flac_file_without_stream_info_counts_whole():
+    data = b"fLaC\x81" + bytes(100)
+    spans = audio_spans(lambda offset, count: data[offset:][:count], len(data))
+    assert spans == [range(len(data))]
