@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import av
+import numpy as np
 
 from metalcore_model.audio.payload import (
     StrPath,
@@ -51,6 +52,8 @@ LONGEST_PACKET_SECONDS = 40  # Monkey's Audio at its slowest setting comes near
 _MAX_READ_ERRORS = 100
 _END_CHECK_SECONDS = 2.0
 _TIMESTAMP_JUMP_SECONDS = 2.0
+_NEAR_ENOUGH_SECONDS = 1.5
+_MAX_GUESSES = 4
 
 
 class Demuxer:
@@ -145,13 +148,40 @@ class Demuxer:
             self._open()
 
     def _seek(self, time: float) -> bool:
-        self._at_start, self._position, self._jumps = False, 0.0, 0.0
+        """Go to `time`, or a little before it."""
+        self._at_start = False
         try:
+            if self._container.format.name == "flac" and self._seek_by_bytes(time):
+                return True
             tick = self._first_tick + int(time / self._tick)
             self._container.seek(tick, stream=self._stream)
         except (av.FFmpegError, ArithmeticError):
             return False
+        self._position = self._jumps = 0.0
         return True
+
+    def _seek_by_bytes(self, time: float) -> bool:
+        """Home in on a time in a FLAC file, whose frames say when they play.
+
+        FFmpeg would search for the very frame, which reads three times as much.
+        """
+        times, offsets = [0.0, self.claimed_duration()], [0, self._container.size]
+        aim, self._jumps = time - _NEAR_ENOUGH_SECONDS / 2, 0.0
+        for _ in range(_MAX_GUESSES):
+            if not times[0] < aim < times[1]:
+                break
+            offset = int(np.interp(aim, times, offsets))
+            self._container.seek(offset, unsupported_byte_offset=True)
+            # The first packet is the rest of a frame.
+            found = next(islice(self._read_on(), 1, None), None)
+            if found is None or found[2].pts is None:
+                break
+            end = found[1]
+            if 0 <= time - end <= _NEAR_ENOUGH_SECONDS:
+                return True
+            side = int(end > aim)
+            times[side], offsets[side] = end, offset
+        return False
 
     def _read_on(self) -> Iterator[tuple[float, float, av.Packet]]:
         """(start, end, packet) to the end of the file, stepping over damage."""

@@ -193,6 +193,29 @@ def test_three_hours_are_heard_throughout_but_hardly_read(tmp_path):
     assert all(distance(found, sum(halves) / 2) < distance(found, h) for h in halves)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_reads_of_a_flac_file_are_exact_however_its_bit_rate_varies(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    levels = rng.choice([0, 0.001, 1], 12).repeat(10 * 8000)
+    track = (levels * sounds.noise(120, 8000, seed)).astype(np.float32)
+    with AudioFile(sounds.write(tmp_path / "track.flac", track, 8000)) as audio:
+        assert audio.duration == pytest.approx(120)
+        for second in rng.integers(0, 120, 40):
+            error = audio.read(second, 1, 8000) - track[second * 8000 :][:8000]
+            assert np.abs(error).max() < 1e-4
+
+
+@linux_only
+def test_little_more_than_the_excerpts_is_read_from_a_flac_file(tmp_path):
+    music = np.stack([sounds.metal(index, 120) / 2 for index in (0, 1)])
+    path = sounds.write(tmp_path / "track.flac", music)
+    before = bytes_read()
+    with AudioFile(path) as audio:
+        for start in (30, 70, 110, 90, 50, 10):
+            audio.read(start, 4, 8000)
+    assert bytes_read() - before < 0.45 * path.stat().st_size
+
+
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
