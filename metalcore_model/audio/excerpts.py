@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,25 +35,47 @@ def sounding_excerpts(
     They never overlap. A track too short to hold them all comes back whole, as one
     excerpt. Raises `TooLittleSoundError` for under six seconds of sound.
     """
+    *_, all_of_them = growing_excerpts(
+        audio, first=count, count=count, seconds=seconds, rate=rate
+    )
+    return all_of_them
+
+
+def growing_excerpts(
+    audio: AudioFile, *, first: int, count: int, seconds: float, rate: int
+) -> Iterator[list[Floats]]:
+    """`first` excerpts, then one more each time, and lastly `sounding_excerpts`.
+
+    A caller that stops early saves decoding the rest. Once silence or damage turns up,
+    a few excerpts cannot stand for the track, so only the last list follows.
+    """
     wanted = count * seconds
     if audio.duration <= wanted:
         excerpts = without_silence([audio.read(0, wanted, rate)], rate)
     else:
-        centres = (np.arange(count) + 0.5) * audio.duration / count
-        excerpts = _read(audio, centres - seconds / 2, seconds, rate)
+        starts = (np.arange(count) + 0.5) * audio.duration / count - seconds / 2
+        pieces: dict[int, Floats] = {}
+        powers: dict[int, Floats] = {}
+        # Every other one first, so that half of them already span the track.
+        for index in (*range(1, count, 2), *reversed(range(0, count, 2))):
+            pieces[index] = audio.read(float(starts[index]), seconds, rate)
+            if max(first, len(pieces)) < count:
+                powers[index] = _block_powers(pieces[index], rate)
+                if len(pieces) >= first and _are_whole([*powers.values()], seconds):
+                    yield [pieces[i] for i in sorted(pieces)]
+        excerpts = without_silence([pieces[i] for i in range(count)], rate)
         if not _are_enough(excerpts, wanted, rate):
-            starts = _spread(_sounding_starts(audio, seconds, rate), count)
-            excerpts = _read(audio, starts, seconds, rate)
+            sounding = _spread(_sounding_starts(audio, seconds, rate), count)
+            excerpts = _read(audio, sounding, seconds, rate)
     require_sound(sum(map(len, excerpts)) / rate)
-    return _join_scraps(excerpts, MIN_SOUND_SECONDS * rate)
+    yield _join_scraps(excerpts, MIN_SOUND_SECONDS * rate)
 
 
 def without_silence(pieces: Sequence[Floats], rate: int) -> list[Floats]:
     """Each piece of one track, with its silent quarter-seconds cut out."""
     block = round(_BLOCK_SECONDS * rate)
-    powers = [_block_powers(piece, block) for piece in pieces]
-    loudest = max((power.max(initial=0) for power in powers), default=0)
-    floor = max(_SILENT_POWER, min(loudest, 1) * _SILENT_RATIO)
+    powers = [_block_powers(piece, rate) for piece in pieces]
+    floor = _silence_floor(powers)
     return [
         piece
         if (power > floor).all()
@@ -77,6 +99,17 @@ def _read(audio: AudioFile, starts: Floats, seconds: float, rate: int) -> list[F
     return without_silence(pieces, rate)
 
 
+def _are_whole(powers: list[Floats], seconds: float) -> bool:
+    """Whether excerpts with these blocks are complete, not faint and never silent."""
+    floor = _silence_floor(powers)
+    return all(
+        len(power) >= seconds // _BLOCK_SECONDS
+        and power.min() > floor
+        and power.mean() > _FAINT_POWER
+        for power in powers
+    )
+
+
 def _are_enough(excerpts: list[Floats], wanted: float, rate: int) -> bool:
     """False if much was silent, or all so faint that the music may lie elsewhere."""
     seconds = sum(map(len, excerpts)) / rate
@@ -85,8 +118,14 @@ def _are_enough(excerpts: list[Floats], wanted: float, rate: int) -> bool:
     )
 
 
-def _block_powers(samples: Floats, block: int) -> Floats:
+def _silence_floor(powers: list[Floats]) -> float:
+    loudest = max((power.max(initial=0) for power in powers), default=0)
+    return max(_SILENT_POWER, min(loudest, 1) * _SILENT_RATIO)
+
+
+def _block_powers(samples: Floats, rate: int) -> Floats:
     """Variance, because a constant offset makes no sound."""
+    block = round(_BLOCK_SECONDS * rate)
     padding = -len(samples) % block
     return np.pad(samples, (0, padding), mode="edge").reshape(-1, block).var(axis=1)
 

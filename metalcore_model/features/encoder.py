@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.audio import sounding_excerpts
+from metalcore_model.audio import growing_excerpts
 from metalcore_model.errors import ModelError, TooLittleSoundError
 from metalcore_model.features.feature_sets import FeatureSet
 
@@ -37,6 +37,9 @@ _WINDOW = np.hanning(FRAME).astype(np.float32) * FRAME  # undoes the normalising
 
 EXCERPT_SECONDS = 576 * HOP / RATE  # 9.216: three of the shipped encoder's patches
 
+_Patches = tuple[Floats, Floats]
+
+_FEWEST_EXCERPTS = 3
 _BATCH_FRAMES = 2048  # bounds the network's working memory
 _NEGLIGIBLE_FRAMES = 16
 _SMALLEST_PROBABILITY = 1e-7
@@ -53,7 +56,7 @@ class Description:
 
     name: str
     version: str
-    """Must change with the file, and with anything below except `seconds`."""
+    """Must change with the file, and with anything below except the last two."""
     file: Path
     mel_input: str
     embedding_output: str
@@ -72,6 +75,11 @@ class Description:
     """If set, each of `styles` is the highest of these scores of the network."""
     seconds: float = 60
     """The most to analyse of one track, in whole excerpts of 9.216 s."""
+    tolerance: float = 0
+    """Listening stops once the vector's expected error is under this share of it.
+
+    Either way it estimates the same mean, so the cache and models need not know.
+    """
 
 
 class Encoder(FeatureSet):
@@ -89,21 +97,30 @@ class Encoder(FeatureSet):
         )
 
     def extract(self, audio: AudioFile) -> Floats:
-        return self.describe(
-            sounding_excerpts(
-                audio, count=self.excerpts, seconds=EXCERPT_SECONDS, rate=RATE
-            )
-        )
+        """Stops listening once the other excerpts would hardly move the vector."""
+        # Holding each excerpt keeps its id its own.
+        encoded: dict[int, tuple[Floats, _Patches]] = {}
+        for excerpts in growing_excerpts(
+            audio,
+            first=_FEWEST_EXCERPTS,
+            count=self.excerpts,
+            seconds=EXCERPT_SECONDS,
+            rate=RATE,
+        ):
+            for excerpt in excerpts:
+                if id(excerpt) not in encoded:
+                    encoded[id(excerpt)] = excerpt, self.patches(excerpt)
+            parts = [encoded[id(excerpt)][1] for excerpt in excerpts]
+            vector = _mean(parts)
+            if self._has_settled(vector, parts):
+                break
+        return vector
 
     def describe(self, excerpts: Sequence[Floats]) -> Floats:
         """The vector of some 16 kHz mono excerpts, every instant weighing the same."""
-        heard = [self.patches(excerpt) for excerpt in excerpts]
-        if not any(len(weights) for _, weights in heard):
-            raise TooLittleSoundError("too short for the encoder")
-        vectors, weights = map(np.concatenate, zip(*heard, strict=True))
-        return np.average(vectors, axis=0, weights=weights).astype(np.float32)
+        return _mean([self.patches(excerpt) for excerpt in excerpts])
 
-    def patches(self, excerpt: Floats) -> tuple[Floats, Floats]:
+    def patches(self, excerpt: Floats) -> _Patches:
         """Each patch's vector, [patches, columns], and the frames it stands for.
 
         Rows have one length whatever the excerpt's, because the network hears a
@@ -120,6 +137,18 @@ class Encoder(FeatureSet):
         vectors = np.concatenate([self._run(mel[batch]) for batch in batches])
         patches = rows.reshape(-1, self.description.patch_frames)
         return vectors, (1 / np.bincount(rows.ravel())[patches]).sum(axis=1)
+
+    def _has_settled(self, vector: Floats, parts: Sequence[_Patches]) -> bool:
+        """Whether the mean of some excerpts is likely to be near that of them all.
+
+        The distance to expect is the standard error of a sample drawn without
+        replacement.
+        """
+        if len(parts) < _FEWEST_EXCERPTS:
+            return False
+        variance = np.var([_mean([part]) for part in parts], axis=0, ddof=1).sum()
+        error = np.sqrt(variance * (1 / len(parts) - 1 / self.excerpts))
+        return bool(error < self.description.tolerance * np.linalg.norm(vector))
 
     def _rows(self, frames: int) -> Ints:
         """The frame numbers in each row, [rows, frames of a row]."""
@@ -144,6 +173,13 @@ class Encoder(FeatureSet):
             styles = np.stack(best, axis=-1)
         vectors = np.concatenate([embedding, styles], axis=-1)
         return vectors.reshape(-1, len(self.columns))
+
+
+def _mean(parts: Sequence[_Patches]) -> Floats:
+    if not any(len(weights) for _, weights in parts):
+        raise TooLittleSoundError("too short for the encoder")
+    vectors, weights = map(np.concatenate, zip(*parts, strict=True))
+    return np.average(vectors, axis=0, weights=weights).astype(np.float32)
 
 
 def mel_power(samples: Floats) -> Floats:
@@ -208,5 +244,6 @@ SHIPPED = Encoder(
         patch_frames=192,
         patch_hop=192,
         patches_per_row=3,
+        tolerance=0.08,
     )
 )  # fmt: skip

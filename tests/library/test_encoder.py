@@ -90,6 +90,49 @@ def test_excerpts_find_the_sound_and_never_overlap(before, sound, after):
     assert np.ptp(places) / 8 > sound / 2
 
 
+class Played:
+    """A track of six parts of 12 s, which counts the excerpts that are read."""
+
+    duration = 72
+
+    def __init__(self, parts):
+        self.samples = np.concatenate(parts)
+        self.reads = 0
+
+    def read(self, start, seconds, rate):
+        self.reads += 1
+        return self.samples[round(start * rate) :][: round(seconds * rate)]
+
+
+def listen(parts, encoder=SHIPPED):
+    track = Played(parts)
+    return encoder.extract(track), track.reads
+
+
+THOROUGH = Encoder(replace(SHIPPED.description, tolerance=0))
+
+
+def test_listening_stops_early_when_the_excerpts_agree():
+    parts = [np.roll(sounds.metal(0, 12, RATE), 1000 * number) for number in range(6)]
+    (early, few), (full, six) = listen(parts), listen(parts, THOROUGH)
+    assert (few, six) == (3, 6)
+    assert distance(early, full) < SHIPPED.description.tolerance
+    assert SHIPPED.key == THOROUGH.key
+
+
+@pytest.mark.parametrize("odd_one", ["other music", "a pause"])
+def test_a_track_that_varies_is_heard_in_full(odd_one):
+    parts = [sounds.metal(0, 12, RATE)] * 6
+    pause = np.abs(np.arange(12 * RATE) - 6 * RATE) < RATE / 2
+    parts[3] = (
+        sounds.tone(12, rate=RATE) if odd_one == "other music" else ~pause * parts[3]
+    )
+    found, reads = listen(parts)
+    excerpts = sounding_excerpts(Played(parts), count=6, seconds=9.216, rate=RATE)
+    assert reads == 6
+    assert found == pytest.approx(SHIPPED.describe(excerpts), abs=1e-5)
+
+
 def test_the_seconds_analysed_are_part_of_the_key():
     brief = Encoder(replace(SHIPPED.description, seconds=20))
     assert (brief.excerpts, SHIPPED.excerpts) == (2, 6)
