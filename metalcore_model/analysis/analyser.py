@@ -155,6 +155,10 @@ class Analyser:
             flags += map(set(names).intersection(*known).__contains__, names)
         return np.array(flags, bool)
 
+    def moved(self, moves: Iterable[tuple[str | bytes, str | bytes]]) -> None:
+        """Tell the cache of (old, new) paths, in order, so `cached_vectors` follows."""
+        self._cache.rename([(_absolute(old), _absolute(new)) for old, new in moves])
+
     def prune(self, library: Iterable[str | bytes]) -> None:
         """Given all of a library's paths, forget tracks that left it 90 days ago.
 

@@ -135,6 +135,11 @@ class FeatureCache:
             if len(self._new_paths) > _MAX_UNSAVED:
                 self._forget_new()
 
+    def rename(self, moves: Sequence[tuple[bytes, bytes]]) -> None:
+        """Give each old path's entry to its new path, in order."""
+        self.commit()
+        self._attempt(lambda connection: _rename(connection, moves))
+
     def prune(self, present: Collection[bytes]) -> None:
         """Drop what no path of `present` has used, at any pruning, for 90 days."""
         self.commit()
@@ -228,6 +233,15 @@ class FeatureCache:
         if not self._warned:
             self._warned = True
             log.warning("cannot update the feature cache %s: %s", self._path, error)
+
+
+def _rename(db: sqlite3.Connection, moves: Sequence[tuple[bytes, bytes]]) -> _Rows:
+    with db:
+        for old, new in moves:
+            if old != new:
+                db.execute("DELETE FROM files WHERE path = ?", (new,))
+                db.execute("UPDATE files SET path = ? WHERE path = ?", (new, old))
+    return []
 
 
 def _prune(db: sqlite3.Connection, present: Collection[bytes], now: float) -> _Rows:

@@ -196,6 +196,17 @@ def test_cached_vectors_are_read_without_their_files(analyser, track, tmp_path):
     assert analyser.cached_vectors([], sets)[0].shape == (0, len(expected))
 
 
+def test_cached_vectors_follow_moves(analyser, track):
+    first, second, third, unknown = track(1), track(2), track(3), track(4)
+    list(analyser.analyse([first, second, third], STUNT))
+    moves = [(first, "aside"), ("aside", second), (second, second), (unknown, third)]
+    analyser.moved(moves)
+    vectors, found = analyser.cached_vectors([first, second, third, "aside"], STUNT)
+    assert found.tolist() == [False, True, False, False]
+    assert vectors[1, 0] == 1
+    assert one(analyser, second).features[0] == 2  # the file itself has the last word
+
+
 def test_a_stamp_changes_with_a_write_and_is_empty_without_a_file(track):
     path = track()
     before = stamp_of(path)
