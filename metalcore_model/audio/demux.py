@@ -149,10 +149,10 @@ class Demuxer:
 
     def _seek(self, time: float) -> bool:
         """Go to `time`, or a little before it."""
-        self._at_start = False
         try:
             if self._container.format.name == "flac" and self._seek_by_bytes(time):
                 return True
+            self._at_start = False
             tick = self._first_tick + int(time / self._tick)
             self._container.seek(tick, stream=self._stream)
         except (av.FFmpegError, ArithmeticError):
@@ -171,6 +171,7 @@ class Demuxer:
             if not times[0] < aim < times[1]:
                 break
             offset = int(np.interp(aim, times, offsets))
+            self._at_start = False
             self._container.seek(offset, unsupported_byte_offset=True)
             # The first packet is the rest of a frame.
             found = next(islice(self._read_on(), 1, None), None)
@@ -181,6 +182,7 @@ class Demuxer:
                 return True
             side = int(end > aim)
             times[side], offsets[side] = end, offset
+        self._rewind()  # Guessing leaves false entries in FFmpeg's index.
         return False
 
     def _read_on(self) -> Iterator[tuple[float, float, av.Packet]]:
