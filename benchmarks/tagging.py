@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from beetsplug.metalgenre.storage import media_fields
 from beetsplug.metalgenre.storage.tag_file import read_file, write_file
-from beetsplug.metalgenre.storage.tags import Tags
+from beetsplug.metalgenre.storage.tags import FIELDS, Tags
 from benchmarks.audio import FLOOR, decode_excerpts, write_track
 from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds, wall_seconds
@@ -85,7 +85,8 @@ def writing(track: Path) -> Iterator[Result]:
         counts = Path("/proc/self/io").read_text().split()
         return [int(count) / 1e6 for count in (counts[1], counts[3])]
 
-    media_fields.register()
+    for field in set(FIELDS) - set(MediaFile.fields()):
+        MediaFile.add_field(field, media_fields.descriptor(field))
     size, before = track.stat().st_size / 1e6, megabytes()
     write_file(read_file(str(track)), Tags(subgenre="doom metal"), [])
     for verb, old, new in zip(("read", "written"), before, megabytes(), strict=True):

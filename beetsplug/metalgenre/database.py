@@ -14,12 +14,12 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from beets.dbcore.pathutils import normalize_path_for_db
 from beets.dbcore.query import InQuery
 from beets.dbcore.types import MULTI_VALUE_DSV
-from beets.library import Item
 
 if TYPE_CHECKING:
-    from beets.library import Library
+    from beets.library import Item, Library
 
     from metalcore_model.vocabulary import Credit
 
@@ -129,7 +129,9 @@ def with_album_mates(lib: Library, tracks: Collection[Track]) -> list[Track]:
 
 def tracks_at(lib: Library, paths: Iterable[bytes]) -> list[Track]:
     with lib.music_dir_context():
-        stored = {form for path in paths for form in (path, _path_as_stored(path))}
+        stored = {
+            form for path in paths for form in (path, normalize_path_for_db(path))
+        }
     return read_tracks(lib, "path", stored)
 
 
@@ -147,10 +149,30 @@ def fetch_items(lib: Library, ids: Iterable[int | None]) -> Iterator[Item]:
         yield from lib.items(InQuery("id", chunk))
 
 
-def distinct_values(lib: Library, column: str) -> list[str]:
-    """The texts in a column of the tracks, such as every artist."""
+def credits(lib: Library) -> list[tuple[str, str, int | None, int | None]]:
+    """Each artist and album artist: name, MusicBrainz id, and album or singleton."""
     with lib.transaction() as tx:
-        return [row[0] for row in tx.query(f"SELECT DISTINCT {column} FROM items")]
+        rows = tx.query(
+            "SELECT DISTINCT artist, mb_artistid, albumartist, mb_albumartistid,"
+            " album_id, CASE WHEN album_id IS NULL THEN id END FROM items"
+        )
+    return [
+        (row[name] or "", row[name + 1] or "", row[4], row[5])
+        for row in rows
+        for name in (0, 2)
+    ]
+
+
+def any_track_has(lib: Library, key: str, value: str) -> bool:
+    with lib.transaction() as tx:
+        statement = "SELECT 1 FROM item_attributes WHERE key = ? AND value = ? LIMIT 1"
+        return bool(tx.query(statement, (key, value)))
+
+
+def outside_changes(lib: Library) -> int:
+    """A number that changes whenever another process stores something."""
+    with lib.transaction() as tx:
+        return tx.query("PRAGMA data_version")[0][0]
 
 
 def flexible_field_names(lib: Library) -> set[str]:
@@ -161,11 +183,11 @@ def flexible_field_names(lib: Library) -> set[str]:
     return {row[0] for row in rows}
 
 
-def flexible_values(lib: Library, keys: Sequence[str]) -> list[tuple[str, Any]]:
-    """Each different value that tracks have in these fields, after its field."""
+def flexible_values(lib: Library, keys: Sequence[str]) -> list[Any]:
+    """Each different value that tracks have in these fields."""
     with lib.transaction() as tx:
-        statement = "SELECT DISTINCT key, value FROM item_attributes WHERE key IN"
-        return list(map(tuple, tx.query(f"{statement} ({_slots(keys)})", keys)))
+        statement = "SELECT DISTINCT value FROM item_attributes WHERE key IN"
+        return [row[0] for row in tx.query(f"{statement} ({_slots(keys)})", keys)]
 
 
 def having_clause(
@@ -236,10 +258,6 @@ def _slots(values: Sequence[Any]) -> str:
 @lru_cache(maxsize=4096)
 def _split(genres: str | None) -> tuple[str, ...]:
     return tuple(MULTI_VALUE_DSV.from_sql(genres))
-
-
-def _path_as_stored(path: bytes) -> bytes:
-    return Item._fields["path"].to_sql(path)
 
 
 def _absolute(lib: Library, stored: bytes | str | None) -> str:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from beets import logging, ui
 from beets.dbcore.query import FieldQuery, NumericQuery
-from beets.library import Album
+from beets.dbcore.types import FLOAT, MULTI_VALUE_DSV
+from beets.library import Album, Item
 
-from beetsplug.metalgenre import settings
-from beetsplug.metalgenre.storage.tags import ITEM_TYPES
+from beetsplug.metalgenre import database, settings
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -32,7 +32,7 @@ def use_library(lib: Library) -> None:
 
 
 def load_taxonomy() -> Taxonomy:
-    return _taxonomy(settings.taxonomy_file())
+    return _taxonomy(settings.read_option("taxonomy"))
 
 
 @lru_cache(maxsize=1)
@@ -46,12 +46,24 @@ def _taxonomy(user_file: Path | None) -> Taxonomy:
         raise ui.UserError(str(error)) from error
 
 
+def family_of(model: Item | Album) -> str:
+    """The field `subgenre_family`. It is computed, so it is never out of date."""
+    if isinstance(model, Album):
+        name = model.get("album_subgenre")
+    else:
+        name = model.get("subgenre", with_album=False)
+    if not name:
+        return ""
+    taxonomy = load_taxonomy()
+    return taxonomy.family(taxonomy.normalise(name.partition(";")[0]))
+
+
 class TrackQuery(FieldQuery[str]):
     """Matches a track by its own fields, and an album by any of its tracks."""
 
     library: ClassVar[Library | None] = None
-    keys: ClassVar[tuple[str, ...]]
-    selection: ClassVar[str] = "items.id IN ({})"
+    keys: tuple[str, ...]
+    selects_albums: ClassVar[bool] = False
 
     def accepts(self, value: Any) -> bool:
         raise NotImplementedError
@@ -66,23 +78,30 @@ class TrackQuery(FieldQuery[str]):
     def clause(self) -> tuple[str | None, Sequence[Any]]:
         if self.library is None:
             return None, ()
-        ours = f"FROM item_attributes WHERE key IN ({_slots(self.keys)})"
-        with self.library.transaction() as tx:
-            rows = tx.query(f"SELECT DISTINCT key, value {ours}", self.keys)
-        values = [value for key, value in rows if self._accepts_stored(key, value)]
+        stored = database.flexible_values(self.library, self.keys)
+        values = [text for text in stored if text and self.accepts(self.parse(text))]
         if not values:
             self.explain_no_match()
         if len(values) > MAX_SQL_VALUES:
             return None, ()
-        tracks = f"SELECT entity_id {ours} AND value IN ({_slots(values)})"
-        return self.selection.format(tracks), [*self.keys, *values]
+        return database.having_clause(self.keys, values, albums=self.selects_albums)
+
+    def parse(self, stored: str) -> Any:
+        return stored
 
     def explain_no_match(self) -> None:
         pass
 
-    def _accepts_stored(self, key: str, stored: Any) -> bool:
-        value = ITEM_TYPES[key].from_sql(stored) if key in ITEM_TYPES else stored
-        return bool(value) and self.accepts(value)
+
+class TextQuery(TrackQuery):
+    """Matches part of a text in any case, as beets does with any other field."""
+
+    def __init__(self, field_name: str, pattern: str, fast: bool = True) -> None:
+        super().__init__(field_name, pattern, fast)
+        self.keys = (field_name,)
+
+    def accepts(self, value: str) -> bool:
+        return self.pattern.lower() in value.lower()
 
 
 class NameQuery(FieldQuery[str]):
@@ -122,8 +141,11 @@ class NameQuery(FieldQuery[str]):
 
 
 class SubgenreQuery(NameQuery, TrackQuery):
-    keys: ClassVar[tuple[str, ...]] = ("subgenre",)
+    keys: tuple[str, ...] = ("subgenre",)
     match = TrackQuery.match
+
+    def parse(self, stored: str) -> list[str]:
+        return MULTI_VALUE_DSV.from_sql(stored)
 
 
 class AlternativesQuery(SubgenreQuery):
@@ -146,20 +168,15 @@ class ConfidenceQuery(TrackQuery):
         super().__init__(field_name, pattern, fast)
         self._range = NumericQuery(field_name, pattern)
 
+    def parse(self, stored: str) -> float:
+        return FLOAT.from_sql(stored)
+
     def accepts(self, value: float) -> bool:
         return self._range.match({self.field_name: value})  # type: ignore[arg-type]
 
 
-def _slots(values: Sequence[Any]) -> str:
-    return ",".join("?" * len(values))
-
-
 def _for_albums(query: type[TrackQuery]) -> type[TrackQuery]:
-    selection = (
-        "albums.id IN "
-        "(SELECT album_id FROM items WHERE album_id IS NOT NULL AND id IN ({}))"
-    )
-    return type(f"Album{query.__name__}", (query,), {"selection": selection})
+    return type(f"Album{query.__name__}", (query,), {"selects_albums": True})
 
 
 _TRACK_QUERIES: dict[str, type[TrackQuery]] = {
@@ -167,6 +184,9 @@ _TRACK_QUERIES: dict[str, type[TrackQuery]] = {
     "subgenre_alternatives": AlternativesQuery,
     "subgenre_confidence": ConfidenceQuery,
     "subgenre_family": FamilyQuery,
+    "subgenre_source": TextQuery,
+    "subgenre_status": TextQuery,
+    "subgenre_basis": TextQuery,
     "sounds_like": SoundsLikeQuery,
 }
 ITEM_QUERIES = {**_TRACK_QUERIES, "album_subgenre": NameQuery}

@@ -2,106 +2,110 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import confuse
 from beets import config, ui
 
 from metalcore_model.processes import usable_cores
 
 MAX_JOBS = 256
-GENRE_MODES = ("keep", "fill", "add")
-
-DEFAULTS: dict[str, Any] = {
-    "auto": True,
-    "model": None,
-    "min_confidence": None,
-    "metal_only": True,
-    "album_context": True,
-    "use_genres": True,
-    "write_linked": False,
-    "genres": "keep",
-    "genre_alternatives": False,
-    "taxonomy": None,
-    "jobs": None,
-}
+SHIPPED_TABLE = "shipped"
 
 
 class Settings(NamedTuple):
-    auto: bool
-    model: str | None
-    min_confidence: float | None
-    metal_only: bool
-    album_context: bool
-    use_genres: bool
-    write_linked: bool
-    genres: str
-    genre_alternatives: bool
-    taxonomy: Path | None
-    jobs: int
+    auto: bool = True
+    model: str | None = None
+    min_confidence: float | None = None
+    metal_only: bool = True
+    album_context: bool = True
+    band_context: bool = True
+    use_genres: bool = True
+    bands: tuple[str, ...] = (SHIPPED_TABLE,)
+    write_linked: bool = False
+    genres: str = "keep"
+    genre_from: str = "album"
+    genre_alternatives: bool = False
+    taxonomy: Path | None = None
+    jobs: int | None = None
+
+    @property
+    def workers(self) -> int:
+        return self.jobs or usable_cores()
+
+
+DEFAULTS: dict[str, Any] = {**Settings()._asdict(), "bands": [SHIPPED_TABLE]}
+
+
+class _Allowed(confuse.Template):
+    """A value that passes a test. Words may be in any case."""
+
+    def __init__(self, allowed: str, is_valid: Callable[[Any], bool]) -> None:
+        super().__init__()
+        self.allowed, self.is_valid = allowed, is_valid
+
+    def convert(self, value: Any, view: confuse.ConfigView) -> Any:
+        folded = value.lower() if isinstance(value, str) else value
+        if not self.is_valid(folded):
+            self.fail(f"must be {self.allowed}, not {value!r}", view)
+        return folded
+
+
+class _NameOrFile(confuse.Template):
+    """A name as it stands, or a path made absolute as beets' other paths are."""
+
+    def __init__(self, is_file: Callable[[str], bool]) -> None:
+        super().__init__()
+        self.is_file = is_file
+
+    def convert(self, value: Any, view: confuse.ConfigView) -> str:
+        text = view.as_str()
+        return view.as_filename() if self.is_file(text) else text
+
+
+class _OneOrMore(confuse.Template):
+    def __init__(self, each: confuse.Template) -> None:
+        super().__init__()
+        self.each = each
+
+    def convert(self, value: Any, view: confuse.ConfigView) -> tuple[Any, ...]:
+        views = view.sequence() if isinstance(value, list | tuple) else [view]
+        return tuple(each.get(self.each) for each in views)
+
+
+def _one_of(*words: str) -> _Allowed:
+    return _Allowed(f"{', '.join(words[:-1])} or {words[-1]}", words.__contains__)
+
+
+def _is_model_file(text: str) -> bool:
+    from metalcore_model.model import is_model_path
+
+    return is_model_path(text)
+
+
+_SWITCH = _Allowed("yes or no", lambda value: isinstance(value, bool))
+_TEMPLATES: dict[str, confuse.Template] = {
+    **{name: _SWITCH for name, value in DEFAULTS.items() if isinstance(value, bool)},
+    "model": _NameOrFile(_is_model_file),
+    "min_confidence": _Allowed(
+        "a number from 0 to 1",
+        lambda value: type(value) in (int, float) and 0 <= value <= 1,
+    ),
+    "bands": _OneOrMore(_NameOrFile(lambda text: text.lower() != SHIPPED_TABLE)),
+    "genres": _one_of("keep", "fill", "add", "replace"),
+    "genre_from": _one_of("album", "track"),
+    "taxonomy": confuse.Path(),
+    "jobs": _Allowed(
+        f"a whole number from 1 to {MAX_JOBS}",
+        lambda value: type(value) is int and 1 <= value <= MAX_JOBS,
+    ),
+}
 
 
 def read_settings() -> Settings:
     """Every option, checked. A wrong one raises an error that says what is allowed."""
-    _refuse_unknown_options()
-    switches = {
-        name: switch(name)
-        for name, default in DEFAULTS.items()
-        if isinstance(default, bool)
-    }
-    genres = _checked(
-        "genres", "keep, fill or add", lambda mode: str(mode).lower() in GENRE_MODES
-    )
-    min_confidence = _checked(
-        "min_confidence",
-        "a number from 0 to 1",
-        lambda value: type(value) in (int, float) and 0 <= value <= 1,
-    )
-    jobs = _checked(
-        "jobs",
-        f"a whole number from 1 to {MAX_JOBS}",
-        lambda value: type(value) is int and 1 <= value <= MAX_JOBS,
-    )
-    return Settings(
-        model=_model(),
-        min_confidence=min_confidence,
-        genres=genres.lower(),
-        taxonomy=taxonomy_file(),
-        jobs=jobs or usable_cores(),
-        **switches,
-    )
-
-
-def switch(name: str) -> bool:
-    return bool(_checked(name, "yes or no", lambda value: isinstance(value, bool)))
-
-
-def taxonomy_file() -> Path | None:
-    if _checked("taxonomy", "the path of a YAML file", _is_text) is None:
-        return None
-    return config["metalgenre"]["taxonomy"].as_path()
-
-
-def _model() -> str | None:
-    """A name as it stands, or a path made absolute as beets' other paths are."""
-    model = _checked("model", "a model's name or the path of its file", _is_text)
-    if model and (os.sep in model or model.endswith(".mgmodel")):
-        return config["metalgenre"]["model"].as_filename()
-    return model
-
-
-def _checked(name: str, allowed: str, is_valid: Callable[[Any], bool]) -> Any:
-    value = config["metalgenre"][name].get()
-    if value is None:
-        return DEFAULTS[name]
-    if not is_valid(value):
-        raise ui.UserError(f"metalgenre.{name} must be {allowed}, not {value!r}")
-    return value
-
-
-def _refuse_unknown_options() -> None:
     from difflib import get_close_matches
 
     for name in config["metalgenre"].keys():  # noqa: SIM118 (a view, not a dict)
@@ -110,7 +114,17 @@ def _refuse_unknown_options() -> None:
             raise ui.UserError(
                 f"metalgenre has no option {name!r}; try {', '.join(choices)}"
             )
+    return Settings(*map(read_option, Settings._fields))
 
 
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip())
+def read_option(name: str) -> Any:
+    template = confuse.Optional(_TEMPLATES[name], Settings._field_defaults[name])
+    try:
+        return config["metalgenre"][name].get(template)
+    except confuse.ConfigError as error:
+        raise ui.UserError(str(error)) from error
+
+
+def is_chosen(name: str) -> bool:
+    """Whether the user has set the option, be it to its default."""
+    return len(list(config["metalgenre"][name].resolve())) > 1

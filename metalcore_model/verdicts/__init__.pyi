@@ -6,10 +6,6 @@ from .old_pooling import blend_with_album as blend_with_album
 from .pooling import Album as Album
 from .pooling import Track as Track
 from .pooling import band_sample as band_sample
-from .questions import Doubt as Doubt
-from .questions import Question as Question
-from .questions import ask_about as ask_about
-from .questions import asking_order as asking_order
 from .similarity import cosine_similarity as cosine_similarity
 from .similarity import mean_point as mean_point
 from .similarity import same_recording as same_recording

@@ -5,12 +5,15 @@ from __future__ import annotations
 import argparse
 import importlib
 import io
+import re
 import sqlite3
 import sys
-from typing import TYPE_CHECKING
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, NamedTuple
 
-from beets import ui
+from beets import plugins, ui
 
+from beetsplug.metalgenre.cli import terminal
 from beetsplug.metalgenre.cli.terminal import plain, warn
 from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.settings import read_settings
@@ -24,55 +27,113 @@ if TYPE_CHECKING:
 COMMAND = "beet metalgenre"
 INTERRUPTED = 130
 
-# Each is a module in verbs/, with `add_options` and `run`.
-VERBS = {
-    "tag": "predict subgenres, store them and write them (the default)",
-    "undo": "take back what the plugin wrote",
-    "explain": "show why a track got its verdict",
-    "review": "label the most informative albums, one key each",
-    "train": "fit a model on your own labels",
-    "evaluate": "score a model against your own labels",
-    "compare": "cross-validate several methods on the same folds",
-    "agreement": "measure how far several label fields agree",
-    "map": "lay the library out on a self-organising map",
-    "features": "export a feature set as CSV or ARFF",
-    "models": "list, show, use, add and remove models",
+
+class Verb(NamedTuple):
+    module: str  # in verbs/, with `add_options` and `run`
+    job: str
+
+
+GROUPS = {
+    "sort a collection": {
+        "tag": Verb("tag", "give tracks their subgenres (the default)"),
+        "status": Verb("status", "show where things stand, and what is left to do"),
+        "undo": Verb("undo", "take back what the plugin wrote"),
+    },
+    "correct it": {
+        "set": Verb("set_label", "give tracks a subgenre of your own"),
+        "unset": Verb("unset_label", "hand tracks back to the model"),
+        "review": Verb("review", "settle the unsure bands, one key each"),
+        "explain": Verb("explain", "show why a track got its verdict"),
+    },
+    "explore it": {
+        "similar": Verb("more_like_this", "list what sounds most like some tracks"),
+        "map": Verb("map", "lay the library out by its sound"),
+        "taxonomy": Verb("name_tree", "list the subgenres and their spellings"),
+    },
+    "teach and measure": {
+        "train": Verb("train", "fit a model on your own labels"),
+        "models": Verb("models", "list, show, use, add and remove models"),
+        "evaluate": Verb("evaluate", "score a model against your own labels"),
+        "compare": Verb("compare", "rank several methods on the same tracks"),
+        "agreement": Verb("agreement", "measure how far label fields agree"),
+        "features": Verb("export", "export a feature set as CSV or ARFF"),
+    },
 }
-MODULES = {"features": "export"}
-WITHOUT_QUERY = ("models",)
+VERBS = {name: verb for group in GROUPS.values() for name, verb in group.items()}
+WITHOUT_QUERY = ("models", "taxonomy")
+# What people try before they have read the list of verbs.
+GUESSES = {
+    **dict.fromkeys(("list", "ls", "info", "show", "stats", "check"), "status"),
+    **dict.fromkeys(("remove", "rm", "reset", "revert", "clear", "untag"), "undo"),
+    **dict.fromkeys(("modify", "label", "fix", "correct"), "set"),
+    **dict.fromkeys(("run", "analyse", "analyze", "scan", "update", "write"), "tag"),
+    **dict.fromkeys(("genres", "subgenres"), "taxonomy"),
+    **dict.fromkeys(("version", "usage"), "help"),
+    "pretend": "--pretend",
+    "dry-run": "--pretend",
+    "eval": "evaluate",
+}
 
 
 def run(lib: Library, words: list[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # "Mgła" in an ASCII pipe
     try:
-        failures = _run_verb(lib, words)
-    except MetalgenreError as error:
-        raise ui.UserError(plain(str(error))) from error
-    except sqlite3.Error as error:
-        raise ui.UserError(f"cannot use the library database: {error}") from error
-    except KeyboardInterrupt:
+        if _run_verb(lib, words):
+            raise SystemExit(1)
+    except (KeyboardInterrupt, MetalgenreError, SystemExit, sqlite3.Error) as error:
+        # beets sends this only after success, and it is when players are told.
+        plugins.send("cli_exit", lib=lib)
+        raise _as_exit(error) from None
+
+
+def _as_exit(error: BaseException) -> BaseException:
+    if isinstance(error, KeyboardInterrupt):
         # beets would exit with 0, and a script could not tell.
         warn("interrupted; finished work is kept")
-        raise SystemExit(INTERRUPTED) from None
-    if failures:
-        raise SystemExit(1)
+        return SystemExit(INTERRUPTED)
+    if isinstance(error, sqlite3.Error):
+        return ui.UserError(f"cannot use the library database: {error}")
+    return error if isinstance(error, SystemExit) else ui.UserError(plain(error))
 
 
 def _run_verb(lib: Library, words: list[str]) -> int:
     """Returns the number of failures that the verb reported and went past."""
+    if words[:1] == ["help"]:
+        words = [*(word for word in words[1:2] if word in VERBS), "--help"]
     if words and words[0] in VERBS:
-        verb, words = words[0], words[1:]
-        parser = _parser(verb)
+        verb = words[0]
+        args = _parse(_parser(verb), words[1:], takes_query=verb not in WITHOUT_QUERY)
     else:
-        verb, parser = "tag", overview()
-    args = _parse(parser, words, takes_query=verb not in WITHOUT_QUERY)
+        verb, args = "tag", _parse(overview(), words, takes_query=True)
+        _refuse_mistyped_verb(lib, args.query)
+
     settings = read_settings()
     if jobs := getattr(args, "jobs", None):
         settings = settings._replace(jobs=jobs)
-    with Context(lib, settings) as context:
+    with Context(lib, settings, terminal) as context:
         _module(verb).run(context, args)
     return context.failures
+
+
+def _refuse_mistyped_verb(lib: Library, query: list[str]) -> None:
+    """Taken for a query, it would tag whatever it happens to match."""
+    if not query or not query[0].replace("-", "").isalpha():
+        return
+    word, names = query[0].lower(), [*VERBS, "help"]
+    anagrams = [name for name in names if sorted(name) == sorted(word)]
+    close = [*anagrams, *get_close_matches(word, names, n=1, cutoff=0.75)]
+    search = f"To tag what matches the word, run `{COMMAND} tag {query[0]}`"
+    if query[0] in names:
+        raise MetalgenreError(f"the verb {word!r} must come first. {search}")
+    if meant := GUESSES.get(word) or next(iter(close), None):
+        raise MetalgenreError(
+            f"there is no verb {query[0]!r}; did you mean {meant!r}? {search}"
+        )
+    if len(query) == 1 and not lib.items(query):
+        raise MetalgenreError(
+            f"no tracks match {query[0]!r}, and it is no verb: see `{COMMAND} --help`"
+        )
 
 
 def overview() -> argparse.ArgumentParser:
@@ -80,13 +141,22 @@ def overview() -> argparse.ArgumentParser:
     parser = _parser("tag")
     parser.prog = COMMAND
     parser.usage = f"{COMMAND} [VERB] [OPTIONS] [QUERY]"
-    verbs = "".join(f"  {verb:<11}{job}\n" for verb, job in VERBS.items())
-    parser.epilog = f"verbs, each with its own --help:\n{verbs}"
+    lines = ["Sort a metal collection into subgenres. Each verb has its own --help."]
+    for heading, verbs in GROUPS.items():
+        lines += ["", f"{heading}:"]
+        lines += [f"  {name:<11}{verb.job}" for name, verb in verbs.items()]
+    parser.description = "\n".join(lines)
     return parser
 
 
+def flags() -> list[str]:
+    """Those of all the verbs, for shell completion."""
+    helps = " ".join(_parser(verb).format_help() for verb in VERBS)
+    return sorted(set(re.findall(r"(?<= )(-\w|--[\w-]+)(?=[ ,\n])", helps)))
+
+
 def _module(verb: str) -> ModuleType:
-    return importlib.import_module(f"{__package__}.verbs.{MODULES.get(verb, verb)}")
+    return importlib.import_module(f"{__package__}.verbs.{VERBS[verb].module}")
 
 
 def _parser(verb: str) -> argparse.ArgumentParser:

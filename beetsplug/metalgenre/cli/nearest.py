@@ -10,8 +10,8 @@ from beets.dbcore.types import MULTI_VALUE_DSV
 
 from beetsplug.metalgenre.cli import terminal
 from beetsplug.metalgenre.cli.describing import as_track, users_label
+from beetsplug.metalgenre.database import fetch_items
 from beetsplug.metalgenre.storage.tags import Tags
-from beetsplug.metalgenre.tagging.albums import fetch_items
 from metalcore_model import features
 from metalcore_model.report import NO_SUBGENRE, Neighbour
 from metalcore_model.verdicts import cosine_similarity

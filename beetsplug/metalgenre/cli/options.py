@@ -70,6 +70,29 @@ def add_changes(parser: ArgumentParser) -> None:
     )
 
 
+def add_relabelling(parser: ArgumentParser) -> None:
+    """The options of `set` and `unset`, which are those of `beet modify`."""
+    add_changes(parser)
+    parser.add_argument(
+        "-y", "--yes", action="store_true", help="make the changes without asking"
+    )
+    parser.add_argument(
+        "-m",
+        "--move",
+        action="store_true",
+        default=None,
+        help="move the files to where your path formats put them",
+    )
+    parser.add_argument(
+        "-M",
+        "--nomove",
+        action="store_false",
+        dest="move",
+        default=None,
+        help="leave the files where they are",
+    )
+
+
 def whole_number(least: int, most: int) -> Callable[[str], int]:
     """An option type whose error says what is allowed."""
 

@@ -1,4 +1,4 @@
-"""The questions of `review`, in the style of beets' importer."""
+"""The questions of `review` and `set`, in the style of beets' importer."""
 
 from __future__ import annotations
 
@@ -10,15 +10,19 @@ from typing import TYPE_CHECKING
 from beets import ui
 
 from beetsplug.metalgenre.cli.terminal import plain, say
-from metalcore_model.vocabulary import read_labels
+from metalcore_model.errors import LabelError
+from metalcore_model.vocabulary import read_typed
 
 if TYPE_CHECKING:
     from metalcore_model.vocabulary import Taxonomy
+
+Names = tuple[str, ...]
 
 
 class Action(Enum):
     TYPE = "type a name"
     NOT_METAL = "not metal"
+    ALBUMS = "albums one by one"
     PLAY = "play"
     SKIP = "skip"
     BACK = "back"
@@ -29,31 +33,62 @@ class Action(Enum):
         return self.value[0]
 
 
-def ask(names: Sequence[str], taxonomy: Taxonomy, *, can_go_back: bool) -> str | Action:
-    """A subgenre, by its number or its name, or an action. Enter alone skips.
+def ask(
+    choices: Names, actions: Sequence[Action], taxonomy: Taxonomy
+) -> Names | Action:
+    """Subgenres, by number or by name, or an action. Enter alone skips.
 
     beets' own `input_options` looks only at an answer's first letter, so it would
     take "nu metal" for "not metal".
     """
-    actions = [each for each in Action if can_go_back or each is not Action.BACK]
-    answers: dict[str, str | Action] = {"": Action.SKIP}
-    answers |= {str(number): name for number, name in enumerate(names, start=1)}
+    answers: dict[str, Names | Action] = {"": Action.SKIP}
+    answers |= {str(number): (name,) for number, name in enumerate(choices, start=1)}
     answers |= {word: each for each in actions for word in (each.key, each.value)}
     prompt = _prompt(actions)
     with _end_of_input():
         while True:
             typed = ui.input_(prompt).strip().lower()
-            answer = answers.get(typed) or taxonomy.resolve(typed)
+            answer = answers.get(typed) or _known_names(typed, taxonomy)
             if answer is Action.TYPE:
-                answer, prompt = _ask_name(taxonomy), _prompt(actions)
+                answer, prompt = _ask_names(taxonomy), _prompt(actions)
             else:
                 keys = ", ".join(each.key.upper() for each in actions)
-                prompt = f"Enter one of 1-{len(names)}, {keys}:"
-            if answer:
-                return answer
+                prompt = f"Enter a subgenre, or one of 1-{len(choices)}, {keys}:"
+            if answer is not None:
+                return () if answer is Action.NOT_METAL else answer
 
 
-def _prompt(actions: list[Action]) -> str:
+def read_names(text: str, taxonomy: Taxonomy, *, may_ask: bool) -> Names:
+    """The subgenres in what the user typed. There are none for "never tag this".
+
+    An unknown name is the user's own, but only once a likely spelling is declined.
+    """
+    typed = read_typed(text, taxonomy)
+    names = []
+    for name in typed.subgenres:
+        meant = typed.unknown.get(name)
+        if meant and not may_ask:
+            raise LabelError(
+                f"unknown subgenre {name!r}; did you mean {meant!r}? To make it a name"
+                " of your own, run this without -y or -p"
+            )
+        if meant and ui.input_yn(f"Did you mean {plain(meant)} (Y/n)?"):
+            name = meant
+        elif name in typed.unknown:
+            say(f"'{plain(name)}' is not in the taxonomy, so it is a name of your own.")
+        names.append(name)
+    return tuple(dict.fromkeys(names))
+
+
+def _known_names(text: str, taxonomy: Taxonomy) -> Names | None:
+    try:
+        typed = read_typed(text, taxonomy)
+    except LabelError:
+        return None
+    return None if typed.unknown else typed.subgenres
+
+
+def _prompt(actions: Sequence[Action]) -> str:
     choices = [
         ui.colorize("action_default", f"[{each.key.upper()}]{each.value[1:]}")
         if each is Action.SKIP
@@ -63,18 +98,13 @@ def _prompt(actions: list[Action]) -> str:
     return f"{ui.colorize('action', '➜')} # selection, {', '.join(choices)}?"
 
 
-def _ask_name(taxonomy: Taxonomy) -> str | None:
-    """The subgenre that the user types, in any spelling or a word of their own."""
+def _ask_names(taxonomy: Taxonomy) -> Names | None:
     typed = ui.input_("Subgenre (Enter to cancel):").strip()
-    names = read_labels([typed], taxonomy).subgenres
-    if not names:
-        if typed:
-            say(f"  '{plain(typed)}' is not a subgenre of metal")
+    try:
+        return read_names(typed, taxonomy, may_ask=True) if typed else None
+    except LabelError as error:
+        say(f"  {plain(error)}")
         return None
-    close = None if taxonomy.resolve(names[0]) else taxonomy.suggest(names[0])
-    if close and ui.input_yn(f"Did you mean {plain(close)} (Y/n)?"):
-        return close
-    return names[0]
 
 
 @contextmanager

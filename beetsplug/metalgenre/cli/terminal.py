@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from metalcore_model.files import replacing
 if TYPE_CHECKING:
     from beets.library import Item
 
+    from beetsplug.metalgenre.database import Track
+
 # Control codes, line breaks, direction overrides, and bytes that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -29,9 +32,9 @@ def plain(text: object) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
-def track_name(item: Item) -> str:
+def track_name(item: Item | Track) -> str:
     """Like beets' default format, at a fraction of the cost of a template."""
-    title = item.title or item.filepath.name
+    title = item.title or Path(os.fsdecode(item.path)).name
     return plain(" - ".join(filter(None, (item.artist, item.album, title))))
 
 
@@ -61,10 +64,10 @@ def progress(total: int, description: str) -> Iterator[Callable[..., None]]:
         yield lambda steps=1: bar.advance(task, steps)
 
 
-def save_page(path: Path, html: str) -> None:
+def save_text(path: Path, text: str) -> None:
     try:
         with replacing(Path(path).expanduser().resolve()) as draft:
-            draft.write_text(html, encoding="utf-8", errors="backslashreplace")
+            draft.write_text(text, encoding="utf-8", errors="backslashreplace")
     except OSError as error:
         raise MetalgenreError(f"cannot save {path}: {error.strerror}") from error
     warn(f"saved {path}")

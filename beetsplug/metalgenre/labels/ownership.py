@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from beetsplug.metalgenre.storage.genre_edit import GenreEdit
+from beetsplug.metalgenre.storage.reconcile import Stored
 from beetsplug.metalgenre.storage.tags import Tags
 
 if TYPE_CHECKING:
@@ -33,5 +33,4 @@ def user_subgenre(item: Item) -> str | None:
 
 def user_genres(item: Item) -> list[str]:
     """The genre tag as it would be without the plugin."""
-    edit = GenreEdit.parse(item.get("subgenre_genre_edit", with_album=False))
-    return edit.removed_from(item.genres)
+    return list(Stored.of_item(item).genres.own)

@@ -7,11 +7,9 @@ from copy import copy
 from typing import Any
 
 import mediafile
-from beets.library import Item
 from mediafile import ListMediaField, MediaField, MediaFile
 
-from beetsplug.metalgenre.storage.genre_edit import SEPARATOR
-from beetsplug.metalgenre.storage.tags import FIELDS
+from beetsplug.metalgenre.storage.genres import SEPARATOR
 
 ID3_V24 = (2, 4, 0)
 CASE_SENSITIVE = (mediafile.MP4StorageStyle, mediafile.ASFStorageStyle)
@@ -56,16 +54,7 @@ class _Names(_AnyCase):
         super().__set__(media, names)
 
 
-def register() -> None:
-    """Teach mediafile and beets our tags. Doing so again changes nothing."""
-    known = set(MediaFile.fields())
-    for field in FIELDS:
-        if field not in known:
-            MediaFile.add_field(field, _descriptor(field))
-        Item._media_fields.add(field)
-
-
-def _descriptor(field: str) -> MediaField:
+def descriptor(field: str) -> MediaField:
     tag = field.upper()
     itunes_tag = f"----:com.apple.iTunes:{tag}"
     if field == "subgenre_confidence":

@@ -1,4 +1,4 @@
-"""Changing tracks: first the database, then the files.
+"""Carrying plans out: first the database, then the files.
 
 In that order a kill at any moment leaves at worst a value that is stored but not
 written, which the next writing run completes.
@@ -7,200 +7,363 @@ written, which the next writing run completes.
 from __future__ import annotations
 
 import os
-import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
 
 from beets import plugins
 
+from beetsplug.metalgenre import database
 from beetsplug.metalgenre.interrupts import uninterrupted
-from beetsplug.metalgenre.storage.reconcile import before_writing, is_unwritten, record
+from beetsplug.metalgenre.storage.albums import ALBUM_FIELDS
+from beetsplug.metalgenre.storage.plan import (
+    AlbumPlan,
+    FileState,
+    Rules,
+    TrackPlan,
+    Wish,
+    Write,
+    plan_album,
+)
+from beetsplug.metalgenre.storage.reconcile import (
+    IMPORT_SOURCE,
+    RECORD,
+    Record,
+    Stored,
+    assign,
+    digest,
+    short_hash,
+)
 from beetsplug.metalgenre.storage.tag_file import (
     FileError,
-    TagFile,
+    UnsafeWriteError,
     check_writable,
     is_linked,
     read_file,
     write_file,
 )
-from beetsplug.metalgenre.storage.tags import BLANK, Tags, assign
-from beetsplug.metalgenre.tagging import albums
+from metalcore_model.analysis import stamp_of
 from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
     from beets.library import Item, Library
 
     from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.database import Track
 
-# The tags that a track should have, from those it has and its file, if that was read.
-Revision = Callable[[Tags, "Item", "TagFile | None"], Tags]
+
+# How long a run waits for another before it says so.
+PATIENCE_SECONDS = 2
+
+
+class Spared(Enum):
+    """Why a file that could be written is left alone."""
+
+    LINKED = "linked"
+    IMPORT_SOURCE = "import source"
+
+
+class Saved(NamedTuple):
+    """How it went for one track. With an `error`, `new` is what the database holds."""
+
+    track: Track
+    old: Stored
+    new: Stored
+    album_subgenre: str = ""
+    is_written: bool = False
+    spared: Spared | None = None
+    error: str = ""
+
+    @classmethod
+    def failure(cls, track: Track, error: str) -> Saved:
+        stored = Stored.of_track(track)
+        return cls(track, stored, stored, error=error)
+
+    @property
+    def is_changed(self) -> bool:
+        old, new = self.old, self.new
+        return (old.tags, old.genres, old.status) != (new.tags, new.genres, new.status)
+
+
+def look_at(path: str) -> FileState:
+    """Raises FileError for a fault that may pass."""
+    stamp = stamp_of(path).decode()
+    try:
+        return FileState(read_file(path), stamp)
+    except UnsafeWriteError as error:
+        return FileState(None, stamp, str(error))
+
+
+def has_changed(path: str, record: Record) -> bool:
+    """Whether the file may hold tags that we have not seen."""
+    return stamp_of(path).decode() != record.stamp
+
+
+def why_spared(track: Track, lib: Library, *, write_linked: bool) -> Spared | None:
+    if track.fields.get(IMPORT_SOURCE) == short_hash(track.path):
+        return Spared.IMPORT_SOURCE
+    if not write_linked and is_linked(track.path, lib.directory):
+        return Spared.LINKED
+    return None
 
 
 @dataclass
-class Change:
-    """One track's revision and, once saved, how it went."""
+class _Batch:
+    """Tracks that are saved together, and what is known of them so far, by id."""
 
-    item: Item
-    revise: Revision
-    read_file: bool = False  # even if nothing seems to change
-    old: Tags = BLANK
-    new: Tags = BLANK
-    file: TagFile | None = None
-    writes: bool = False
-    is_linked: bool = False  # so that the file was left alone
-    error: str = ""
-
-    @property
-    def path(self) -> str:
-        return os.fsdecode(self.item.path)
+    tracks: list[Track]
+    wishes: dict[int, Wish]
+    files: dict[int, FileState] = field(default_factory=dict)
+    unreadable: dict[int, str] = field(default_factory=dict)
+    spared: dict[int, Spared | None] = field(default_factory=dict)
+    errors: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Saver:
     context: Context
-    write: bool
+    rules: Rules
     pretend: bool = False
-    only_cleans: bool = False  # writes no file that is free of the plugin's traces
 
-    def save(self, changes: Sequence[Change]) -> None:
-        """Make the changes, and note in each how it went."""
-        lib = self.context.lib
-        due = [change for change in changes if self._is_due(change)]
-        if self.pretend:
-            for change in due:
-                self._inspect(change)
-                self._revise(change)
-            return
-        with self._lock() if due and self.write else nullcontext():
-            for change in due:
-                self._inspect(change)
-            with _all_or_nothing(lib):
-                self._store([change for change in due if not change.error])
-                album_ids = {change.item.album_id for change in changes}
-                albums.refresh(lib, self.context.taxonomy, album_ids)
-            self._write([change for change in due if change.writes])
+    def save(self, wishes: Sequence[tuple[Track, Wish]]) -> list[Saved]:
+        """Grant the wishes, as far as the user's word and the files allow.
 
-    def _is_due(self, change: Change) -> bool:
-        item = change.item
-        change.old = Tags.of_item(item)
-        change.new = change.revise(change.old, item, None)
-        changes = change.new != change.old
-        if self.write and is_unwritten(item, change.new) and not self._spares(change):
-            change.read_file = True
-        if changes and (self.write or change.new.genre_edit != change.old.genre_edit):
-            change.read_file = True
-        return changes or change.read_file
+        A track that has left the library meanwhile is left out of the result.
+        """
+        batch = _Batch([t for t, _ in wishes], {t.id: wish for t, wish in wishes})
+        albums = self._plan(batch)
+        writes = self.rules.write and not self.pretend
+        due = self._unread(batch, albums)
+        with self._locked() if writes and due else nullcontext():
+            while due:  # a label in one file can change the rest of its album
+                self._read(batch, due)
+                albums = self._plan_within_reach(batch)
+                due = self._unread(batch, albums)
+            if not self.pretend and any(map(_changes_anything, albums)):
+                albums = self._carry_out(batch)
+        return _results(batch, albums)
 
-    def _spares(self, change: Change) -> bool:
-        """Whether the file is one that others share, and so stays as it is."""
-        if not self.context.settings.write_linked:
-            change.is_linked = is_linked(change.path, self.context.lib.directory)
-        return change.is_linked
+    def _plan(self, batch: _Batch) -> list[AlbumPlan]:
+        """Plan on the rows as they are now: the user may edit during a long run."""
+        releases = defaultdict(list)
+        for track in database.with_album_mates(self.context.lib, batch.tracks):
+            releases[track.album_id, None if track.album_id else track.id].append(track)
+        rows = database.read_albums(self.context.lib, {album for album, _ in releases})
+        return [
+            plan_album(
+                rows.get(album or 0), tracks, batch.wishes, batch.files, self.rules
+            )
+            for (album, _), tracks in releases.items()
+        ]
 
-    def _inspect(self, change: Change) -> None:
-        if change.read_file:
+    def _plan_within_reach(self, batch: _Batch) -> list[AlbumPlan]:
+        """Plan without the tracks whose files must be written and cannot be."""
+        albums = self._plan(batch)
+        errors = {
+            plan.track.id: error
+            for plan in _track_plans(albums)
+            if (error := self._obstacle(batch, plan))
+        }
+        for track in errors:
+            del batch.wishes[track]
+        batch.errors |= errors
+        return self._plan(batch) if errors else albums
+
+    def _obstacle(self, batch: _Batch, plan: TrackPlan) -> str:
+        if self._is_behind(batch, plan) and plan.track.id in batch.unreadable:
+            return batch.unreadable[plan.track.id]
+        if plan.write and not self._spares(batch, plan.track):
             try:
-                change.file = read_file(change.path)
+                check_writable(plan.write.file)
             except FileError as error:
-                if self.write:
-                    change.error = str(error)
+                return str(error)
+        return ""
 
-    def _store(self, changes: list[Change]) -> None:
-        # A run takes hours, and the user may have edited these since it began.
-        ids = [change.item.id for change in changes]
-        current = {item.id: item for item in albums.fetch_items(self.context.lib, ids)}
-        for change in changes:
-            if (item := current.get(change.item.id)) is None:
-                change.new = change.old
-                continue
-            change.item, genres = item, item.genres
-            self._revise(change)
-            if not change.error:
-                item.store()
-                if item.genres != genres and change.old.genre_edit.added:
-                    _follow_in_album(item, genres)
+    def _unread(self, batch: _Batch, albums: list[AlbumPlan]) -> list[Track]:
+        """The tracks whose plan depends on a file that has not been read."""
+        return [
+            plan.track
+            for plan in _track_plans(albums)
+            if plan.track.id not in batch.files
+            and plan.track.id not in batch.unreadable
+            and (
+                self.rules.exact
+                or plan.new.genres != plan.old.genres
+                or self._is_behind(batch, plan)
+                or has_changed(plan.track.path, plan.old.record)
+            )
+        ]
 
-    def _revise(self, change: Change) -> None:
-        item, file = change.item, change.file
-        if file:
-            before_writing(item, file.tags)
-        old = change.old = Tags.of_item(item)
-        new = change.new = change.revise(old, item, file)
-        if file and self._should_write(change, file.tags):
-            try:
-                check_writable(file)
-            except FileError as error:
-                change.error = str(error)
-                return
-            change.writes = True
-        genres = new.genre_edit.replacing(old.genre_edit, item.genres)
-        assign(item, {**new.changes_from(old), "genres": genres})
-
-    def _should_write(self, change: Change, in_file: Tags) -> bool:
-        if self.only_cleans and not (in_file.source or in_file.genre_edit.added):
+    def _is_behind(self, batch: _Batch, plan: TrackPlan) -> bool:
+        """Whether this run should bring the file up to date."""
+        if not self.rules.write or (plan.new.refusal and not self.rules.undo):
             return False
-        return self.write and change.new != in_file and not self._spares(change)
+        return plan.new.is_unwritten and not self._spares(batch, plan.track)
 
-    def _write(self, changes: list[Change]) -> None:
-        written: list[Item] = []
+    def _spares(self, batch: _Batch, track: Track) -> bool:
+        if track.id not in batch.spared:
+            allowed = self.rules.settings.write_linked
+            batch.spared[track.id] = why_spared(
+                track, self.context.lib, write_linked=allowed
+            )
+        return batch.spared[track.id] is not None
+
+    def _read(self, batch: _Batch, tracks: list[Track]) -> None:
+        for track in tracks:
+            try:
+                batch.files[track.id] = look_at(track.path)
+            except FileError as error:
+                batch.unreadable[track.id] = str(error)
+
+    def _carry_out(self, batch: _Batch) -> list[AlbumPlan]:
+        mtime = time.time()
+        with self._transaction():
+            albums = self._plan(batch)
+            writes = {
+                plan.track.id: plan.write
+                for plan in _track_plans(albums)
+                if plan.write and not self._spares(batch, plan.track)
+            }
+            items = self._store(albums, writes, mtime)
+
+        written = []
         try:
-            for change in changes:
+            for track, write in writes.items():
+                item, earlier_mtime = items[track]
                 try:
-                    self._write_one(change)
-                    written.append(change.item)
+                    self._write(item, write, mtime)
+                except UnsafeWriteError as error:
+                    batch.files[track] = batch.files[track]._replace(refusal=str(error))
+                    item.mtime = earlier_mtime
                 except FileError as error:
-                    change.error = f"{error}; the next writing run will try again"
+                    batch.errors[track] = (
+                        f"{error}; the next writing run will try again"
+                    )
+                    item.mtime = earlier_mtime
+                written.append(item)
         finally:
-            with _all_or_nothing(self.context.lib):
+            with self._transaction():
                 for item in written:
                     item.store()
+        refused = {track for track in writes if batch.files[track].refusal}
+        return self._store_refusals(batch, albums, refused) if refused else albums
 
-    def _write_one(self, change: Change) -> None:
-        item, file = change.item, change.file
-        assert file
-        with self.context.analyser.retagging(change.path):
-            genres = change.new.genre_edit.replacing(file.tags.genre_edit, file.genres)
-            if file.joins_lists and genres and genres != file.genres:
-                genres = ["; ".join(genres)]
-            write_file(file, change.new, genres)
-            record(item, change.new)
-            # If another program edited the file, `beet update` must still notice.
-            was_current = item.mtime >= int(file.status.st_mtime)
-            item.mtime = item.current_mtime() if was_current else 0
+    def _store_refusals(
+        self, batch: _Batch, albums: list[AlbumPlan], refused: set[int]
+    ) -> list[AlbumPlan]:
+        """Plan again for files that proved unsafe, which takes their genres back."""
+        tracks = [track for track in batch.tracks if track.id in refused]
+        wishes = {track: batch.wishes[track] for track in refused}
+        with self._transaction():
+            again = self._plan(_Batch(tracks, wishes, batch.files))
+            self._store(again, {}, 0)
+        final = {plan.track.id: plan.new for plan in _track_plans(again)}
+        for album in albums:
+            album.tracks[:] = [
+                plan._replace(new=final[plan.track.id], write=None)
+                if plan.track.id in final
+                else plan
+                for plan in album.tracks
+            ]
+        return albums
+
+    def _store(
+        self, albums: list[AlbumPlan], writes: dict[int, Write], mtime: float
+    ) -> dict[int, tuple[Item, int]]:
+        """Returns each stored item, and the mtime that beets had for it."""
+        changes: dict[int, dict[str, object]] = defaultdict(dict)
+        for album in albums:
+            for track in album.strays:
+                changes[track.id] |= dict.fromkeys(ALBUM_FIELDS)
+            for track, old, new, _ in album.tracks:
+                if write := writes.get(track.id):
+                    record = new.record._replace(being_written=digest(write.tags))
+                    new = new._replace(record=record)
+                if new != old or write:
+                    changes[track.id] |= new.changes_from(old)
+            if album.album and album.changes:
+                stored = self.context.lib.get_album(album.album.id)
+                assert stored
+                assign(stored, album.changes)
+                stored.store(inherit=False)
+
+        items = {}
+        for item in database.fetch_items(self.context.lib, changes):
+            assert item.id
+            items[item.id] = item, item.mtime
+            assign(item, changes[item.id])
+            if write := writes.get(item.id):
+                # The file's coming date is stored first. Were it stale after a kill,
+                # `beet update` would revert edits that only the database has. After
+                # an edit in another program it must be stale, for the same reason.
+                is_current = item.mtime >= int(write.file.status.st_mtime)
+                item.mtime = max(item.mtime, int(mtime)) if is_current else 0
+            item.store()
+        return items
+
+    def _write(self, item: Item, write: Write, mtime: float) -> None:
+        path = os.fsdecode(item.path)
+        with self.context.analyser.retagging(path):
+            write_file(*write)
+            if item.mtime:
+                item.mtime = item.current_mtime()
             plugins.send("after_write", item=item, path=item.path)
+        in_database = digest(Stored.of_item(item).tags)
+        record = Record(digest(write.tags), in_database, stamp=stamp_of(path).decode())
+        is_undone = self.rules.undo and not record.in_file
+        assign(item, {RECORD: None if is_undone else record.text()})
 
     @contextmanager
-    def _lock(self) -> Iterator[None]:
+    def _transaction(self) -> Iterator[None]:
+        """A subgenre that was stored without its source would pass for the user's."""
+        with uninterrupted(), database.all_or_nothing(self.context.lib):
+            yield
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         """Two runs take turns at the files, a few tracks at a time."""
-        from filelock import FileLock
+        from filelock import FileLock, Timeout
 
         path = self.context.folder / "write.lock"
+        lock = FileLock(path)
         try:
-            held = FileLock(path).acquire()
+            try:
+                lock.acquire(timeout=PATIENCE_SECONDS)
+            except Timeout:
+                self.context.warn(f"waiting for another run, which holds {path}")
+                lock.acquire()
         except OSError as error:
             raise MetalgenreError(f"cannot lock {path}: {error.strerror}") from error
-        with held:
-            yield
-
-
-def _follow_in_album(item: Item, old_genres: list[str]) -> None:
-    """beets copies a first track's genres to its album, ours among them."""
-    album = item.get_album()
-    if album and album.genres == old_genres:
-        album.genres = item.genres
-        album.store(inherit=False)
-
-
-@contextmanager
-def _all_or_nothing(lib: Library) -> Iterator[None]:
-    """beets commits even after an error, and a subgenre stored without its source
-    would pass for the user's."""
-    with uninterrupted(), lib.transaction() as tx:
         try:
             yield
-        except BaseException:
-            with suppress(sqlite3.Error):  # SQLite may have rolled back already
-                tx.query("ROLLBACK")
-            raise
+        finally:
+            lock.release()
+
+
+def _track_plans(albums: list[AlbumPlan]) -> Iterator[TrackPlan]:
+    return (plan for album in albums for plan in album.tracks)
+
+
+def _changes_anything(album: AlbumPlan) -> bool:
+    changed = (plan.write or plan.new != plan.old for plan in album.tracks)
+    return bool(album.changes or album.strays) or any(changed)
+
+
+def _results(batch: _Batch, albums: list[AlbumPlan]) -> list[Saved]:
+    planned = {plan.track.id: (a, plan) for a in albums for plan in a.tracks}
+    results = []
+    for track in batch.tracks:
+        spared, error = batch.spared.get(track.id), batch.errors.get(track.id, "")
+        if track.id in planned:
+            album, (_, old, new, write) = planned[track.id]
+            is_written = bool(write and not spared and not error)
+            spared = spared if new.is_unwritten else None
+            saved = Saved(track, old, new, album.subgenre, is_written, spared, error)
+            results.append(saved)
+        elif error:
+            results.append(Saved.failure(track, error))
+    return results

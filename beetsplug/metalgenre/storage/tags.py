@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from beets.dbcore import types
 
-from beetsplug.metalgenre.storage.genre_edit import NO_EDIT, GenreEdit
+from beetsplug.metalgenre.storage.genres import NO_EDIT, GenreEdit, caseless
+from beetsplug.metalgenre.storage.genres import SEPARATOR as SEPARATOR
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -17,7 +19,7 @@ USER = "user"
 UNSURE = "unsure"
 
 # beets' field names, in the order of `Tags`. In capitals they name the file's tags.
-FIELDS = (
+FIELDS = SUBGENRE, ALTERNATIVES, CONFIDENCE, SOURCE, GENRE_EDIT = (
     "subgenre",
     "subgenre_alternatives",
     "subgenre_confidence",
@@ -25,8 +27,8 @@ FIELDS = (
     "subgenre_genre_edit",
 )
 ITEM_TYPES: dict[str, types.Type[Any, Any]] = {
-    "subgenre_alternatives": types.MULTI_VALUE_DSV,
-    "subgenre_confidence": types.Float(2),
+    ALTERNATIVES: types.MULTI_VALUE_DSV,
+    CONFIDENCE: types.Float(2),
 }
 
 
@@ -39,22 +41,16 @@ class Tags(NamedTuple):
 
     @classmethod
     def of_item(cls, item: Item) -> Tags:
-        return cls._read(lambda field: item.get(field, with_album=False))
+        return _cleaned(*(item.get(field, with_album=False) for field in FIELDS))
 
     @classmethod
     def of_file(cls, media: MediaFile) -> Tags:
-        return cls._read(lambda field: getattr(media, field))
+        return _cleaned(*(getattr(media, field) for field in FIELDS))
 
     @classmethod
-    def _read(cls, get: Callable[[str], Any]) -> Tags:
-        subgenre, alternatives, confidence, source, genre_edit = map(get, FIELDS)
-        return cls(
-            (subgenre or "").strip(),
-            tuple(filter(None, map(str.strip, alternatives or ()))),
-            round(confidence or 0.0, 2),
-            (source or "").strip(),
-            GenreEdit.parse(genre_edit),
-        )
+    def of_row(cls, fields: Mapping[str, Any]) -> Tags:
+        """From the fields of a `Track`."""
+        return _parsed(*map(fields.get, FIELDS))
 
     def fields(self) -> dict[str, Any]:
         """The value of each field; None where there should be no field or tag."""
@@ -71,6 +67,10 @@ class Tags(NamedTuple):
         before = old.fields()
         return {name: new for name, new in self.fields().items() if new != before[name]}
 
+    def predicts(self, name: str) -> bool:
+        """Whether the source, which is "model:prediction", ends in this name."""
+        return caseless(self.source).endswith(f":{caseless(name)}")
+
     @property
     def is_confirmed(self) -> bool:
         return self.source.lower() == USER
@@ -79,15 +79,18 @@ class Tags(NamedTuple):
     def is_users(self) -> bool:
         """Whether the subgenre, or its absence, is the user's word.
 
-        The source names what the model predicted, so any other name is an edit.
+        Any subgenre but the predicted one is an edit.
         """
-        predicted = self.source.partition(":")[2]
-        return self.is_confirmed or self.subgenre not in ("", predicted)
+        is_edited = bool(self.subgenre) and not self.predicts(self.subgenre)
+        return self.is_confirmed or is_edited
 
     def settled(self) -> Tags:
         """After the user edited a prediction: theirs, without its confidence."""
         if not self.source or self.is_confirmed or not self.is_users:
             return self
+        return self.confirmed()
+
+    def confirmed(self) -> Tags:
         others = tuple(name for name in self.alternatives if name != self.subgenre)
         return self._replace(alternatives=others, confidence=0.0, source=USER)
 
@@ -95,15 +98,26 @@ class Tags(NamedTuple):
 BLANK = Tags()
 
 
-def assign(item: Item, values: dict[str, Any]) -> None:
-    """Set fields, and delete those whose value is None."""
-    # beets zeroes the mtime when a tag's field changes, which would make the next
-    # `beet update` read the file again and revert the user's unwritten edits.
-    mtime = item.mtime
-    present = item.keys(with_album=False) if None in values.values() else ()
-    for field, value in values.items():
-        if value is not None:
-            item[field] = value
-        elif field in present:
-            del item[field]
-    item.mtime = mtime
+def _cleaned(
+    subgenre: str | None,
+    alternatives: list[str] | None,
+    confidence: float | None,
+    source: str | None,
+    genre_edit: str | None,
+) -> Tags:
+    return Tags(
+        (subgenre or "").strip(),
+        tuple(filter(None, map(str.strip, alternatives or ()))),
+        round(confidence or 0.0, 2),
+        (source or "").strip(),
+        GenreEdit.parse(genre_edit),
+    )
+
+
+@lru_cache(maxsize=65_536)
+def _parsed(*stored: Any) -> Tags:
+    values: list[Any] = [
+        ITEM_TYPES.get(field, types.STRING).from_sql(value)
+        for field, value in zip(FIELDS, stored, strict=True)
+    ]
+    return _cleaned(*values)

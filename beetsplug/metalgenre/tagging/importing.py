@@ -7,109 +7,198 @@ them. Tags are written only afterwards: until then a path is the user's source.
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from beets import ui
+from beets import ui, util
 
-from beetsplug.metalgenre.cli.tag_report import linked_note
-from beetsplug.metalgenre.cli.terminal import plain, warn
+from beetsplug.metalgenre import database
 from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.interrupts import on_interrupt
-from beetsplug.metalgenre.labels.ownership import Owner, owner
 from beetsplug.metalgenre.settings import read_settings
-from beetsplug.metalgenre.storage.saving import Change, Saver
-from beetsplug.metalgenre.tagging.albums import fetch_items
+from beetsplug.metalgenre.storage.plan import Wish
+from beetsplug.metalgenre.storage.reconcile import (
+    IMPORT_SOURCE,
+    STATUS,
+    TAGGED,
+    Stored,
+    assign,
+    short_hash,
+)
+from beetsplug.metalgenre.storage.tags import BLANK, Tags
 from beetsplug.metalgenre.tagging.judging import Judge
-from beetsplug.metalgenre.tagging.tagger import report_errors, save_verdicts
+from beetsplug.metalgenre.tagging.tagger import Tagger
 from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
     from beets.importer import ImportSession, ImportTask
     from beets.library import Item
 
-    from beetsplug.metalgenre.storage.tags import Tags
+    from beetsplug.metalgenre.context import Reporter
+    from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.storage.saving import Saved
+    from beetsplug.metalgenre.tagging.discography import Release
+
+_TRANSFERS = ("copy", "move", "link", "hardlink", "reflink")
 
 
 class ImportTagger:
-    """Lives as long as one import, so that its workers load the model once."""
+    """Lives as long as one import, so that its workers load the model once.
 
-    def __init__(self, session: ImportSession) -> None:
-        self._session = session
-        self._context = Context(session.lib, read_settings())
-        self._linked = 0
+    `results` has what was saved for each release, to be reported at the end, where
+    it cannot run into one of beets' questions.
+    """
+
+    def __init__(self, session: ImportSession, reporter: Reporter) -> None:
+        self.results: list[tuple[Release, list[Saved]]] = []
+        self.writes: list[Saved] = []
+        self.is_first_run = not database.any_track_has(session.lib, STATUS, TAGGED)
+        self._session, self._warn = session, reporter.warn
+        self._backlog = _Backlog()
+        self._heard: set[int] = set()
+        self._context: Context | None = None
         self._judge: Judge | None = None
-        if self._context.settings.auto:
-            # A wrong set-up is best told now, before anything is imported.
-            try:
-                self._judge = Judge(self._context, self._context.load_model())
-                self._analyser = self._context.analyser
-            except MetalgenreError as error:
-                raise ui.UserError(f"metalgenre: {plain(error)}") from error
-            # At Ctrl-C beets waits for its stages, and ours for the analyser.
-            self._context.enter_context(on_interrupt(self._analyser.close))
+        try:
+            context = self._context = Context(session.lib, read_settings(), reporter)
+            if context.settings.auto and not session.config["pretend"]:
+                # At Ctrl-C beets waits for its stages, and ours for the analyser.
+                context.enter_context(on_interrupt(context.analyser.close))
+                self._judge = Judge(context, context.load_model())
+        except (MetalgenreError, ui.UserError) as error:
+            self._warn(f"importing without subgenres: {error}")
+
+    def prepare(self, task: ImportTask) -> None:
+        """Runs before the task's tracks enter the database."""
+        items, lib = task.items or [], self._session.lib
+        transfers = any(self._session.config[way].get() for way in _TRANSFERS)
+        rows = database.tracks_at(lib, [item.path for item in items])
+        known = {track.path: track for track in rows}
+        for item in items:
+            path = os.fsdecode(item.path)
+            if path in known:
+                _carry_over(known[path], item)
+            is_at_home = path in known and lib.directory in util.ancestry(item.path)
+            if transfers and not is_at_home:
+                # If the import is stopped, this row stays, and points at its source.
+                assign(item, {IMPORT_SOURCE: short_hash(path)})
+        if self._judge:
+            self._backlog.wait(2 * self._judge.context.settings.workers)
 
     def start_analysis(self, task: ImportTask) -> None:
         """Keep every core busy, even when each task is one track."""
-        if self._judge:
-            with _sparing_the_import():
-                paths = [os.fsdecode(item.path) for item in _to_analyse(task)]
-                self._analyser.prefetch(paths, self._judge.sets)
+        self._backlog.add(len(task.imported_items()))
+        if judge := self._judge:
+            with self._sparing_the_import():
+                paths = [os.fsdecode(item.path) for item in _unjudged(task)]
+                judge.context.analyser.prefetch(paths, judge.sets)
 
     def judge(self, task: ImportTask) -> None:
-        saver = Saver(self._context, write=False)
-        with _sparing_the_import():
-            # A re-import brings back the old database's values, whatever the file says.
-            saver.save(
-                [
-                    Change(
-                        item, _as_they_are, read_file=bool(task.replaced_items[item])
-                    )
-                    for item in task.imported_items()
-                ]
-            )
-            task.reload()
-            if self._judge and (items := _to_analyse(task)):
-                verdicts = [self._judge.album(items)]
-                list(save_verdicts(saver, self._judge.model, verdicts))
+        tracks = self._tracks(task)
+        with self._sparing_the_import(), self._backlog.working_on(len(tracks)):
+            if not self._context:
+                return
+            tagger, judge = Tagger(self._context, write=False), self._judge
+            due = {item.id for item in _unjudged(task) if judge}
+            arrived = (t for t in tracks if t.fields.keys() - {IMPORT_SOURCE})
+            tagger.save([(track, Wish()) for track in arrived if track.id not in due])
+            if judge and due:
+                bands = judge.discographies.of([t for t in tracks if t.id in due])
+                judged = judge.judge(bands, due)
+                for release, outcomes in tagger.save_verdicts(judge.model.name, judged):
+                    results = [saved for _, saved in outcomes]
+                    self.results.append((release, results))
+                    self._heard |= {each.track.id for each in results if not each.error}
 
     def write(self, task: ImportTask) -> None:
-        if self._judge and self._session.config["write"].get(bool):
-            with _sparing_the_import():
-                ids = [item.id for item in task.imported_items()]
-                items = fetch_items(self._context.lib, ids)
-                changes = [Change(item, _as_they_are) for item in items]
-                Saver(self._context, write=True).save(changes)
-                report_errors(self._context, changes)
-                self._linked += sum(change.is_linked for change in changes)
+        with self._sparing_the_import():
+            with self._session.lib.transaction():
+                for item in task.imported_items():
+                    if item.get(IMPORT_SOURCE, with_album=False):
+                        assign(item, {IMPORT_SOURCE: None})
+                        item.store()
+            if judge := self._judge:
+                tracks = self._tracks(task)
+                # The cache knows the audio, and now learns where it has gone.
+                paths = [track.path for track in tracks if track.id in self._heard]
+                list(judge.context.analyser.analyse(paths, judge.sets))
+                tagger = Tagger(
+                    judge.context, write=self._session.config["write"].get(bool)
+                )
+                self.writes += tagger.save([(t, Wish()) for t in tracks if t.fields])
 
     def close(self) -> None:
-        self._context.close()
-        if self._linked:
-            warn(linked_note(self._linked))
+        if self._context:
+            self._context.close()
+
+    def _tracks(self, task: ImportTask) -> list[Track]:
+        ids = [item.id for item in task.imported_items()]
+        return database.read_tracks(self._session.lib, "id", ids)
+
+    @contextmanager
+    def _sparing_the_import(self) -> Iterator[None]:
+        """An error would abort the import, and leave rows that point at its source."""
+        try:
+            yield
+        except CancelledError:
+            pass  # the user has stopped the import
+        except Exception as error:
+            self._warn(
+                f"not tagged on import ({error!r}); `beet metalgenre` will try again"
+            )
 
 
-def _to_analyse(task: ImportTask) -> list[Item]:
-    """None of the tracks that arrive with a verdict; else the album as a whole."""
-    items = task.imported_items()
-    owners = [owner(item) for item in items]
-    if Owner.NOBODY in owners and Owner.PLUGIN not in owners:
-        return items
-    return [i for i, whose in zip(items, owners, strict=True) if whose is Owner.NOBODY]
+class _Backlog:
+    """Holds beets back from adding albums far faster than they can be judged.
+
+    Until its files are copied an album points at its source, and Ctrl-C leaves it so.
+    """
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._tracks = 0  # that wait to be judged
+        self._is_busy = False
+
+    def add(self, tracks: int) -> None:
+        with self._changed:
+            self._tracks += tracks
+
+    @contextmanager
+    def working_on(self, tracks: int) -> Iterator[None]:
+        with self._changed:
+            self._tracks -= tracks
+            self._is_busy = True
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._is_busy = False
+                self._changed.notify_all()
+
+    def wait(self, most: int) -> None:
+        # Only while work goes on: an aborted import never clears its backlog.
+        with self._changed:
+            self._changed.wait_for(lambda: not self._is_busy or self._tracks < most)
 
 
-def _as_they_are(tags: Tags, *_: object) -> Tags:
-    return tags
+def _carry_over(known: Track, item: Item) -> None:
+    """Give a re-imported track what the database has, and nothing of the file's.
+
+    beets would lay the old fields over the file's, and a guess from one with a
+    source from the other could pass for the user's label.
+    """
+    old, read = Stored.of_track(known), Stored.of_item(item)
+    if old.tags != BLANK or old.record.in_file:
+        assign(item, old.with_genres(read.genres.following(old.genres)).fields())
 
 
-@contextmanager
-def _sparing_the_import() -> Iterator[None]:
-    """An error would abort the import, and leave rows that point at its source."""
-    try:
-        yield
-    except CancelledError:
-        pass  # the user has stopped the import
-    except Exception as error:
-        warn(f"not tagged on import ({error!r}); `beet metalgenre` will try again")
+def _unjudged(task: ImportTask) -> list[Item]:
+    """A track that arrives with a verdict or a label is not analysed."""
+    tags = map(Tags.of_item, task.imported_items())
+    return [
+        item
+        for item, has in zip(task.imported_items(), tags, strict=True)
+        if not (has.source or has.is_users)
+    ]

@@ -1,27 +1,22 @@
-"""Storing verdicts and labels: the one routine behind the command and the importer."""
+"""Saving verdicts and labels: the one routine behind the verbs and the importer."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from beets import ui
-
-from beetsplug.metalgenre.genres import plan_edit
-from beetsplug.metalgenre.storage.saving import Change, Saver
+from beetsplug.metalgenre.storage.plan import Rules, Wish
+from beetsplug.metalgenre.storage.saving import Saved, Saver
 from beetsplug.metalgenre.storage.tags import BLANK, UNSURE, USER, Tags
 from beetsplug.metalgenre.tagging.judging import Judgement, respecting_user
-from metalcore_model.verdicts import Status, Verdict
+from metalcore_model.verdicts import Basis, Status, Verdict
 
 if TYPE_CHECKING:
-    from beets.library import Item
-
     from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.storage.tag_file import TagFile
-    from metalcore_model.model import Model
+    from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.tagging.discography import Release
 
 # Results are stored in batches, since every commit waits for the disk.
 BATCH_TRACKS = 200
@@ -30,94 +25,111 @@ BATCH_SECONDS = 0.5
 
 class Outcome(NamedTuple):
     verdict: Verdict
-    change: Change
-    is_new: bool
+    saved: Saved
 
 
-def save_verdicts(
-    saver: Saver, model: Model, albums: Iterable[list[Judgement]]
-) -> Iterator[Outcome]:
-    """Store verdicts as they arrive, and report the tracks that failed."""
-    for batch in _batches(albums):
-        changes = [_change(saver.context, model, judgement) for judgement in batch]
-        saver.save([change for change in changes if not change.error])
-        report_errors(saver.context, changes)
-        for change, (_, verdict, is_new) in zip(changes, batch, strict=True):
-            if change.error:
-                verdict = _failed(verdict, change.error)
-            else:
-                verdict = respecting_user(verdict, change.new)
-            yield Outcome(verdict, change, is_new)
+class Tagger:
+    """Saves, and reports each track that fails or whose file cannot be written."""
+
+    def __init__(
+        self,
+        context: Context,
+        *,
+        write: bool,
+        pretend: bool = False,
+        exact: bool = False,
+        undo: bool = False,
+    ) -> None:
+        self._context = context
+        rules = Rules(context.settings, context.taxonomy, write, exact, undo)
+        self._saver = Saver(context, rules, pretend)
+
+    def save(self, wishes: Sequence[tuple[Track, Wish]]) -> list[Saved]:
+        results = self._saver.save(wishes)
+        for saved in results:
+            if saved.error:
+                self._context.fail(saved.track, saved.error)
+            elif saved.new.refusal not in ("", saved.old.refusal):
+                self._context.warn(
+                    f"{saved.track.path}: left as it is, and tagged in the database"
+                    f" only: {saved.new.refusal}"
+                )
+        return results
+
+    def save_in_batches(self, wishes: Sequence[tuple[Track, Wish]]) -> Iterator[Saved]:
+        """For any number of tracks, which come album by album."""
+        batch: list[tuple[Track, Wish]] = []
+        for track, wish in wishes:
+            is_full = len(batch) >= BATCH_TRACKS
+            if is_full and (track.album_id or 0) != batch[-1][0].album_id:
+                yield from self.save(batch)
+                batch = []
+            batch.append((track, wish))
+        yield from self.save(batch)
+
+    def save_verdicts(
+        self, model: str, judged: Iterable[tuple[Release, list[Judgement]]]
+    ) -> Iterator[tuple[Release, list[Outcome]]]:
+        """Save verdicts as they arrive."""
+        for batch in _batches(judged):
+            wishes = []
+            for track, verdict, _ in (each for _, album in batch for each in album):
+                if verdict.status is Status.FAILED:
+                    self._context.fail(track, verdict.reason)
+                else:
+                    wishes.append((track, wish_for_verdict(verdict, model)))
+            results = {saved.track.id: saved for saved in self.save(wishes)}
+            for release, album in batch:
+                yield release, [_outcome(j, results.get(j.track.id)) for j in album]
 
 
-def set_user_label(context: Context, items: Sequence[Item], name: str | None) -> None:
-    """Store the user's subgenre. None means "not metal": never tag these."""
-    label = Tags(subgenre=name or "", source=USER)
-
-    def revise(tags: Tags, item: Item, file: TagFile | None) -> Tags:
-        return _with_genres(context, label, tags, item, file)
-
-    changes = [Change(item, revise) for item in items]
-    Saver(context, write=ui.should_write()).save(changes)
-    report_errors(context, changes)
-
-
-def report_errors(context: Context, changes: Iterable[Change]) -> None:
-    for change in changes:
-        if change.error:
-            context.fail(change.item, change.error)
+def wish_for_verdict(verdict: Verdict, model: str) -> Wish:
+    """Only metal gets tags, so the file of what may be other music stays as it is."""
+    tags = BLANK
+    if verdict.subgenre and verdict.confidence is not None:
+        confidence = round(float(verdict.confidence), 2)
+        source = f"{model}:{verdict.subgenre}"
+        tags = Tags(verdict.subgenre, verdict.alternatives, confidence, source)
+    elif verdict.status is Status.UNSURE and verdict.is_metal:
+        tags = Tags(alternatives=verdict.alternatives, source=f"{model}:{UNSURE}")
+    return Wish(tags, verdict.status.value, verdict.basis.value)
 
 
-def _batches(albums: Iterable[list[Judgement]]) -> Iterator[list[Judgement]]:
-    batch: list[Judgement] = []
-    started = time.monotonic()
-    for album in albums:
-        batch += album
-        if len(batch) >= BATCH_TRACKS or time.monotonic() - started > BATCH_SECONDS:
+def wish_for_label(names: Sequence[str], *, displaces_label: bool) -> Wish:
+    """The user's subgenres. None at all means "never tag this"."""
+    tags = Tags(subgenre="; ".join(names), source=USER)
+    return Wish(tags, Status.KEPT.value, Basis.LABELS.value, displaces_label)
+
+
+def _batches(
+    judged: Iterable[tuple[Release, list[Judgement]]],
+) -> Iterator[list[tuple[Release, list[Judgement]]]]:
+    batch, tracks, started = [], 0, time.monotonic()
+    for release, album in judged:
+        batch.append((release, album))
+        tracks += len(album)
+        if tracks >= BATCH_TRACKS or time.monotonic() - started > BATCH_SECONDS:
             yield batch
-            batch, started = [], time.monotonic()
+            batch, tracks, started = [], 0, time.monotonic()
     if batch:
         yield batch
 
 
-def _change(context: Context, model: Model, judgement: Judgement) -> Change:
-    item, verdict, is_new = judgement
-    revise = partial(_unless_users, context, _as_tags(verdict, model.name))
-    error = verdict.reason if verdict.status is Status.FAILED else ""
-    # A file that we meet for the first time may hold a label that beets never read.
-    return Change(item, revise, read_file=is_new, error=error)
-
-
-def _as_tags(verdict: Verdict, model: str) -> Tags:
-    if verdict.status is Status.UNSURE:
-        return Tags(alternatives=verdict.alternatives, source=f"{model}:{UNSURE}")
-    if verdict.subgenre and verdict.confidence is not None:
-        confidence = round(verdict.confidence, 2)
-        source = f"{model}:{verdict.subgenre}"
-        return Tags(verdict.subgenre, verdict.alternatives, confidence, source)
-    return BLANK
-
-
-def _unless_users(
-    context: Context, predicted: Tags, tags: Tags, item: Item, file: TagFile | None
-) -> Tags:
-    wanted = tags.settled() if tags.is_users else predicted
-    return _with_genres(context, wanted, tags, item, file)
-
-
-def _with_genres(
-    context: Context, wanted: Tags, present: Tags, item: Item, file: TagFile | None
-) -> Tags:
-    wanted = wanted._replace(genre_edit=present.genre_edit)
-    return wanted._replace(genre_edit=plan_edit(context, wanted, item, file))
-
-
-def _failed(verdict: Verdict, cause: str) -> Verdict:
-    return replace(
+def _outcome(judgement: Judgement, saved: Saved | None) -> Outcome:
+    track, verdict, _ = judgement
+    if saved is None:
+        cause = (
+            verdict.reason if verdict.status is Status.FAILED else "left the library"
+        )
+        saved = Saved.failure(track, cause)
+    if not saved.error:
+        return Outcome(respecting_user(verdict, saved.new.tags), saved)
+    failed = replace(
         verdict,
         status=Status.FAILED,
         subgenre=None,
         alternatives=(),
         confidence=None,
-        reason=cause,
+        reason=saved.error,
     )
+    return Outcome(failed, saved)

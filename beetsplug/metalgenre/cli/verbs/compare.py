@@ -30,7 +30,7 @@ from beetsplug.metalgenre.cli.terminal import (
     plain,
     print_json,
     progress,
-    save_page,
+    save_text,
 )
 from beetsplug.metalgenre.labels.collecting import add_label_options
 from metalcore_model.errors import MetalgenreError
@@ -111,7 +111,7 @@ def run(context: Context, args: Namespace) -> None:
             folds,
             context.taxonomy,
             library=context.library_id,
-            jobs=context.settings.jobs,
+            jobs=context.settings.workers,
             tick=advance,
         )
     context.failures += len(comparison.failures)
@@ -124,7 +124,7 @@ def run(context: Context, args: Namespace) -> None:
         from metalcore_model.report import comparison_page
 
         tracks = [as_track(item) for item in items]
-        save_page(args.html, comparison_page(comparison, tracks, context.taxonomy))
+        save_text(args.html, comparison_page(comparison, tracks, context.taxonomy))
 
 
 def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:

@@ -30,7 +30,7 @@ from beetsplug.metalgenre.cli.terminal import (
     plain,
     print_json,
     progress,
-    save_page,
+    save_text,
 )
 from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
 from metalcore_model.errors import ModelError
@@ -109,7 +109,7 @@ def run(context: Context, args: Namespace) -> None:
     if args.html:
         from metalcore_model.report import evaluation_page
 
-        save_page(args.html, evaluation_page(evaluation, tracks, context.taxonomy))
+        save_text(args.html, evaluation_page(evaluation, tracks, context.taxonomy))
 
 
 def _models(context: Context, names: list[str]) -> list[Model]:
@@ -129,7 +129,7 @@ def _with_training_tracks(
 
     Refitted on a query such as genres:doom alone, a model could hardly be wrong.
     """
-    library = collect_labels(context, args, context.items([]))
+    library = collect_labels(context, args, context.require_items([]))
     hashes = frozenset().union(*(model.card.artist_hashes for model in models))
     learnt = {name for name in set(library.artists) if artist_hash(name) in hashes}
     return library.take(

@@ -76,7 +76,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     if args.html:
         from metalcore_model.report import explain_page
 
-        terminal.save_page(args.html, explain_page(explanations, model.name, notes))
+        terminal.save_text(args.html, explain_page(explanations, model.name, notes))
     else:
         for explanation in explanations:
             show_explanation(explanation)

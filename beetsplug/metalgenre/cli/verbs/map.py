@@ -10,7 +10,6 @@ from __future__ import annotations
 import argparse
 import re
 from collections.abc import Sequence
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from rich.columns import Columns
@@ -98,7 +97,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
         coloured_by="subgenre" if given is None else "your labels",
     )
     if args.html:
-        terminal.save_page(args.html, map_page(library))
+        terminal.save_text(args.html, map_page(library))
     else:
         show_map(library)
     show_fit(library)
@@ -134,7 +133,7 @@ def _subgenres(judge: Judge, items: list[Item]) -> dict[int | None, str]:
         else:
             untagged.append(item)
     with terminal.progress(len(untagged), "Judging") as advance:
-        for item, verdict, _ in chain.from_iterable(judge.selection(untagged)):
+        for item, verdict in judge.verdicts(untagged):
             advance()
             labels[item.id] = label_for(verdict)
     return labels

@@ -78,7 +78,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
         terminal.warn("there is nothing else to compare with")
     elif args.m3u:
         listed = (track for match in matches for track in match.tracks)
-        terminal.save_page(args.m3u, playlist(listed))
+        terminal.save_text(args.m3u, playlist(listed))
 
 
 def _line(match: Match, *, album: bool) -> str:

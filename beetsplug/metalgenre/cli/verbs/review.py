@@ -1,53 +1,38 @@
-"""Label the albums that would teach the model most, one key each.
+"""Settle the unsure bands, one key each.
 
-Unsure albums come first, then close calls, then those that did not sound like
-metal. Each answer is stored at once as your own label, which no run overwrites
-and `train` learns from. Quit whenever you like: the next review carries on.
+The bands with the most unsure tracks come first, then the least certain of the
+others. What is clearly not metal is left out. Each answer is stored at once as your
+own label, which no run overwrites. Quit whenever you like: the next review carries on.
 """
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, Namespace
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from contextlib import suppress
-from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from beets import ui
 
 from beetsplug.metalgenre.cli import options
 from beetsplug.metalgenre.cli.player import play
-from beetsplug.metalgenre.cli.prompts import Action, ask
-from beetsplug.metalgenre.cli.terminal import plain, progress, say, track_name
-from beetsplug.metalgenre.labels.collecting import group_by_artist
-from beetsplug.metalgenre.labels.ownership import Owner, owner, user_genres
+from beetsplug.metalgenre.cli.prompts import Action, Names, ask
+from beetsplug.metalgenre.cli.relabelling import with_album_mates
+from beetsplug.metalgenre.cli.terminal import plain, say
+from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.tagging.judging import Judge
-from beetsplug.metalgenre.tagging.tagger import set_user_label
-from metalcore_model.formats import counted
-from metalcore_model.verdicts import Doubt, Question, Status, ask_about, asking_order
+from beetsplug.metalgenre.tagging.questions import OpenAlbum, Question, questions
+from beetsplug.metalgenre.tagging.tagger import Tagger, wish_for_label
+from metalcore_model.formats import counted, listed
+from metalcore_model.verdicts import Status
 from metalcore_model.vocabulary import read_genres
 
 if TYPE_CHECKING:
-    from beets.library import Item
-
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.model import Model
-    from metalcore_model.verdicts import Verdict
-    from metalcore_model.vocabulary import Taxonomy
+    from beetsplug.metalgenre.database import Track
 
 MAX_CHOICES = 5
-_DOUBTS = {
-    Doubt.UNSURE: "unsure",
-    Doubt.TAGGED: "sure enough to tag",
-    Doubt.NOT_METAL: "does not sound like metal",
-}
-
-
-class _Album(NamedTuple):
-    """One artist's tracks on an album, or a single track."""
-
-    items: list[Item]
-    question: Question
+MAX_ALBUMS_SHOWN = 12
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -56,98 +41,121 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    model = context.load_model(args.model)
-    items = context.require_items(args.query)
-    albums = _albums_in_order(context, model, items)
-    if not albums:
-        say("Nothing to review: no track that can be heard is without your label.")
+    judge = Judge(context, context.load_model(args.model))
+    queue = questions(_open_albums(judge, context.require_tracks(args.query)))
+    if not queue:
+        say("Nothing to review: all that may be metal has a label of yours.")
         return
-    answered: set[int] = set()
+
+    labelled: set[int] = set()
     position = 0
     with suppress(EOFError):
-        while position < len(albums):
-            album = albums[position]
-            say(f"\n[{position + 1}/{len(albums)}] {_heading(album.items)}")
-            answer = _ask(context, album, can_go_back=position > 0)
+        while position < len(queue):
+            question = queue[position]
+            say(f"\n[{position + 1}/{len(queue)}] {_heading(question)}")
+            answer = _ask(judge, question, can_go_back=position > 0)
             if answer is Action.QUIT:
                 break
-            if answer not in (Action.SKIP, Action.BACK):
-                _store(context, album, answer if isinstance(answer, str) else None)
-                answered.add(position)
+            if answer is Action.ALBUMS:
+                queue[position : position + 1] = [
+                    Question([a]) for a in question.albums
+                ]
+                continue
+            if not isinstance(answer, Action):
+                _store(context, question.tracks, answer, labelled)
             position += -1 if answer is Action.BACK else 1
-    labelled = sum(len(albums[position].items) for position in answered)
-    advice = " `beet metalgenre train` learns from your labels." if labelled else ""
-    say(f"\nLabelled {counted(labelled, 'track')}.{advice}")
+    say(f"\nLabelled {counted(len(labelled), 'track')}.")
 
 
-def _albums_in_order(context: Context, model: Model, items: list[Item]) -> list[_Album]:
-    artists = dict(zip((t.id for t in items), group_by_artist(items), strict=True))
-    unlabelled = [item for item in items if owner(item) is not Owner.USER]
-    albums = []
-    # Verdicts arrive album by album, so only one album's are held at a time.
-    for _, judged in groupby(_judge(context, model, unlabelled), key=_album_of):
-        by_artist = defaultdict(list)
-        for item, verdict in judged:
-            by_artist[artists[item.id]].append((item, verdict))
-        for artist, pairs in by_artist.items():
-            if question := ask_about(artist, [verdict for _, verdict in pairs]):
-                albums.append(_Album([item for item, _ in pairs], question))
-    labelled = artists.keys() - {item.id for item in unlabelled}
-    questions = [album.question for album in albums]
-    return [
-        albums[i] for i in asking_order(questions, map(artists.__getitem__, labelled))
-    ]
+def _open_albums(judge: Judge, tracks: list[Track]) -> list[OpenAlbum]:
+    albums, selected = [], {track.id for track in tracks}
+    with judge.context.progress(len(tracks), "Analysing") as advance:
+        for release, judged in judge.judge(judge.discographies.of(tracks), selected):
+            advance(len(judged))
+            for track, verdict, _ in judged:
+                if verdict.status is Status.FAILED:
+                    judge.context.fail(track, verdict.reason)
+            if album := OpenAlbum.of(release, judged):
+                albums.append(album)
+    return albums
 
 
-def _judge(
-    context: Context, model: Model, items: list[Item]
-) -> Iterator[tuple[Item, Verdict]]:
-    with progress(len(items), "Analysing") as advance:
-        for item, verdict in Judge(context, model).verdicts(items):
-            advance()
-            if verdict.status is Status.FAILED:
-                context.fail(item, verdict.reason)
-            else:
-                yield item, verdict
+def _heading(question: Question) -> str:
+    band = question.albums[0].release.band.name or "No artist"
+    albums = counted(len(question.albums), "album")
+    return f"{plain(band)} ({albums}, {counted(len(question.tracks), 'track')})"
 
 
-def _album_of(judged: tuple[Item, Verdict]) -> object:
-    item = judged[0]
-    # A folder of loose tracks is one untitled album to beets.
-    return item.album_id if item.album_id and item.album else ("track", item.id)
+def _ask(judge: Judge, question: Question, *, can_go_back: bool) -> Names | Action:
+    context = judge.context
+    _show_albums(question)
+    choices = _show_choices(judge, question)
+    offered = {Action.BACK: can_go_back, Action.ALBUMS: len(question.albums) > 1}
+    actions = [action for action in Action if offered.get(action, True)]
+    while (answer := ask(choices, actions, context.taxonomy)) is Action.PLAY:
+        play([track.path for track in question.tracks], context.folder)
+    return answer
 
 
-def _heading(items: list[Item]) -> str:
-    first = items[0]
-    if len(items) == 1:
-        return track_name(first)
-    title = " - ".join(filter(None, (first.artist, first.album)))
-    return f"{plain(title)} ({counted(len(items), 'track')})"
+def _show_albums(question: Question) -> None:
+    for release, tracks, unsure, subgenre, _ in question.albums[:MAX_ALBUMS_SHOWN]:
+        title = release.title or tracks[0].title
+        verdict = "unsure" if 2 * unsure >= len(tracks) else subgenre or "unsure"
+        say(plain(f"  {release.year or '':>4}  {title}: {verdict}"))
+    if (more := len(question.albums) - MAX_ALBUMS_SHOWN) > 0:
+        say(f"        and {more} more")
 
 
-def _ask(context: Context, album: _Album, *, can_go_back: bool) -> str | Action:
-    names = _show_choices(album, context.taxonomy)
-    while True:
-        answer = ask(names, context.taxonomy, can_go_back=can_go_back)
-        if answer is not Action.PLAY:
-            return answer
-        play([os.fsdecode(item.path) for item in album.items], context.folder)
+def _show_choices(judge: Judge, question: Question) -> Names:
+    """The model's guesses, then what the user has called the band, and its genres."""
+    lib, taxonomy = judge.context.lib, judge.context.taxonomy
+    bands = judge.discographies.of(question.tracks)
+    labels = labels_of(lib, [track for band in bands for track in band.tracks])
+    own = Counter(label.names(taxonomy) for label in labels)
+    del own[None]
+    genres = list(
+        dict.fromkeys(
+            g for each in labels_of(lib, question.tracks) for g in each.genres
+        )
+    )
+    if own:
+        said = [
+            f"{'/'.join(names or ['never tag'])} ({counted(count, 'track')})"
+            for names, count in own.most_common()
+        ]
+        say(f"  Your labels: {plain(listed(said))}")
+    if genres:
+        say(f"  Genre tags: {plain(listed(genres))}")
 
-
-def _show_choices(album: _Album, taxonomy: Taxonomy) -> list[str]:
-    genres = dict.fromkeys(name for item in album.items for name in user_genres(item))
-    tagged = f"; genre tag: {plain(', '.join(genres))}" if genres else ""
-    say(f"  The model: {_DOUBTS[album.question.doubt]}{tagged}")
-    notes = {name: f"{share:.0%}" for name, share in album.question.guesses}
+    notes = {name: f"{share:.0%}" for name, share in question.guesses}
+    for name in (name for names in own for name in names or ()):
+        notes.setdefault(name, "your label")
     for name in read_genres(genres, taxonomy).subgenres:
         notes.setdefault(name, "from the genre tag")
-    names = list(notes)[:MAX_CHOICES]
-    for key, name in enumerate(names, start=1):
+    choices = tuple(notes)[:MAX_CHOICES]
+    for key, name in enumerate(choices, start=1):
         say(f"  {key}. {plain(name)} ({notes[name]})")
-    return names
+    return choices
 
 
-def _store(context: Context, album: _Album, name: str | None) -> None:
-    set_user_label(context, album.items, name)
-    tracks = counted(len(album.items), "track")
-    say(f"  {tracks}: {plain(name or 'not metal, never tag')}")
+def _store(
+    context: Context, tracks: list[Track], names: Names, labelled: set[int]
+) -> None:
+    """An answer replaces an earlier one, but no label that has appeared meanwhile."""
+    wishes = [
+        (track, wish_for_label(names, displaces_label=track.id in labelled))
+        for track in tracks
+    ]
+    tagger = Tagger(context, write=ui.should_write())
+    asked, label = {track.id for track in tracks}, wishes[0][1].tags
+    done = {
+        saved.track.id
+        for saved in tagger.save_in_batches(with_album_mates(context, wishes))
+        if label
+        and saved.track.id in asked
+        and not saved.error
+        and saved.new.tags.is_users
+        and saved.new.tags.subgenre == label.subgenre
+    }
+    labelled |= done
+    say(f"  {counted(len(done), 'track')}: {plain('; '.join(names) or 'never tag')}")

@@ -1,4 +1,4 @@
-"""Predict each track's subgenre, store it, and write it to the file.
+"""Give each track a subgenre, store it, and write it to the file.
 
 A subgenre of your own is never changed. Audio is analysed once, so a second run is
 quick, and a run with another model revises the earlier verdicts from the cache.
@@ -7,18 +7,17 @@ quick, and a run with another model revises the earlier verdicts from the cache.
 from __future__ import annotations
 
 import argparse
-import os
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from beets import ui
+from beets import config, ui
 
+from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
-from beetsplug.metalgenre.cli.tag_report import Summary, describe_outcome
-from beetsplug.metalgenre.storage.saving import Saver
-from beetsplug.metalgenre.tagging.judging import Judge, Judgement
-from beetsplug.metalgenre.tagging.tagger import Outcome, save_verdicts
-from metalcore_model.verdicts import Status
+from beetsplug.metalgenre.cli.tag_report import Summary, advise_on_genres, show_release
+from beetsplug.metalgenre.storage.reconcile import STATUS, TAGGED, Stored
+from beetsplug.metalgenre.tagging.judging import Judge
+from beetsplug.metalgenre.tagging.settled import SettledBands
+from beetsplug.metalgenre.tagging.tagger import Outcome, Tagger
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
@@ -32,52 +31,70 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="analyse again and check the files' tags; your own labels still stay",
     )
+    parser.add_argument("-v", "--verbose", action="store_true", help="list every track")
     options.add_jobs(parser)
     options.add_model(parser)
     options.add_json(parser)
 
 
 def run(context: Context, args: argparse.Namespace) -> None:
+    lib, write = context.lib, ui.should_write(args.write)
     judge = Judge(context, context.load_model(args.model))
-    items = context.items(args.query, albums=args.album)
-    if not items:
+    settled = SettledBands(judge, context.model_file(args.model), write=write)
+    tracks = database.select_tracks(lib, args.query, albums=args.album)
+    if not tracks:
         terminal.warn("no tracks match")
         return
-    saver = Saver(context, write=ui.should_write(args.write), pretend=args.pretend)
+    selected = {track.id for track in tracks}
+    is_whole_library = not (args.query or args.album)
+    find = (
+        judge.discographies.of_library if is_whole_library else judge.discographies.of
+    )
+    bands = find(tracks)
+
     summary = Summary(judge.model, pretend=args.pretend)
+    is_first_run = not database.any_track_has(lib, STATUS, TAGGED)
+    lists_tracks = args.verbose or bool(config["verbose"].get(int))
+    if not (args.force or args.json or lists_tracks):
+        skipped, bands = settled.split(bands)
+        for track in (t for band in skipped for t in band.tracks if t.id in selected):
+            summary.add_unchanged(Stored.of_track(track))
+
+    tagger = Tagger(context, write=write, pretend=args.pretend, exact=args.force)
+    judged = judge.judge(bands, selected, refresh=args.force)
+    finished = []
     try:
-        with terminal.progress(len(items), "Tagging") as advance:
-
-            def judged() -> Iterator[list[Judgement]]:
-                for album in judge.selection(items, refresh=args.force):
-                    advance(len(album))
-                    yield album
-
-            for outcome in save_verdicts(saver, judge.model, judged()):
-                summary.add(outcome)
+        with terminal.progress(len(tracks) - summary.tracks, "Tagging") as advance:
+            for release, outcomes in tagger.save_verdicts(judge.model.name, judged):
+                advance(len(outcomes))
+                results = [saved for _, saved in outcomes]
+                finished += [saved.track for saved in results if not saved.error]
+                summary.add(results)
                 if args.json:
-                    terminal.print_json(_as_json(outcome))
-                elif _is_news(outcome):
-                    terminal.say(describe_outcome(outcome))
+                    for outcome in outcomes:
+                        terminal.print_json(_as_json(outcome))
+                else:
+                    show_release(release, results, every_track=lists_tracks)
     finally:
         summary.show(terminal.err if args.json else terminal.out)
-
-
-def _is_news(outcome: Outcome) -> bool:
-    verdict, change, is_new = outcome
-    changed = change.new != change.old or change.writes
-    return verdict.status is not Status.FAILED and (changed or is_new)
+    if is_first_run and summary.tagged and not args.json:
+        advise_on_genres()
+    if not args.pretend:
+        settled.remember(finished, is_whole_library=is_whole_library)
+        if is_whole_library:
+            context.analyser.prune([track.path for track in tracks])
 
 
 def _as_json(outcome: Outcome) -> dict[str, object]:
-    verdict, item = outcome.verdict, outcome.change.item
+    verdict, saved = outcome
     return {
-        "id": item.id,
-        "path": os.fsdecode(item.path),
+        "id": saved.track.id,
+        "path": saved.track.path,
         "status": verdict.status.value,
         "subgenre": verdict.subgenre,
         "alternatives": verdict.alternatives,
         "confidence": _rounded(verdict.confidence, 2),
+        "basis": None if saved.error else verdict.basis.value,
         "metal": _rounded(verdict.metal, 4),
         "scores": {name: round(p, 6) for name, p in verdict.scores.items()} or None,
         "reason": verdict.reason or None,

@@ -6,21 +6,25 @@ Subgenres and genres of your own stay.
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
+from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
-from beetsplug.metalgenre.cli.tag_report import describe_undo, linked_note
-from beetsplug.metalgenre.storage.genre_edit import NO_EDIT
-from beetsplug.metalgenre.storage.saving import Change, Saver
-from beetsplug.metalgenre.storage.tags import BLANK, USER, Tags
-from beetsplug.metalgenre.tagging.tagger import BATCH_TRACKS, report_errors
+from beetsplug.metalgenre.cli.tag_report import album_name
+from beetsplug.metalgenre.storage.plan import Wish
+from beetsplug.metalgenre.storage.saving import Spared
+from beetsplug.metalgenre.tagging.tagger import Tagger
 from metalcore_model.formats import counted
 
 if TYPE_CHECKING:
-    from beets.library import Item
-
     from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.storage.saving import Saved
+
+_STILL_TAGGED = {
+    Spared.LINKED: "it is linked; undo again with `write_linked: yes`",
+    Spared.IMPORT_SOURCE: "it is the source of an import that was stopped",
+}
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -28,37 +32,42 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(context: Context, args: argparse.Namespace) -> None:
-    items = context.items(args.query, albums=args.album)
+    tracks = database.select_tracks(context.lib, args.query, albums=args.album)
+    wishes = [(track, Wish()) for track in tracks if track.fields]
     # Tags that `-w` put into files must go even where `import.write` is off.
     write = args.write is not False
-    saver = Saver(context, write=write, pretend=args.pretend, only_cleans=True)
-    undone = linked = 0
-    with terminal.progress(len(items), "Undoing") as advance:
-        for change in _undo(saver, items):
-            advance()
-            linked += change.is_linked
-            if not change.error and (change.new != change.old or change.writes):
-                undone += 1
-                terminal.say(describe_undo(change))
+    tagger = Tagger(context, write=write, pretend=args.pretend, undo=True)
+    undone = 0
+    with terminal.progress(len(wishes), "Undoing") as advance:
+        for _, group in groupby(tagger.save_in_batches(wishes), _album):
+            results = list(group)
+            advance(len(results))
+            for saved in results:
+                if saved.spared and saved.new.record.in_file:
+                    cause = _STILL_TAGGED[saved.spared]
+                    context.warn(f"{saved.track.path}: our tags stay in it, as {cause}")
+            if changed := list(filter(_lost_something, results)):
+                undone += len(changed)
+                terminal.say(_describe(changed))
     verb = "Would undo" if args.pretend else "Undid"
     terminal.say(f"{verb} {counted(undone, 'track')}.")
-    if linked:
-        terminal.say(linked_note(linked))
 
 
-def _undo(saver: Saver, items: Sequence[Item]) -> Iterator[Change]:
-    for start in range(0, len(items), BATCH_TRACKS):
-        batch = items[start : start + BATCH_TRACKS]
-        changes = [Change(item, _users_part) for item in batch]
-        saver.save(changes)
-        report_errors(saver.context, changes)
-        yield from changes
+def _album(saved: Saved) -> object:
+    return saved.track.album_id or -saved.track.id
 
 
-def _users_part(tags: Tags, *_: object) -> Tags:
-    if not tags.source:  # no prediction was ever stored
-        return tags._replace(genre_edit=NO_EDIT)
-    if not tags.is_users:
-        return BLANK
-    # Any subgenre without a source is the user's; "never tag this" needs one.
-    return Tags(subgenre=tags.subgenre, source="" if tags.subgenre else USER)
+def _lost_something(saved: Saved) -> bool:
+    return not saved.error and (saved.new.tags != saved.old.tags or saved.is_written)
+
+
+def _describe(album: list[Saved]) -> str:
+    first = album[0].track
+    own = dict.fromkeys(filter(None, (saved.new.tags.subgenre for saved in album)))
+    ours = dict.fromkeys(s.old.tags.subgenre for s in album if not s.new.tags.subgenre)
+    parts = [f"{', '.join(filter(None, ours)) or 'tags'} removed"] if ours else []
+    parts += [f"your {', '.join(own)} stays"] if own else []
+    if album[0].new.genre_values != album[0].old.genre_values:
+        parts.append(f"genre: {'; '.join(album[0].new.genre_values) or 'none'}")
+    title = album_name(first.albumartist or first.artist, [s.track for s in album])
+    return f"{title}: {terminal.plain(', '.join(parts))}"

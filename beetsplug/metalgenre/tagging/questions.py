@@ -1,0 +1,78 @@
+"""Choosing which bands `review` asks about, and in what order."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from metalcore_model.verdicts import Status
+
+if TYPE_CHECKING:
+    from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.tagging.discography import Release
+    from beetsplug.metalgenre.tagging.judging import Judgement
+
+GUESSES = 3
+
+
+class OpenAlbum(NamedTuple):
+    """A release's tracks that have no label of the user's, and their verdicts."""
+
+    release: Release
+    tracks: list[Track]
+    unsure: int  # how many of the tracks are
+    subgenre: str  # the commonest verdict, if any
+    support: dict[str, float]  # each candidate's probability, summed over the tracks
+
+    @classmethod
+    def of(cls, release: Release, judgements: Sequence[Judgement]) -> OpenAlbum | None:
+        """None if nothing is open, or if it is clearly not metal."""
+        asked = [
+            (track, verdict)
+            for track, verdict, tags in judgements
+            if not tags.is_users and verdict.status is not Status.FAILED
+        ]
+        statuses = Counter(verdict.status for _, verdict in asked)
+        if not asked or 2 * statuses[Status.NOT_METAL] > len(asked):
+            return None
+        support: dict[str, float] = defaultdict(float)
+        for _, verdict in asked:
+            for name, chance in verdict.candidates.items():
+                support[name] += chance
+        names = Counter(verdict.subgenre for _, verdict in asked if verdict.subgenre)
+        subgenre = max(names, key=names.__getitem__, default="")
+        tracks = [track for track, _ in asked]
+        return cls(release, tracks, statuses[Status.UNSURE], subgenre, support)
+
+
+class Question(NamedTuple):
+    """Albums of one band, to be labelled with one answer."""
+
+    albums: list[OpenAlbum]
+
+    @property
+    def tracks(self) -> list[Track]:
+        return [track for album in self.albums for track in album.tracks]
+
+    @property
+    def guesses(self) -> list[tuple[str, float]]:
+        """The likeliest subgenres, with their mean probabilities."""
+        support: Counter[str] = Counter()
+        for album in self.albums:
+            support.update(album.support)
+        tracks = len(self.tracks)
+        return [(name, total / tracks) for name, total in support.most_common(GUESSES)]
+
+
+def questions(albums: Iterable[OpenAlbum]) -> list[Question]:
+    """One for each band: the most unsure tracks first, then the least certain bands."""
+    by_band = defaultdict(list)
+    for album in albums:
+        by_band[album.release.band].append(album)
+
+    def urgency(question: Question) -> tuple[int, float]:
+        best = max((chance for _, chance in question.guesses), default=0)
+        return -sum(album.unsure for album in question.albums), best
+
+    return sorted(map(Question, by_band.values()), key=urgency)
