@@ -34,6 +34,7 @@ class MetalgenrePlugin(BeetsPlugin):
     def __init__(self) -> None:
         super().__init__()
         self.config.add(settings.DEFAULTS)
+        self._moves: list[tuple[bytes, bytes]] = []
         self.template_fields["subgenre_family"] = queries.family_of
         self.album_template_fields["subgenre_family"] = queries.family_of
         self.early_import_stages = [self._start_analysis]
@@ -46,6 +47,8 @@ class MetalgenrePlugin(BeetsPlugin):
         # Before `album_imported`, when importadded and permissions finish the files.
         self.register_listener("import_task_files", self._write_task)
         self.register_listener("import", self._end_import)
+        self.register_listener("item_moved", self._note_move)
+        self.register_listener("cli_exit", self._tell_cache_of_moves)
 
     def commands(self) -> list[ui.Subcommand]:
         return [_Command()]
@@ -84,6 +87,19 @@ class MetalgenrePlugin(BeetsPlugin):
 
         self._importer.close()
         report_import(self._importer)
+
+    def _note_move(self, source: bytes, destination: bytes) -> None:
+        self._moves.append((source, destination))
+
+    def _tell_cache_of_moves(self, lib: Library) -> None:
+        """`similar` opens no file, so it knows tracks only by their paths."""
+        if self._moves:
+            from beetsplug.metalgenre.context import cache_file
+            from metalcore_model.analysis import Analyser
+
+            if cache_file(lib).exists():
+                with Analyser(cache_file(lib), jobs=1) as analyser:
+                    analyser.moved(self._moves)
 
 
 class _Command(ui.Subcommand):

@@ -150,7 +150,7 @@ def fetch_items(lib: Library, ids: Iterable[int | None]) -> Iterator[Item]:
 
 
 def credits(lib: Library) -> list[tuple[str, str, int | None, int | None]]:
-    """Each artist and album artist: name, MusicBrainz id, and album or singleton."""
+    """Each artist and album artist: name, MusicBrainz id, album or singleton."""
     with lib.transaction() as tx:
         rows = tx.query(
             "SELECT DISTINCT artist, mb_artistid, albumartist, mb_albumartistid,"

@@ -308,7 +308,7 @@ class Saver:
     def _write(self, item: Item, write: Write, mtime: float) -> None:
         path = os.fsdecode(item.path)
         with self.context.analyser.retagging(path):
-            write_file(*write)
+            write_file(*write, mtime)
             if item.mtime:
                 item.mtime = item.current_mtime()
             plugins.send("after_write", item=item, path=item.path)

@@ -258,6 +258,7 @@ def _following_album(verdict: Verdict, label: tuple[str, ...] | None) -> Verdict
         confidence=1.0 if label else None,
         basis=Basis.LABELS,
         is_metal=bool(label),
+        candidates=dict(leading),
         reason="" if label else fact,
         steps=(
             *verdict.steps,
