@@ -1,6 +1,5 @@
 """Band tables: the subgenres that a file lists for a band, an era or an album."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -9,29 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from metalcore_model.errors import LabelError
+from metalcore_model.vocabulary.band_rows import BandRows, title_key
 from metalcore_model.vocabulary.bands import artist_key, is_placeholder
-from metalcore_model.vocabulary.eras import Era, read_eras
 from metalcore_model.vocabulary.genre_tags import read_labels, read_styles
 from metalcore_model.vocabulary.spelling import compact
-from metalcore_model.vocabulary.table_file import ADD_HEADER, Row, read_rows, read_text
+from metalcore_model.vocabulary.table_file import Row, read_rows, read_text
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 SHIPPED_TABLE = Path(__file__).parents[1] / "data" / "bands.csv"
 MAX_UNUSED_LISTED = 20
-MAX_TITLE_LENGTH = 300
-
-_EDITION_WORD = (
-    r"\b(?:remaster\w*|re-?issue\w*|re-?release\w*|edition|version|deluxe|expanded"
-    r"|anniversary|bonus|limited|digipac?k|explicit|ep|(?:dis[ck]|cd) ?\d+)\b"
-)
-_EDITION = re.compile(
-    rf"[(\[](?=[^()\[\]]*{_EDITION_WORD}).*|\s[-–—]\s(?=[^-–—]*{_EDITION_WORD}).*"  # noqa: RUF001
-    r"|\s(?:remastered|\w+ edition|(?:dis[ck]|cd) ?\d+)$",
-    re.I | re.DOTALL,
-)
-_BRACKETS = re.compile(r"[(\[].*", re.DOTALL)
-_NO_ROWS = f"no row has both an artist and a subgenre; {ADD_HEADER}"
-_NO = {"", "no", "n", "false", "0", "nein", "falsch", "non", "faux", "falso"}
 
 
 class Listing(NamedTuple):
@@ -66,8 +51,9 @@ class BandTable:
         self.path = path
         self._taxonomy = taxonomy
         self._rows: dict[str, list[Row]] = defaultdict(list)
+        self._looked_up: dict[str, BandRows] = {}
         for row in rows:
-            for key in _keys(row):
+            for key in row.artist_keys():
                 self._rows[key].append(row)
 
     def find(self, band: str, album: str = "", year: int = 0) -> tuple[Listing, ...]:
@@ -78,47 +64,30 @@ class BandTable:
         """
         if is_placeholder(band):
             return ()
-        rows = _distinct(self._rows_of(band))
+        rows = self.rows_of(band)
         # Other tables do not mark shared names, but rival rows give some away.
-        rivals = sum(not (_album(row) or row.years) for row in rows)
-        has_namesakes = self.path is not None and rivals > 1
+        has_namesakes = self.path is not None and rows.has_rivals
         return tuple(
             Listing(
                 reading.subgenres,
                 reading.metal,
-                _is_shared(row) or (has_namesakes and not _album(row)),
+                row.is_shared_name or (has_namesakes and not row.title),
                 self.path,
                 row.line,
                 row.artist,
-                _album(row),
+                row.title,
                 row.years,
             )
-            for row in _for_album(rows, album) or _for_year(rows, year)
+            for row in rows.for_album(album) or rows.for_year(year)
             if (reading := read_styles(row.label, self._taxonomy)).metal is not None
         )
 
-    def _rows_of(self, band: str) -> list[Row]:
+    def rows_of(self, band: str) -> BandRows:
         keys = _spellings(band) if self.path else [artist_key(band)]
-        return next(filter(None, map(self._rows.get, keys)), [])
-
-    def _label_row(self, artists: Sequence[str], album: str, year: int) -> Row | None:
-        """The one row that labels a track, by any of the names that it credits."""
-        each = [self._rows_of(artist) for artist in artists]
-        choices = [_for_album(rows, album) for rows in each]
-        choices += [_for_year(rows, year) for rows in each]
-        if not (rows := next(filter(None, choices), None)):
-            return None
-        first = rows[0]
-        reading = read_labels([first.label], self._taxonomy)
-        for row in rows:
-            is_rival = row.years == first.years or _album(row)
-            if is_rival and read_labels([row.label], self._taxonomy) != reading:
-                raise LabelError(
-                    f"line {row.line}: {row.artist!r} is {row.label!r} here but"
-                    f" {first.label!r} on line {first.line}; name the albums or the"
-                    " years, or put both subgenres in one cell"
-                )
-        return first
+        key = next((key for key in keys if key in self._rows), "")
+        if key not in self._looked_up:
+            self._looked_up[key] = BandRows(self._rows.get(key, ()))
+        return self._looked_up[key]
 
 
 def load_band_table(
@@ -132,8 +101,13 @@ def load_band_table(
         text = SHIPPED_TABLE.read_text("utf-8")
         return BandTable(read_rows(text, taxonomy, ()), taxonomy)
     with _naming(path):
-        rows = _usable(read_rows(read_text(path), taxonomy, artists))
-        return BandTable(rows, taxonomy, path)
+        rows = read_rows(read_text(path), taxonomy, artists)
+        rows_to_use = [row for row in rows if not row.lack]
+        # Years that make no sense are refused now, not in the middle of a run.
+        for row in rows_to_use:
+            if not row.title:
+                row.eras()
+    return BandTable(rows_to_use, taxonomy, path)
 
 
 class FileLabels(NamedTuple):
@@ -154,20 +128,19 @@ def read_label_file(
     names = {name for track in tracks for name in track[:2]}
     artists = {key for name in names for key in _spellings(name)} - {""}
     # Of a large table, only the rows of these artists and a few others are kept.
-    wanted, others, total, is_usable = [], [], 0, False
+    wanted: list[Row] = []
+    others: list[Row] = []
+    total = 0
     with _naming(path):
         for row in read_rows(read_text(path), taxonomy, artists):
             total += 1
-            is_usable = is_usable or not _lack(row)
-            if not artists.isdisjoint(_keys(row)) and not _lack(row):
+            if not artists.isdisjoint(row.artist_keys()) and not row.lack:
                 wanted.append(row)
             elif len(others) < MAX_UNUSED_LISTED:
                 others.append(row)
-        if not is_usable:
-            raise LabelError(_NO_ROWS)
         table = BandTable(wanted, taxonomy, path)
         found = {
-            track: table._label_row(track[:2], *track[2:])
+            track: _sole_row(_rows_for(table, *track), taxonomy)
             for track in dict.fromkeys(tracks)
         }
     # A row that only repeats one that was used is no fault.
@@ -189,26 +162,6 @@ def _naming(path: Path) -> Iterator[None]:
         raise LabelError(f"{path}: {error}") from error
 
 
-def _usable(rows: Iterable[Row]) -> Iterator[Row]:
-    """The complete rows. There must be one, and their years must make sense."""
-    is_empty = True
-    for row in rows:
-        if not _lack(row):
-            is_empty = False
-            if row.years and not _album(row):
-                _eras(row)
-            yield row
-    if is_empty:
-        raise LabelError(_NO_ROWS)
-
-
-def _eras(row: Row) -> tuple[Era, ...]:
-    try:
-        return read_eras(row.years)
-    except LabelError as error:
-        raise LabelError(f"line {row.line}: {error}") from error
-
-
 def _spellings(band: str) -> list[str]:
     """A name's key, then that of a table which lost accented letters: "Motrhead"."""
     whole = unicodedata.normalize("NFC", band)
@@ -218,80 +171,41 @@ def _spellings(band: str) -> list[str]:
     return [artist_key(band), artist_key(rest)]
 
 
-def _subject(row: Row) -> tuple[str, str, str]:
-    return artist_key(row.artist), _title_key(_album(row)), row.years
-
-
-def _lack(row: Row) -> str:
-    if not row.artist:
-        return "artist"
-    return "" if any(map(str.isalnum, row.label)) else "subgenre"
-
-
-def _why_unused(row: Row) -> str:
-    if lack := _lack(row):
-        return f"has no {lack}"
-    return f"labels no track: {' - '.join(filter(None, (row.artist, _album(row))))}"
-
-
-def _keys(row: Row) -> Iterable[str]:
-    if not row.other_names:
-        return (artist_key(row.artist),)
-    return set(map(artist_key, (row.artist, *row.other_names.split(";")))) - {""}
-
-
-def _distinct(rows: list[Row]) -> list[Row]:
-    """The rows, without those that only repeat an earlier one."""
-    first: dict[tuple[str, ...], Row] = {}
-    for row in rows:
-        first.setdefault((row.album, row.label, row.years, row.shared_name), row)
-    return list(first.values())
-
-
-def _is_shared(row: Row) -> bool:
-    return compact(row.shared_name) not in _NO
-
-
-def _album(row: Row) -> str:
-    # A lone dash is how people write "no album".
-    return row.album if row.album.strip("-–—") else ""  # noqa: RUF001
-
-
-def _title_key(title: str) -> str:
-    return compact(title) or title.strip()
-
-
-def _without(suffix: re.Pattern[str], title: str) -> str:
-    return _title_key(suffix.sub("", title[:MAX_TITLE_LENGTH]).strip() or title)
-
-
-def _for_album(rows: list[Row], album: str) -> list[Row]:
-    """The rows of this very title, or else of the same album in another edition."""
-    titled = [row for row in rows if _album(row)]
-    if not titled:
-        return []
-    exact, bare = _title_key(album), _without(_EDITION, album)
-    # Only the track's title loses all its brackets: "(Part I)" is not "(Part II)".
-    shortest = _without(_BRACKETS, album)
+def _rows_for(
+    table: BandTable, artist: str, album_artist: str, album: str, year: int
+) -> list[Row]:
+    own, owners = table.rows_of(artist), table.rows_of(album_artist)
     return (
-        [row for row in titled if _title_key(row.album) == exact]
-        or [row for row in titled if _without(_EDITION, row.album) == bare]
-        or [row for row in titled if _without(_EDITION, row.album) == shortest]
+        own.for_album(album)
+        or owners.for_album(album)
+        or own.for_year(year)
+        or owners.for_year(year)
     )
 
 
-def _for_year(rows: list[Row], year: int) -> list[Row]:
-    """The band's rows that are nearest to a year, or all of them for no year."""
-    rows = [row for row in rows if not _album(row)]
-    if not year or len(rows) < 2:
-        return rows
-    distances = [_distance(row, year) for row in rows]
-    nearest = min(distances)
-    return [row for row, far in zip(rows, distances, strict=True) if far == nearest]
+def _sole_row(rows: list[Row], taxonomy: Taxonomy) -> Row | None:
+    """The first row. No sound chooses among labels, so rivals must agree with it."""
+    if not rows:
+        return None
+    first = rows[0]
+    said = read_labels([first.label], taxonomy)
+    for row in rows:
+        other = read_labels([row.label], taxonomy)
+        is_rival = row.title or row.years == first.years
+        if is_rival and (other.metal, other.subgenres) != (said.metal, said.subgenres):
+            raise LabelError(
+                f"line {row.line}: {row.artist!r} is {row.label!r} here but"
+                f" {first.label!r} on line {first.line}; name the albums or the"
+                " years, or put both subgenres in one cell"
+            )
+    return first
 
 
-def _distance(row: Row, year: int) -> float:
-    if eras := _eras(row):
-        return min(era.distance(year) for era in eras)
-    # A row without years covers what the eras leave, or is another band altogether.
-    return 0 if _is_shared(row) else 0.5
+def _subject(row: Row) -> tuple[str, str, str]:
+    return artist_key(row.artist), title_key(row.title), row.years
+
+
+def _why_unused(row: Row) -> str:
+    if row.lack:
+        return f"has no {row.lack}"
+    return f"labels no track: {' - '.join(filter(None, (row.artist, row.title)))}"

@@ -19,6 +19,7 @@ from metalcore_model.vocabulary.terms import (
     split_names,
 )
 
+_ALTERNATIVE = "alternative metal"
 _NEVER_TAG = {"none", "notmetal", "nonmetal", "nometal"}
 
 
@@ -70,8 +71,15 @@ def read_styles(text: str, taxonomy: Taxonomy) -> Reading:
     for a class of the user's own.
     """
     terms = read_terms(text, taxonomy, False)
+    kinds = {term.kind for term in terms}
+    # Here "Alternative" is a subgenre too, unless other music stands beside it.
+    if Kind.NOT_METAL not in kinds:
+        terms = tuple(
+            Term(Kind.SUBGENRE, _ALTERNATIVE) if term.key == "alternative" else term
+            for term in terms
+        )
     names = _named(terms)
-    if not names and {term.kind for term in terms} <= {Kind.UNKNOWN, Kind.METAL}:
+    if not names and kinds <= {Kind.UNKNOWN, Kind.METAL}:
         own = read_labels([text], taxonomy).named
         names = tuple(dict.fromkeys(taxonomy.suggest(name) or name for name in own))
     return Reading(True, names, names) if names else read_genres([text], taxonomy)
@@ -84,7 +92,8 @@ def read_typed(text: str, taxonomy: Taxonomy) -> TypedLabel:
     """
     if compact(text) in _NEVER_TAG:
         return TypedLabel((), {})
-    names, unknown = [], {}
+    names: list[str] = []
+    unknown = {}
     for part in split_names(text, taxonomy) or [text]:
         if len(part) > MAX_NAME_LENGTH:
             raise LabelError(f"a name has at most {MAX_NAME_LENGTH} characters")

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary.bands import artist_key
+from metalcore_model.vocabulary.eras import Era, read_eras
 from metalcore_model.vocabulary.genre_tags import read_genres
 from metalcore_model.vocabulary.spelling import compact
 from metalcore_model.vocabulary.taxonomy import Taxonomy
@@ -27,7 +28,7 @@ MAX_BYTES = 32_000_000
 # As many as a spreadsheet holds.
 MAX_LINES = 1_048_576
 MAX_COLUMNS = 256
-ADD_HEADER = "add a first line that names the columns, such as: artist,album,subgenre"
+_ADD_HEADER = "add a first line that names the columns, such as: artist,album,subgenre"
 
 _DELIMITERS = ",;\t|"
 # Rows that are enough to tell a file's layout.
@@ -49,6 +50,7 @@ _HEADINGS = {
     "other_names": ("other names", "alias", "aliases", "aka", "also known as"),
     "shared_name": ("shared name",),
 }
+_NO = {"", "no", "n", "false", "0", "nein", "falsch", "non", "faux", "falso"}
 _HEADING_ENDING = re.compile(r"(?<=.)(name|title)?s?(optional)?$")
 
 
@@ -63,13 +65,55 @@ class Row(NamedTuple):
     other_names: str
     shared_name: str
 
+    @property
+    def title(self) -> str:
+        """The album's title. A lone dash is how people write "no album"."""
+        return self.album if self.album.strip("-–—") else ""  # noqa: RUF001
+
+    @property
+    def is_shared_name(self) -> bool:
+        return compact(self.shared_name) not in _NO
+
+    @property
+    def lack(self) -> str:
+        """The cell that the row needs and does not have, if any."""
+        if not self.artist:
+            return "artist"
+        return "" if any(map(str.isalnum, self.label)) else "subgenre"
+
+    def artist_keys(self) -> Collection[str]:
+        if not self.other_names:
+            return (artist_key(self.artist),)
+        return set(map(artist_key, (self.artist, *self.other_names.split(";")))) - {""}
+
+    def eras(self) -> tuple[Era, ...]:
+        try:
+            return read_eras(self.years)
+        except LabelError as error:
+            raise LabelError(f"line {self.line}: {error}") from error
+
 
 _Line = tuple[int, list[str]]
 # The place of each of a row's cells in a line. A missing column is at -1.
 _Columns = dict[str, int]
 
 
+def read_rows(text: str, taxonomy: Taxonomy, artists: Collection[str]) -> Iterator[Row]:
+    """Every row, of which one at least must be complete.
+
+    Without a header, the keys of known `artists` show which column is theirs.
+    """
+    rows = _rows(text, taxonomy, artists)
+    for row in rows:
+        yield row
+        if not row.lack:
+            yield from rows
+            return
+    raise LabelError(f"no row has both an artist and a subgenre; {_ADD_HEADER}")
+
+
 def read_text(path: Path) -> str:
+    # This import takes longer than reading the shipped table, which does without it.
     from charset_normalizer import from_bytes
 
     try:
@@ -96,9 +140,7 @@ def _is_not_utf_8(reading: CharsetMatch) -> bool:
     return "utf_8" not in reading.could_be_from_charset
 
 
-def read_rows(text: str, taxonomy: Taxonomy, artists: Collection[str]) -> Iterator[Row]:
-    """Every row. Without a header, the keys of known `artists` show their column."""
-
+def _rows(text: str, taxonomy: Taxonomy, artists: Collection[str]) -> Iterator[Row]:
     def is_genre(cell: str) -> bool:
         return read_genres([cell], taxonomy).metal is not None
 
@@ -159,7 +201,7 @@ def _choose_delimiter(text: str) -> str:
     best, *rivals = [each for each in splits if splits[each] == max(splits.values())]
     if rivals and splits[best]:
         raise LabelError(
-            f"either {best!r} or {rivals[0]!r} could be the separator; {ADD_HEADER}"
+            f"either {best!r} or {rivals[0]!r} could be the separator; {_ADD_HEADER}"
         )
     return best
 
@@ -226,7 +268,7 @@ def _samples_by_width(lines: Iterable[_Line]) -> dict[int, list[_Line]]:
             samples[width].append((number, cells))
             used[width] |= filled
             if (count := len(used[width])) > 3:
-                raise LabelError(f"line {number}: {count} columns; {ADD_HEADER}")
+                raise LabelError(f"line {number}: {count} columns; {_ADD_HEADER}")
     return samples
 
 
@@ -239,7 +281,7 @@ def _infer_columns(
     if len(used) == 1:
         return {"artist": min(used)}
     if any(_OPEN_ERA.fullmatch(cell) for column in used.values() for cell in column):
-        raise LabelError(f"line {number}: a column holds years; {ADD_HEADER},years")
+        raise LabelError(f"line {number}: a column holds years; {_ADD_HEADER},years")
     known = {i: sum(artist_key(cell) in artists for cell in used[i]) for i in used}
     genres = {i: sum(map(is_genre, used[i])) for i in used}
     # Where no artist is known, theirs is the first column that is not the subgenre's.
@@ -251,6 +293,6 @@ def _infer_columns(
     album = min(used, default=-1)
     if known[artist] and genres.get(album) == genres[label]:
         raise LabelError(
-            f"line {number}: cannot tell album from subgenre; {ADD_HEADER}"
+            f"line {number}: cannot tell album from subgenre; {_ADD_HEADER}"
         )
     return {"artist": artist, "label": label, "album": album}

@@ -1,5 +1,6 @@
 """Reading the entries of a taxonomy file, and checking their shape."""
 
+import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import chain
@@ -46,7 +47,7 @@ def read_user(path: Path) -> dict[str, Entry]:
 class _UserLoader(yaml.SafeLoader):
     """The pure Python loader, since deep nesting overflows the C one's stack."""
 
-    def resolve(self, kind: type, value: str, implicit: Any) -> str:
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
         # Everything in a taxonomy is a name, even 1349 and "no".
         tag = super().resolve(kind, value, implicit)
         return tag if tag in _TAGS else self.DEFAULT_SCALAR_TAG
@@ -103,7 +104,7 @@ def _parse(path: Path) -> object:
         raise TaxonomyError(f"{line}not valid YAML: {error.problem}") from error
     except yaml.reader.ReaderError as error:
         raise TaxonomyError("not UTF-8 text; save it as UTF-8") from error
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise TaxonomyError(f"not valid YAML: {error}") from error
     except RecursionError as error:
         raise TaxonomyError("nested too deeply") from error
@@ -151,4 +152,8 @@ def _text(value: object, where: str) -> str:
         raise TaxonomyError(f"{where} is over {MAX_NAME_LENGTH} characters long")
     if not any(character.isalnum() for character in value):
         raise TaxonomyError(f"{where} needs a letter or a digit")
-    return value.strip()
+    # A title goes into genre tags as it is.
+    name = " ".join(value.split())
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise TaxonomyError(f"{where} holds a character that cannot be stored")
+    return name

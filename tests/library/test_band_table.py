@@ -201,6 +201,8 @@ def test_editions_of_an_album(tmp_path, listed, tagged, is_same):
         ("Gothenburg", ["melodic death"]),
         ("Viking folk", ["folk; viking"]),
         ("Folk", ["folk"]),
+        ("Alternative,Nu", ["alternative; nu"]),
+        ("Alternative & Punk", []),
         ("Death Metal (early)| Gothic Rock (later)", ["death"]),
         ("Raw Black Metal", ["black"]),
         ("deth metal", ["death"]),

@@ -242,6 +242,9 @@ def test_a_file_saved_on_windows(tmp_path, encoding):
         ("a: {aliases: [null]}", "is empty"),
         ("a: !!bool x", "line 1: remove the YAML tag"),
         ("a:\n  title: !!timestamp x", "line 2: remove the YAML tag"),
+        ('a: {title: "\\Uffffffff"}', "not valid YAML"),
+        ('a: {title: "a\\0b"}', "cannot be stored"),
+        ('a: {title: "a\\ud800"}', "cannot be stored"),
         ("a: !!map x", "not valid YAML"),
         ("a: &loop {aliases: *loop}", "limit of 50,000"),
         pytest.param(
