@@ -1,10 +1,16 @@
-"""Analysing one track: time, bytes read and memory, by format and by length."""
+"""Analysing one track: time, bytes read and memory, by format and by length.
+
+Listening stops early on a song that varies little, so the cost depends on the music.
+MUSIC names a folder of real songs to time. Without it, the one song joins four samples
+of two bands; it is heard in full, which is the worst case.
+"""
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import av
 import numpy as np
@@ -12,11 +18,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model.analysis import Analyser, FeatureCache, extract, stamp
-from metalcore_model.audio import fingerprint
+from metalcore_model.audio import AudioFile, fingerprint
 from metalcore_model.features import RATE, SHIPPED
 from tests import sounds
 
 TRACK_SECONDS = 270
+SONGS = 10
 THREE_HOURS = 40  # tracks
 CACHED_TRACKS = 100_000
 FLOOR = "PyAV decoding six 10 s excerpts"
@@ -26,29 +33,56 @@ def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
         folder = Path(name)
         tracks = {
-            suffix: write_track(folder / f"track{suffix}")
+            suffix: write_tracks(folder, suffix)
             for suffix in (".mp3", ".flac", ".opus", ".m4a")
         }
-        for suffix, track in tracks.items():
-            ours = cpu_seconds(partial(analyse, track), 9)
-            floor = cpu_seconds(partial(decode_excerpts, track), 9)
+        for suffix, paths in tracks.items():
+            ours, floor = mean_seconds(analyse, paths), floor_seconds(paths)
             limit = 1.3 if suffix == ".mp3" else None
             yield Result(f"analysing {suffix}", ours, floor, FLOOR, limit)
             if suffix != ".flac":  # its frames are numbered, so it cannot be looped
-                yield three_hours(track)
+                yield three_hours(paths[0])
         yield three_hours_of_flac(folder)
         if Path("/proc/self/io").exists():
             yield bytes_read(tracks[".flac"])
-            yield worker_memory(tracks[".flac"])
+            yield worker_memory(tracks[".flac"][0])
         yield from cached_library(folder)
 
 
-def write_track(path: Path) -> Path:
-    """4.5 minutes of stereo, at 320 kb/s if lossy."""
-    music = np.concatenate([sounds.metal(index, 30) for index in range(4)])
-    left = 0.7 * np.resize(music, TRACK_SECONDS * sounds.RATE)
+def write_tracks(folder: Path, suffix: str) -> list[Path]:
+    """Ten songs from across MUSIC, or else the one song of the samples."""
+    if not (music := os.environ.get("MUSIC")):
+        return [write_track(folder / f"track{suffix}")]
+    files = sorted(
+        p for p in Path(music).rglob("*") if p.suffix.lower() in sounds.ALL_FORMATS
+    )
+    if not files:
+        raise SystemExit(f"{music} holds no music")
+    firsts = sorted({number * len(files) // SONGS for number in range(SONGS)})
+    return [
+        write_track(folder / f"track{first}{suffix}", files[first:] + files[:first])
+        for first in firsts
+    ]
+
+
+def write_track(path: Path, sources: Sequence[Path] = sounds.SAMPLES) -> Path:
+    """The first 4.5 minutes of `sources` played in turn: stereo, 320 kb/s if lossy."""
+    length, music = TRACK_SECONDS * sounds.RATE, np.empty(0, np.float32)
+    for source in sources:
+        if len(music) < length:
+            with AudioFile(source) as audio:
+                music = np.append(music, audio.read(0, TRACK_SECONDS, sounds.RATE))
+    left = 0.7 * np.resize(music, length)
     right = 0.7 * left + 0.3 * np.roll(left, 500)
     return sounds.write(path, np.stack([left, right]), bit_rate=320_000)
+
+
+def mean_seconds(work: Callable[[Path], object], tracks: Sequence[Path]) -> float:
+    return fmean(cpu_seconds(partial(work, track), 5) for track in tracks)
+
+
+def floor_seconds(tracks: Sequence[Path]) -> float:
+    return mean_seconds(decode_excerpts, tracks)
 
 
 def decode_excerpts(path: Path) -> None:
@@ -104,14 +138,16 @@ def long_against_short(long: Path, track: Path) -> Result:
     return Result(f"three hours of {track.suffix}", ours, short, "4.5 minutes", 1.5)
 
 
-def bytes_read(track: Path) -> Result:
+def bytes_read(tracks: Sequence[Path]) -> Result:
     def so_far() -> int:
         return int(Path("/proc/self/io").read_text().split()[1])
 
     before = so_far()
-    analyse(track)
-    read, size = (so_far() - before) / 1e6, track.stat().st_size / 1e6
-    return Result("read from a FLAC file", read, size, "its size", 0.5, "MB")
+    for track in tracks:
+        analyse(track)
+    read = (so_far() - before) / len(tracks) / 1e6
+    size = fmean(track.stat().st_size for track in tracks) / 1e6
+    return Result("read from a FLAC file", read, size, "its size", 0.3, "MB")
 
 
 def worker_memory(track: Path) -> Result:
@@ -146,5 +182,15 @@ def cached_library(folder: Path) -> Iterator[Result]:
 
     stats = cpu_seconds(lambda: list(map(os.stat, paths)))
     yield Result("100,000 cached tracks", cpu_seconds(look_up), stats, "a stat of each")
+    with Analyser(database, jobs=1) as analyser:
+        for name, work in (
+            (
+                "their vectors, in bulk",
+                partial(analyser.cached_vectors, paths, [SHIPPED]),
+            ),
+            ("which are analysed", partial(analyser.analysed, paths, [SHIPPED])),
+            ("pruning their cache", partial(analyser.prune, paths)),
+        ):
+            yield Result(name, cpu_seconds(work), stats, "a stat of each")
     size = database.stat().st_size / CACHED_TRACKS / 1000
     yield Result("cache for one track", size, 3, "the budget", 1, "kB")

@@ -1,5 +1,7 @@
 """New tracks through the command, the importer and the Python API, and the rivals.
 
+MUSIC names a folder of real songs to time, as in `benchmarks.audio`.
+
 To time Essentia too, install it in an environment of its own and name that
 environment's interpreter in ESSENTIA_PYTHON.
 """
@@ -7,8 +9,7 @@ environment's interpreter in ESSENTIA_PYTHON.
 import os
 import subprocess
 import time
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,12 +20,13 @@ from threadpoolctl import threadpool_limits
 from beetsplug.metalgenre.storage import media_fields
 from beetsplug.metalgenre.storage.tag_file import read_file, write_file
 from beetsplug.metalgenre.storage.tags import FIELDS, Tags
-from benchmarks.audio import FLOOR, decode_excerpts, write_track
+from benchmarks.audio import FLOOR, floor_seconds, mean_seconds, write_tracks
 from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds, wall_seconds
 from metalcore_model import classify
 
 TRACKS = {".mp3": 200, ".flac": 50, ".m4a": 50}
+LIMITS = {".mp3": 1.2, ".flac": 1.6}
 ALBUM_TRACKS = 10
 NO_PLUGIN = ("-P", "metalgenre")
 
@@ -32,44 +34,43 @@ NO_PLUGIN = ("-P", "metalgenre")
 def run() -> Iterator[Result]:
     with TemporaryDirectory() as folder, threadpool_limits(1):
         for suffix, count in TRACKS.items():
-            track = write_track(Path(folder) / f"track{suffix}")
-            floor = cpu_seconds(partial(decode_excerpts, track), 9)
-            ours = command_seconds(track, count)
-            limit = 1.6 if suffix == ".mp3" else None
+            tracks = write_tracks(Path(folder), suffix)
+            floor = floor_seconds(tracks)
+            ours = command_seconds(tracks, count)
             name = f"a new {suffix} among {count}, tags written"
-            yield Result(name, ours, floor, FLOOR, limit)
+            yield Result(name, ours, floor, FLOOR, LIMITS.get(suffix))
             if suffix == ".mp3":
-                yield from rivals(track, ours)
-                api = cpu_seconds(partial(classify, track), 9)
+                yield from rivals(tracks[0], ours)
+                api = mean_seconds(classify, tracks)
                 yield Result("classify()", api, floor, FLOOR, 1.6)
-                yield two_cores(track, count)
-                yield from importing(track, count // 2, floor)
-                yield from start_up(track)
+                yield two_cores(tracks, count)
+                yield from importing(tracks, count // 2, floor)
+                yield from start_up(tracks[0])
             if suffix == ".flac":
-                yield from writing(track)
+                yield from writing(tracks[0])
 
 
-def command_seconds(track: Path, count: int) -> float:
+def command_seconds(tracks: Sequence[Path], count: int) -> float:
     """CPU time per track, with start-up and the workers included."""
     with temporary_library() as library:
-        fill(library, track, count)
+        fill(library, tracks, count)
         return cpu_seconds(library.beet("metalgenre"), 1) / count
 
 
-def two_cores(track: Path, count: int) -> Result:
+def two_cores(tracks: Sequence[Path], count: int) -> Result:
     def elapsed(jobs: int, core: int | None) -> float:
         with temporary_library() as library:
-            fill(library, track, count)
+            fill(library, tracks, count)
             return wall_seconds(library.beet("metalgenre", "-j", jobs, core=core), 1)
 
     return Result("two cores", elapsed(2, None), elapsed(1, 0), "one core", 1 / 1.8)
 
 
-def importing(track: Path, count: int, floor: float) -> Iterator[Result]:
+def importing(tracks: Sequence[Path], count: int, floor: float) -> Iterator[Result]:
     def seconds(*options: str) -> tuple[float, float]:
         """CPU time and elapsed time."""
         with temporary_library() as library:
-            source = copies(track, library.folder / "incoming", count)
+            source = copies(tracks, library.folder / "incoming", count)
             start = time.perf_counter()
             cpu = cpu_seconds(library.beet(*options, "import", "-As", source), 1)
             return cpu, time.perf_counter() - start
@@ -97,7 +98,7 @@ def writing(track: Path) -> Iterator[Result]:
 
 def start_up(track: Path) -> Iterator[Result]:
     with temporary_library() as library:
-        fill(library, track, 1)
+        fill(library, [track], 1)
         bare = wall_seconds(library.beet(*NO_PLUGIN, "version"), 20)
         loaded = wall_seconds(library.beet("version"), 20)
         yield Result("added to `beet version`", loaded - bare, 0.02, "the budget", 1)
@@ -114,16 +115,17 @@ def rivals(track: Path, ours: float) -> Iterator[Result]:
         yield Result("a new .mp3", ours, extractor, "MusicExtractor", 1 / 75)
 
 
-def fill(library: Library, track: Path, count: int) -> None:
-    copies(track, library.music, count)
+def fill(library: Library, tracks: Sequence[Path], count: int) -> None:
+    copies(tracks, library.music, count)
     library.beet(*NO_PLUGIN, "import", "-A", "-C", library.music)()
 
 
-def copies(track: Path, folder: Path, count: int) -> Path:
-    """Albums of the one track. Each copy is cut shorter, so that none is cached."""
+def copies(tracks: Sequence[Path], folder: Path, count: int) -> Path:
+    """Albums of the tracks in turn, each copy cut shorter so that none is cached."""
     for number in range(count):
         album = folder / f"album{number // ALBUM_TRACKS}"
         album.mkdir(parents=True, exist_ok=True)
+        track = tracks[number % len(tracks)]
         path = album / f"{number}{track.suffix}"
         _remux(track, path, skip=number)
         tags = MediaFile(path)
