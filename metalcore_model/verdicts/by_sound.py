@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metalcore_model.verdicts.evidence import judge
-from metalcore_model.verdicts.pooling import Album, Track, band_sample
+from metalcore_model.verdicts.pooling import AlbumEvidence, TrackEvidence, band_sample
 
 if TYPE_CHECKING:
     from metalcore_model.model import Scores
     from metalcore_model.verdicts.verdict import Policy, Verdict
+    from metalcore_model.vocabulary import Listing
 
 
 def judge_by_sound(
@@ -23,18 +24,22 @@ def judge_by_sound(
     bands: Sequence[Hashable] | None = None,
     albums: Sequence[Hashable] | None = None,
     seconds: Sequence[float] | None = None,
+    listings: Sequence[Listing] = (),
 ) -> list[Verdict]:
     """A verdict for each row of `scores`, pooled with the rows of its album and band.
 
     `bands` and `albums` hold a key for each row. Without `albums` each row is an album
-    of its own, and without `bands` each album is a band of its own.
+    of its own, and without `bands` each album is a band of its own. Where all rows
+    are by one band, its `listings` in a band table may count too.
     """
     every_row = range(len(scores.metal))
     album_keys = every_row if albums is None else albums
     lengths = [math.inf] * len(every_row) if seconds is None else seconds
 
-    def as_album(rows: list[int]) -> Album:
-        return Album([Track(lengths[row]) for row in rows], scores.take(np.array(rows)))
+    def as_album(rows: list[int]) -> AlbumEvidence:
+        return AlbumEvidence(
+            [TrackEvidence(lengths[row]) for row in rows], scores.take(np.array(rows))
+        )
 
     verdicts: dict[int, Verdict] = {}
     for band in _grouped(every_row, album_keys if bands is None else bands).values():
@@ -43,7 +48,7 @@ def judge_by_sound(
         sample = {key: as_album(rows) for key, rows in heard.items() if len(own) > 1}
         for key, rows in own.items():
             others = [album for other, album in sample.items() if other != key]
-            judged = judge(as_album(rows), others, (), policy)
+            judged = judge(as_album(rows), others, listings, policy)
             verdicts.update(zip(rows, judged, strict=True))
     return [verdicts[row] for row in every_row]
 

@@ -29,6 +29,9 @@ SAMPLE_LABELLED_TRACKS = 4
 # How much a band's albums vary, as a share of how much an album's tracks do. Its
 # inverse is the most tracks that all the other albums can be worth to an album.
 ALBUM_VARIANCE = 0.25
+# As `Policy.shared_error`, for the gate. With it, a pooled act that is not metal passes
+# about as rarely as a single track does.
+GATE_SHARED_ERROR = 0.3
 # An album moves a track's odds of being metal by this much at most, and so does a
 # band its album's. That leaves room for a pop cover or an acoustic album.
 MAX_PULL = math.log(10)
@@ -39,9 +42,10 @@ DIFFERENT_CONFIDENCE = 0.7
 DIFFERENT_ODDS = 12
 
 _TINY = 1e-6
+_MAX_LOG_ODDS = 14
 
 
-class Track(NamedTuple):
+class TrackEvidence(NamedTuple):
     """What is known of a track apart from its sound.
 
     `label` is the user's: subgenres in order, empty for "never tag this", or None.
@@ -69,15 +73,15 @@ class Sound(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Album:
+class AlbumEvidence:
     """One band's tracks on one release. `scores` has a row for each heard track."""
 
-    tracks: Sequence[Track]
+    tracks: Sequence[TrackEvidence]
     scores: Scores | None = None
     year: int | None = None
 
     @cached_property
-    def heard(self) -> list[Track]:
+    def heard(self) -> list[TrackEvidence]:
         return [track for track in self.tracks if track.is_heard]
 
     @cached_property
@@ -105,7 +109,7 @@ class Album:
     def labelled_sound(self) -> Sound | None:
         return self._sound_of(lambda track: track.label in self.labels)
 
-    def _sound_of(self, wanted: Callable[[Track], bool]) -> Sound | None:
+    def _sound_of(self, wanted: Callable[[TrackEvidence], bool]) -> Sound | None:
         """The sound of the wanted tracks. Noise and speech have none."""
         if self.scores is None:
             return None
@@ -119,13 +123,6 @@ class Album:
         weight = float(weights.sum())
         logs = weights @ np.log(self.scores.subgenres[rows] + _TINY) / weight
         return Sound(logs, median(map(log_odds, metal.tolist())), weight, len(rows))
-
-
-class Pooled(NamedTuple):
-    """What sound says of an album, with the log odds of its being metal."""
-
-    subgenres: Floats
-    metal: float
 
 
 def band_sample(tracks: Sequence[T], is_labelled: Callable[[T], bool]) -> list[T]:
@@ -144,24 +141,16 @@ def _spread(places: Sequence[int], count: int) -> set[int]:
     return {places[middle] for middle in middles if places}
 
 
-def pool_album(album: Sound, shared_error: float) -> Pooled:
-    """What an album's own tracks say of it."""
-    return Pooled(
-        probabilities(album.logs * _sharpness([album.weight], shared_error)),
-        album.metal * _sharpness([album.tracks], shared_error),
-    )
-
-
-def pool_band(album: Sound, others: Sequence[Sound], shared_error: float) -> Pooled:
-    """What an album's tracks say of it together with the band's other albums."""
-    sounds = [album, *others]
-    weights, counts = [s.weight for s in sounds], [s.tracks for s in sounds]
-    logs = np.dot(_shares(weights), [sound.logs for sound in sounds])
-    metal = sum(w * s.metal for w, s in zip(_shares(counts), sounds, strict=True))
-    return Pooled(
-        probabilities(logs * _sharpness(weights, shared_error)),
-        metal * _sharpness(counts, shared_error),
-    )
+def pool(albums: Sequence[Sound], shared_error: float) -> tuple[Floats, float]:
+    """What a band's albums say of the first: subgenres, and log odds of metal."""
+    weights, counts = [a.weight for a in albums], [a.tracks for a in albums]
+    logs = np.dot(_shares(weights), [album.logs for album in albums])
+    metal = sum(w * a.metal for w, a in zip(_shares(counts), albums, strict=True))
+    # Agreement makes weak metal surer. It is no surer sign of other music, since all
+    # the tracks of an early or a gentle metal band fall short in the same way.
+    if metal > 0:
+        metal = min(_MAX_LOG_ODDS, metal * _sharpness(counts, GATE_SHARED_ERROR))
+    return probabilities(logs * _sharpness(weights, shared_error)), metal
 
 
 def _worth(tracks: float) -> float:
@@ -204,3 +193,7 @@ def log_odds(probability: float) -> float:
 
 def probability(log_odds: float) -> float:
     return 1 / (1 + math.exp(-log_odds))
+
+
+Album = AlbumEvidence
+Track = TrackEvidence

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 # The share of the model's error that all tracks of a band have in common, and that
 # no amount of pooling removes. `python -m rebuild.constants` fits it.
-SHARED_ERROR = 0.55
+SHARED_ERROR = 0.4
+
+Ranking = tuple[tuple[str, float], ...]
 
 
 class Status(str, Enum):
@@ -56,7 +58,7 @@ class Step(NamedTuple):
 
     source: Source
     fact: str
-    leading: tuple[tuple[str, float], ...]
+    leading: Ranking
     metal: float
 
 
