@@ -8,9 +8,25 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metalcore_model.api import Status, Verdict, classify, classify_many, load_model
+    from metalcore_model.api import (
+        Basis,
+        Status,
+        Verdict,
+        classify,
+        classify_band,
+        classify_many,
+        load_model,
+    )
 
-__all__ = ["Status", "Verdict", "classify", "classify_many", "load_model"]
+__all__ = [
+    "Basis",
+    "Status",
+    "Verdict",
+    "classify",
+    "classify_band",
+    "classify_many",
+    "load_model",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -13,15 +13,31 @@ from metalcore_model.analysis import Analyser, Analysis, extract
 from metalcore_model.errors import AudioError
 from metalcore_model.model import Model, feature_sets, model_file
 from metalcore_model.processes import usable_cores
-from metalcore_model.verdicts import Policy, Status, Verdict, judge_error, judge_tracks
-from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.verdicts import (
+    Basis,
+    Policy,
+    Status,
+    Verdict,
+    judge_by_sound,
+    judge_error,
+)
+from metalcore_model.vocabulary import Listing, Taxonomy, load_band_table
 
-__all__ = ["Status", "Verdict", "classify", "classify_many", "load_model"]
+__all__ = [
+    "Basis",
+    "Status",
+    "Verdict",
+    "classify",
+    "classify_band",
+    "classify_many",
+    "load_model",
+]
 
 AnyPath = str | bytes | os.PathLike[str]
 
 _shipped_model = cache(model_file.load_shipped)
 _taxonomy = cache(Taxonomy.load)
+_band_table = cache(load_band_table)
 
 
 def load_model(path: AnyPath | None = None) -> Model:
@@ -42,7 +58,7 @@ def classify(path: AnyPath, model: Model | None = None) -> Verdict:
         outcomes = extract(file, feature_sets(model))
     except AudioError as error:
         return judge_error(error)
-    return _judge(model, Analysis.of(file, outcomes, cached=False))
+    return _judge(model, [Analysis.of(file, outcomes, cached=False)])[0]
 
 
 def classify_many(
@@ -58,14 +74,45 @@ def classify_many(
     which analyses are kept for later calls.
     """
     model = model or load_model()
+    for analysis in _analyse(paths, model, jobs, cache):
+        yield from _judge(model, [analysis])
+
+
+def classify_band(
+    paths: Iterable[AnyPath],
+    model: Model | None = None,
+    *,
+    name: str | None = None,
+    jobs: int | None = None,
+    cache: AnyPath | None = None,
+) -> list[Verdict]:
+    """Judge files by one band together, and give a verdict for each, in order.
+
+    The files of one folder count as an album. The band's `name` is looked up in the
+    shipped band table. `jobs` and `cache` are as in `classify_many`.
+    """
+    model = model or load_model()
+    listings = _band_table(None, _taxonomy()).find(name) if name else ()
+    return _judge(model, [*_analyse(paths, model, jobs, cache)], listings)
+
+
+def _analyse(
+    paths: Iterable[AnyPath], model: Model, jobs: int | None, cache: AnyPath | None
+) -> Iterator[Analysis]:
     cache_file = None if cache is None else Path(os.fsdecode(cache))
     with Analyser(cache_file, jobs or usable_cores()) as analyser:
-        for analysis in analyser.analyse(map(os.fsdecode, paths), feature_sets(model)):
-            yield _judge(model, analysis)
+        yield from analyser.analyse(map(os.fsdecode, paths), feature_sets(model))
 
 
-def _judge(model: Model, analysis: Analysis) -> Verdict:
-    if analysis.error:
-        return judge_error(analysis.error)
+def _judge(
+    model: Model, band: Sequence[Analysis], listings: Sequence[Listing] = ()
+) -> list[Verdict]:
     policy = Policy(_taxonomy(), model.min_confidence, model.min_metal)
-    return judge_tracks(model.predict(np.array([analysis.features])), policy)[0]
+    heard = [analysis for analysis in band if not analysis.error]
+    scores = model.predict(np.array([analysis.features for analysis in heard]))
+    folders = [Path(analysis.path).absolute().parent for analysis in heard]
+    bands = [None] * len(heard)
+    verdicts = iter(
+        judge_by_sound(scores, policy, bands=bands, albums=folders, listings=listings)
+    )
+    return [judge_error(a.error) if a.error else next(verdicts) for a in band]

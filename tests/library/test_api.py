@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from metalcore_model import Status, classify, classify_many
+from metalcore_model import Basis, Status, classify, classify_band, classify_many
 from tests import sounds
 
 
@@ -32,3 +32,18 @@ def test_many_files_give_what_each_gives_alone(tmp_path):
     for verdict, alone in zip(verdicts, map(classify, paths), strict=True):
         assert (verdict.subgenre, verdict.reason) == (alone.subgenre, alone.reason)
         assert verdict.scores == pytest.approx(alone.scores, abs=1e-4)
+
+
+def test_a_bands_files_agree_and_its_name_is_looked_up(tmp_path):
+    paths = [sounds.SAMPLES[0], tmp_path / "missing.mp3", sounds.SAMPLES[1]]
+    options = {"jobs": 1, "cache": tmp_path / "cache.db"}
+
+    alone = list(classify_many(paths, **options))
+    first, missing, second = classify_band(paths, **options)
+    listed = classify_band(paths, name="dream theater", **options)[0]
+
+    assert missing.status is Status.FAILED
+    assert first.subgenre == second.subgenre == "death metal"
+    assert first.confidence > max(alone[0].confidence, alone[2].confidence)
+    assert (listed.subgenre, listed.basis) == ("progressive metal", Basis.BAND_TABLE)
+    assert classify_band([]) == []
