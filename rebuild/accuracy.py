@@ -1,7 +1,7 @@
 """Print the shipped recipe's accuracy on a corpus, cross-validated by artist."""
 
 import argparse
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,11 +11,12 @@ from rich.table import Table
 
 from metalcore_model.evaluation import metrics
 from metalcore_model.features import EXCERPT_SECONDS
-from metalcore_model.verdicts import Policy
-from rebuild import dataset, embedding, script, shipped_recipe, validation
-from rebuild.corpus import Clip
+from metalcore_model.verdicts import Policy, Status
+from rebuild import constants, dataset, embedding, script, shipped_recipe, validation
+from rebuild.corpus import NOT_METAL, Clip
 from rebuild.embedding import MADE_UP, ROUGH, SHIFTED, WHOLE, WINDOW
 from rebuild.made_up import KINDS
+from rebuild.scenarios import WRONG_TAGS, Band, Outcomes, Simulation, bands_in
 from rebuild.validation import Scored
 
 _LENGTHS = [round(count * EXCERPT_SECONDS + 0.5) for count in (1, 2, 3, 4, 6, 8, 12)]
@@ -63,6 +64,93 @@ def gate(tested: Scored, policy: Policy) -> Table:
             for title, measure in measures.items()
         },
     )
+
+
+def with_evidence(tested: Scored, policy: Policy) -> Iterable[Table]:
+    """Verdicts with each kind of evidence, and how far their confidence holds."""
+    by_sound = constants.cross_fitted(
+        constants.hard_metal(tested, WHOLE, SHIFTED), policy
+    )
+    other = tested.labelled(NOT_METAL)
+    other = other[other.shuffles == 0]
+    acts = {view: bands_in(other.seen_as(view)) for view in (WHOLE, SHIFTED)}
+    hard = {view: constants.hard_metal(tested, view) for view in (WHOLE, SHIFTED)}
+    columns = {
+        "all": (bands_in(tested[tested.data.metal].seen_as(WHOLE)), acts[WHOLE]),
+        "no dominant source": (hard[WHOLE], acts[WHOLE]),
+        "that, shifted": (hard[SHIFTED], acts[SHIFTED]),
+    }
+    yield _table(
+        "evidence (* simulated)",
+        {
+            title: _shares(by_sound, Simulation(policy), *bands)
+            for title, bands in columns.items()
+        },
+    )
+    for title, (metal, _) in [*columns.items()][1:]:
+        simulation = Simulation(policy)
+        rows = {
+            "one clip": by_sound(_each_clip(metal)),
+            "2 or 3 clips": by_sound([b for b in metal if 1 < len(b.clips) < 4]),
+            "4 or more clips": by_sound([b for b in metal if len(b.clips) >= 4]),
+            f"* crowd tags, {WRONG_TAGS:.0%} misordered": simulation.with_crowd_tags(
+                metal, WRONG_TAGS
+            ),
+            "* band table": simulation.with_table(metal),
+            "* label on another album": simulation.after_label(metal),
+        }
+        yield _table(
+            f"tagged verdicts: {title}",
+            _transposed({name: row.calibration() for name, row in rows.items()}),
+        )
+
+
+def _shares(
+    by_sound: Callable[[Sequence[Band]], Outcomes],
+    simulation: Simulation,
+    metal: Sequence[Band],
+    acts: Sequence[Band],
+) -> dict[str, float]:
+    pooled = by_sound([band for band in metal if len(band.clips) > 1])
+    alone, listed = by_sound(_each_clip(metal)), simulation.with_table(metal)
+    never = simulation.after_label(metal, never=True)
+    albums = [act for _ in range(4) for act in simulation.regrouped(acts, 4)]
+    matches, has_label = by_sound(metal).alternatives()
+    return {
+        "one clip: right": alone.right(),
+        "one clip: not even a neighbour": alone.far(),
+        "bands with two or more clips: gets a subgenre": pooled.tagged(),
+        "bands with two or more clips: right": pooled.right(),
+        "bands with two or more clips: not even a neighbour": pooled.far(),
+        "sounds_like: matches that are right": matches,
+        "sounds_like: tagged tracks that list their label": has_label,
+        "* listed band: right": listed.right(),
+        "* listed band: not even a neighbour": listed.far(),
+        "* other albums follow the user's label": simulation.after_label(metal).exact(),
+        "* other albums follow 'never tag this'": never.share(
+            lambda _, verdict: verdict.status is Status.NOT_METAL
+        ),
+        "* the true first crowd tag is chosen": simulation.with_crowd_tags(
+            _each_clip(metal)
+        ).exact(),
+        "other music that gets a subgenre": simulation.by_sound(acts).tagged(),
+        "* the same, four clips pooled": simulation.by_sound(albums).tagged(),
+        "* the same, with a listed one-word name": simulation.as_namesakes(
+            acts, metal
+        ).tagged(),
+        "* the same, with a longer listed name": simulation.as_namesakes(
+            acts, metal, one_word=False
+        ).tagged(),
+    }
+
+
+def _each_clip(bands: Sequence[Band]) -> list[Band]:
+    return [replace(band, clips=[clip]) for band in bands for clip in band.clips]
+
+
+def _transposed(rows: Mapping[str, Mapping[str, float]]) -> dict[str, dict[str, float]]:
+    columns = next(iter(rows.values()))
+    return {each: {name: row[each] for name, row in rows.items()} for each in columns}
 
 
 def unknown_kinds(data: dataset.Dataset, policy: Policy) -> Table:
@@ -124,6 +212,7 @@ def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
     else:
         tested = validation.cross_validate(data)
         tables = [headline(tested, policy), by_class(tested), gate(tested, policy)]
+        tables += with_evidence(tested, policy)
     Console(width=120).print(*tables)
     print("Expect accuracy on unheard artists to be 10 to 15 points lower.")
 

@@ -31,6 +31,7 @@ class Dataset:
     metal: Bools
     artists: Strings
     sources: Strings
+    clips: Ints  # the views of one clip have the same number
 
     def __getitem__(self, rows: Bools | Ints) -> Dataset:
         return Dataset(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -70,6 +71,7 @@ def of_clips(clips: Sequence[Clip], embedded: embedding.Embedded) -> Dataset:
         metal=np.array([clip.is_metal for clip in rows]),
         artists=np.array([clip.artist for clip in rows]),
         sources=np.array([clip.source for clip in rows]),
+        clips=positions,
     )
 
 
@@ -84,4 +86,5 @@ def of_made_up() -> Dataset:
         metal=np.zeros(len(views), bool),
         artists=np.strings.add("#", positions.astype(str)),
         sources=views,
+        clips=positions,
     )

@@ -83,7 +83,8 @@ def _made_up_views(kind: str, seed: int) -> _Vectors:
 
 def _length_views(clip: Clip, *lengths: float) -> _Vectors:
     encoders = {
-        str(s): Encoder(replace(SHIPPED.description, seconds=s)) for s in lengths
+        str(s): Encoder(replace(SHIPPED.description, seconds=s, tolerance=0))
+        for s in lengths
     }
     with AudioFile(clip.path) as audio:
         return [(view, encoder.extract(audio)) for view, encoder in encoders.items()]
@@ -120,7 +121,7 @@ def _embed(
 
 def _fingerprint(jobs: Sequence[tuple[Any, ...]], makers: Sequence[ModuleType]) -> str:
     """Changes with the jobs, their files, the encoder and the code that makes sound."""
-    digest = hashlib.sha256(SHIPPED.key.encode())
+    digest = hashlib.sha256(f"{SHIPPED.key} {SHIPPED.description.tolerance}".encode())
     for module in (effects, *makers, sys.modules[__name__]):
         digest.update(Path(str(module.__file__)).read_bytes())
     for part in (part for job in jobs for part in job):

@@ -98,6 +98,7 @@ def artists_apart(labels, copies=3):
         metal=labels != NOT_METAL,
         artists=(np.arange(count) // copies).astype(str),
         sources=np.full(count, "one"),
+        clips=np.arange(count),
     )
 
 
