@@ -58,6 +58,7 @@ def save(model: Model, path: Path) -> None:
         "metal": model.gate.metal,
         "music": model.gate.music,
     }
+    card = model.card
     header = {
         "version": VERSION,
         "name": model.name,
@@ -68,8 +69,7 @@ def save(model: Model, path: Path) -> None:
         "temperature": model.calibration.temperature,
         "min_confidence": model.min_confidence,
         "min_metal": model.min_metal,
-        "card": asdict(model.card)
-        | {"artist_hashes": sorted(model.card.artist_hashes)},
+        "card": asdict(card) | {"artist_hashes": sorted(card.artist_hashes)},
     }
     arrays: Arrays = {}
     for role, stage in stages.items():

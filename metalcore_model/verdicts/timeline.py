@@ -126,7 +126,8 @@ def judge_segments(segments: Segments, model: Model) -> Timeline:
 def steadiest(probabilities: Floats) -> Ints:
     """The likeliest class at each step [steps, classes], when changing has a cost.
 
-    This is Viterbi's algorithm. A row of zeros favours no class.
+    This is Viterbi's algorithm; librosa's would cost `explain` over a second to
+    import. A row of zeros favours no class.
     """
     totals = np.log(np.maximum(probabilities, 1e-6))
     for step in range(1, len(totals)):

@@ -9,9 +9,9 @@ from functools import cache
 import librosa
 import numpy as np
 
-# librosa compiles itself when it is first imported, and numba's cache is damaged for
-# good if two processes do that at once. By name, the import is not lazy, so it is over
-# before any worker starts.
+# librosa compiles parts of itself when they are first imported, and two processes that
+# do so at once can damage numba's cache for good. `import librosa` alone is lazy; this
+# line makes the main process do the compiling, before any worker starts.
 from librosa.feature import spectral_bandwidth, spectral_centroid, spectral_rolloff
 
 from metalcore_model.arrays import Floats
