@@ -12,7 +12,7 @@ import numpy as np
 # librosa compiles parts of itself when they are first imported, and two processes that
 # do so at once can damage numba's cache for good. `import librosa` alone is lazy; this
 # line makes the main process do the compiling, before any worker starts.
-from librosa.feature import spectral_bandwidth, spectral_centroid, spectral_rolloff
+from librosa.feature import spectral_bandwidth, spectral_rolloff
 
 from metalcore_model.arrays import Floats
 
@@ -68,9 +68,13 @@ class Spectrum:
         hertz = librosa.fft_frequencies(sr=rate, n_fft=size).astype(np.float32)
         return cls(np.abs(transform), hertz)
 
+    def _average(self, values: Floats) -> Floats:
+        """The mean of one value per bin, weighted by each frame's magnitudes."""
+        return ratio(values @ self.magnitudes, self.magnitudes.sum(axis=0))
+
     def centroid(self) -> Floats:
-        """The centre of gravity, in Hz."""
-        return spectral_centroid(S=self.magnitudes, freq=self.frequencies)[0]
+        """The centre of gravity, in Hz. librosa's takes many times as long."""
+        return self._average(self.frequencies)
 
     def bandwidth(self) -> Floats:
         """The standard deviation around the centroid, in Hz."""
@@ -82,8 +86,7 @@ class Spectrum:
 
     def brightness(self, cutoff: float) -> Floats:
         """The share of the magnitude above `cutoff` Hz."""
-        above = (self.frequencies > cutoff).astype(np.float32)
-        return ratio(above @ self.magnitudes, self.magnitudes.sum(axis=0))
+        return self._average((self.frequencies > cutoff).astype(np.float32))
 
     def flux(self) -> Floats:
         """The Euclidean distance from each frame to the next: one value fewer."""

@@ -11,6 +11,7 @@ from metalcore_model.features.papers.spectrum import (
     Partials,
     Spectrum,
     decibels,
+    frames,
     ratio,
     rms,
 )
@@ -88,9 +89,8 @@ def frame_series(samples: Floats) -> dict[str, Floats]:
     # Coefficient 0 is the level, which RMS already gives.
     delta_mfccs = librosa.feature.mfcc(S=np.diff(mel), n_mfcc=MFCCS + 1)[1:]
     chroma = librosa.feature.chroma_stft(S=power, sr=RATE, tuning=0, norm=1)
-    crossings = librosa.feature.zero_crossing_rate(
-        samples, frame_length=FRAME, hop_length=HOP, center=False, threshold=0
-    )
+    # librosa's rate of crossings takes many times as long.
+    crossings = frames(np.diff(samples < 0), FRAME - 1, HOP).sum(axis=0)
     return {
         "rolloff": spectrum.rolloff(),
         "brightness": spectrum.brightness(BRIGHTNESS_CUTOFF),
@@ -101,7 +101,7 @@ def frame_series(samples: Floats) -> dict[str, Floats]:
         "centroid": spectrum.centroid(),
         "rms": rms(samples, RMS_FRAME, RMS_HOP),
         **dict(zip(CHROMA_SERIES, chroma, strict=True)),
-        "zerocross": crossings[0] * RATE,
+        "zerocross": crossings * (RATE / FRAME),
         "onsets": librosa.onset.onset_strength(S=mel, center=False)[1:],
     }
 
