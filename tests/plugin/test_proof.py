@@ -2,13 +2,14 @@
 
 import errno
 import random
+import re
 
 import pytest
 from beets import config
 from mediafile import MediaFile
 from mutagen import id3, mp4
 
-from beetsplug.metalgenre.storage import media_fields, proof, tag_file
+from beetsplug.metalgenre.storage import media_fields, mutagen_files, proof, tag_file
 from beetsplug.metalgenre.storage.rewrite import Edit
 from beetsplug.metalgenre.storage.tag_file import (
     FileError,
@@ -105,17 +106,17 @@ WRITABLE = {
         ".opus", b"A=" + b"a" * 64_950, page_bytes=65_100
     ),
     "two in a chain.ogg": lambda: plain(".ogg") + sounds.SAMPLES[0].read_bytes(),
+    "fragmented.m4a": lambda: plain(".m4a", **FRAGMENTED),
+    "streamed.m4a": lambda: plain(".m4a", movflags="empty_moov+default_base_moof"),
+    "stray description.wma": lambda: tagged(".wma", Xescription="x").replace(
+        b"X\0e\0s", b"D\0e\0s"
+    ),
     "index first.m4a": lambda: m4a_with_index_first(),
     "ID3v1 as well.wv": lambda: tagged(".wv", Title="x", Genre="Rock") + id3v1(),
     "named.wma": lambda: tagged(".wma", Title="x", **{"WM/Genre": "Rock"}),
 }
 
 REFUSED = {
-    "fragmented.m4a": (lambda: plain(".m4a", **FRAGMENTED)[:-1], "change its audio"),
-    "fragment index.m4a": (
-        lambda: plain(".m4a", movflags="empty_moov+default_base_moof"),
-        "fragmented MP4",
-    ),
     "cut short.wav": (lambda: plain(".wav")[:-1000], "wrong length"),
     "tiny and cut short.wav": (lambda: plain(".wav")[:900], "wrong length"),
     "piped from sox.wav": (lambda: wav_with_sizes(0x7FFFF000), "wrong length"),
@@ -148,6 +149,11 @@ REFUSED = {
             resaved(".ape", plain(".ape"), lambda p: MediaFile(p).delete()) + id3v1()
         ),
         "hide",
+    ),
+    "tag behind junk.mp3": (lambda: bytes(9) + id3v2(3, TITLE) + plain(".mp3"), "hide"),
+    "overrun.m4a": (
+        lambda: re.sub(b"(?s).ilst", b"\x09ilst", plain(".m4a")),
+        "do not add up",
     ),
     "text.mp3": (lambda: b"not audio" * 99, "of no known kind"),
 }
@@ -316,6 +322,26 @@ def test_a_removed_genre_does_not_come_back_from_id3v1(make):
     write(path, Tags(), [])
 
     assert MediaFile(path).genres is None
+
+
+def test_the_seek_table_of_a_fragmented_m4a_follows_the_fragments(make):
+    path = make("song.m4a", plain(".m4a", **FRAGMENTED))
+
+    write(path, GUESS)
+
+    data = path.read_bytes()
+    fragments = [found.start() - 4 for found in re.finditer(b"moof", data)]
+    table = data[data.rindex(b"tfra") :]
+    assert len(fragments) > 2
+    assert all(offset.to_bytes(8, "big") in table for offset in fragments)
+
+
+def test_the_proof_alone_would_save_a_fragmented_m4a(make, monkeypatch):
+    path = make("song.m4a", plain(".m4a", **FRAGMENTED))
+    monkeypatch.setattr(mutagen_files, "_fragment_offsets", lambda *_: ())
+
+    with pytest.raises(UnsafeWriteError, match="change its audio"):
+        write(path, GUESS)
 
 
 def flipped(data, position):

@@ -15,7 +15,7 @@ from beetsplug.metalgenre.storage.tags import Tags
 from tests import sounds
 
 MTIME = 1_500_000_000
-AUDIO = bytes(range(256)) * 80
+AUDIO = bytes(range(256)) * 400
 
 
 @pytest.fixture(params=["unnamed", "named"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Iterator
 from typing import BinaryIO, Literal
@@ -13,6 +14,8 @@ from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
 from beetsplug.metalgenre.storage.older_tags import Names
 from beetsplug.metalgenre.storage.rewrite import Edit, padding_for, read_at, size_of
 
+TAG_OR_FRAME = re.compile(rb"ID3[\2-\4]\0|\xff[\xe2-\xfd]")
+MOST_JUNK_BYTES = 1 << 16
 CHUNK_HEADER_BYTES = 8
 # After a file's last chunk there may be an ID3v1 tag or filler, but more is audio.
 MOST_BYTES_AFTER_CHUNKS = 1024
@@ -78,6 +81,8 @@ class Mp3(Id3File):
     def edit(
         self, texts: dict[str, list[str]], genres: list[str] | None, *, id3v23: bool
     ) -> Edit:
+        if not self.span:
+            older_tags.refuse_to_hide(self._has_tag_behind_junk())
         edit = super().edit(texts, genres, id3v23=id3v23)
         if genres == [] and "GENRE" in older_tags.id3v1_names(self.file):
             # Saving a file, beets copies its genre here, and later reads it back.
@@ -86,6 +91,11 @@ class Mp3(Id3File):
                 pieces=[edit.pieces[0], rest, older_tags.ID3V1_NO_GENRE]
             )
         return edit
+
+    def _has_tag_behind_junk(self) -> bool:
+        """TagLib looks for an ID3v2 tag as far as the first frame of audio."""
+        found = TAG_OR_FRAME.search(read_at(self.file, 0, MOST_JUNK_BYTES))
+        return bool(found and found[0].startswith(b"ID3"))
 
     def _older_names(self) -> Names:
         return older_tags.id3v1_names(self.file) | older_tags.ape_names(self.file)

@@ -1,18 +1,23 @@
-"""Editing the tags that mutagen saves for us: MP4, ASF (WMA) and APEv2."""
+"""Editing the tags that mutagen saves for us, and making up for what it overlooks."""
 
 from __future__ import annotations
 
+import struct
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from mediafile import MediaFile
+from mutagen.mp4 import Atom, Atoms
 
 from beetsplug.metalgenre.storage import older_tags
 from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
 from beetsplug.metalgenre.storage.rewrite import Edit, read_at, size_of
 
-APE_FORMATS = ("ape", "wv", "mpc")
 ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 ASF_FILE_SIZE_OFFSET = 40
+ASF_DESCRIPTION = bytes.fromhex("3326b2758e66cf11a6d900aa0062ce6c")
+ASF_DESCRIPTION_NAMES = ("Title", "Author", "Copyright", "Description", "Rating")
+ASF_OBJECT_HEADER_BYTES = 24
 LYRICS3_END = b"LYRICS200"
 
 
@@ -20,28 +25,90 @@ def edit(file: BinaryIO, values: dict[str, Any]) -> Edit:
     """Set mediafile's fields, and delete those whose value is None."""
     file.seek(0)
     media = MediaFile(file)
-    if media.type in APE_FORMATS:
-        return _edit_ape(file, media, values)
+    editors = {"aac": _edit_mp4, "alac": _edit_mp4, "asf": _edit_asf}
+    return editors.get(media.type, _edit_ape)(file, media, values)
+
+
+def _edit_mp4(file: BinaryIO, media: MediaFile, values: dict[str, Any]) -> Edit:
     size = size_of(file)
+    file.seek(0)
+    atoms = Atoms(file).atoms
+    if not all(map(_holds_its_children, atoms)):
+        raise UnsafeWriteError("the sizes in its MP4 header do not add up")
     media.update(values)
 
     def save(copy: BinaryIO) -> None:
         media.mgfile.save(copy)
-        if media.type == "asf":
-            _state_asf_size(copy)
-        elif size_of(copy) != size and read_at(file, size - 12, 4) == b"mfro":
-            # mutagen does not move this index along, and FFmpeg does not read it.
-            raise UnsafeWriteError("it is a fragmented MP4 with no room for our tags")
+        # Of a file in fragments, mutagen corrects the offsets in the first one only.
+        shift = size_of(copy) - size
+        for position, width in _fragment_offsets(file, atoms):
+            offset = int.from_bytes(read_at(file, position, width), "big")
+            copy.seek(position + shift)
+            copy.write((offset + shift).to_bytes(width, "big"))
 
     return Edit([range(size)], save)
 
 
-def _state_asf_size(copy: BinaryIO) -> None:
-    """mutagen leaves the old size, and then FFmpeg distrusts the duration."""
-    header = read_at(copy, 0, int.from_bytes(read_at(copy, 16, 8), "little"))
-    size = size_of(copy).to_bytes(8, "little")
-    copy.seek(header.index(ASF_FILE_PROPERTIES) + ASF_FILE_SIZE_OFFSET)
-    copy.write(size)
+def _holds_its_children(atom: Atom) -> bool:
+    """mutagen reads on past an atom's end, and would then save over its neighbours."""
+    return all(
+        child.offset + child.length <= atom.offset + atom.length
+        and _holds_its_children(child)
+        for child in atom.children or ()
+    )
+
+
+def _fragment_offsets(file: BinaryIO, atoms: list[Atom]) -> Iterator[tuple[int, int]]:
+    """The position and width of each number that says where a fragment lies."""
+    for atom in atoms:
+        for header in atom.findall(b"tfhd", recursive=True):
+            has_offset = read_at(file, header.offset + 11, 1)[0] & 1
+            if has_offset:
+                yield header.offset + 16, 8
+        if atom.name == b"mfra":
+            position = atom.offset + 8
+            while position < atom.offset + atom.length:
+                file.seek(position)
+                child = Atom(file)
+                if child.name == b"tfra":
+                    yield from _seek_table_offsets(file, child)
+                position += child.length
+
+
+def _seek_table_offsets(file: BinaryIO, table: Atom) -> Iterator[tuple[int, int]]:
+    """An entry has a time, an offset, and three numbers whose widths are stated."""
+    version, widths, count = struct.unpack(
+        ">B10xBI", read_at(file, table.offset + 8, 16)
+    )
+    width = 8 if version else 4
+    step = 2 * width + sum((widths >> bit & 3) + 1 for bit in (0, 2, 4))
+    for entry in range(table.offset + 24, table.offset + table.length, step)[:count]:
+        yield entry + width, width
+
+
+def _edit_asf(file: BinaryIO, media: MediaFile, values: dict[str, Any]) -> Edit:
+    # mutagen would move a stray "Description" to the place where players show it.
+    lengths = (0,) * len(ASF_DESCRIPTION_NAMES)
+    if (start := (header := _asf_header(file)).find(ASF_DESCRIPTION)) >= 0:
+        lengths = struct.unpack_from("<5H", header, start + ASF_OBJECT_HEADER_BYTES)
+    for name, length in zip(ASF_DESCRIPTION_NAMES, lengths, strict=True):
+        for value in () if length else media.mgfile.get(name, ()):
+            value.stream = value.stream or 0
+    media.update(values)
+
+    def save(copy: BinaryIO) -> None:
+        media.mgfile.save(copy)
+        # mutagen leaves the old size, and then FFmpeg distrusts the duration.
+        size = size_of(copy).to_bytes(8, "little")
+        copy.seek(_asf_header(copy).index(ASF_FILE_PROPERTIES) + ASF_FILE_SIZE_OFFSET)
+        copy.write(size)
+
+    return Edit([range(size_of(file))], save)
+
+
+def _asf_header(file: BinaryIO) -> bytes:
+    length = int.from_bytes(read_at(file, 16, 8), "little")
+    return read_at(file, 0, min(length, size_of(file)))
 
 
 def _edit_ape(file: BinaryIO, media: MediaFile, values: dict[str, Any]) -> Edit:
@@ -50,7 +117,7 @@ def _edit_ape(file: BinaryIO, media: MediaFile, values: dict[str, Any]) -> Edit:
     if not spellings and any(values.values()):
         older_tags.refuse_to_hide(bool(older_tags.id3v1_names(file)))
     media.update(values)
-    for key in spellings:
+    for key in spellings:  # setting a key again restores its spelling
         if key in tags:
             tags[key] = tags[key]
 

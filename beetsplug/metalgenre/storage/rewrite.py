@@ -19,7 +19,8 @@ from metalcore_model.files import DRAFT_PATTERN, flush_to_disk, if_supported, re
 
 OPEN_FILES = Path("/proc/self/fd")
 BLOCK_BYTES = 4096
-BUFFER_BYTES = 1 << 20
+KERNEL_STEP_BYTES = 1 << 16  # Linux copies a third faster to an offset aligned so
+BUFFER_BYTES = 1 << 18
 COPYFILE_ACL, COPYFILE_XATTR = 1, 4  # from macOS's copyfile.h
 
 
@@ -143,10 +144,13 @@ def _open_unnamed(folder: Path, mode: int) -> int | None:
 
 
 def _copy_range(original: BinaryIO, copy: BinaryIO, span: range) -> None:
-    to_next_block = -span.start % BLOCK_BYTES
-    copy.write(read_at(original, span.start, len(span[:to_next_block])))
-    span = span[to_next_block:]
-    span = span[_copy_in_kernel(original, copy, span) :]
+    unaligned = -copy.tell() % KERNEL_STEP_BYTES
+    _copy_plainly(original, copy, span[:unaligned])
+    if span := span[unaligned:]:
+        _copy_plainly(original, copy, span[_copy_in_kernel(original, copy, span) :])
+
+
+def _copy_plainly(original: BinaryIO, copy: BinaryIO, span: range) -> None:
     while span:
         data = read_at(original, span.start, min(len(span), BUFFER_BYTES))
         if not data:

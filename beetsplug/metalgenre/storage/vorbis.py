@@ -89,10 +89,11 @@ def edit_ogg(file: BinaryIO, texts: dict[str, list[str]]) -> Edit:
     pieces: list[bytes | range] = []
     position, rest = 0, BytesIO(packet.ljust(on_full_pages, b"\0"))
     for page in pages:
-        pieces.append(range(position, page.offset))
-        position = page.offset + page.size
-        page.packets[0] = rest.read(-1 if page is last else len(page.packets[0]))
-        pieces.append(page.write())
+        part = rest.read(-1 if page is last else len(page.packets[0]))
+        if part != page.packets[0]:
+            before, position = range(position, page.offset), page.offset + page.size
+            page.packets[0] = part
+            pieces += [before, page.write()]
     return Edit([*pieces, range(position, size)])
 
 
