@@ -20,7 +20,7 @@ from beetsplug.metalgenre.storage.tags import FIELDS, ITEM_TYPES
 
 if TYPE_CHECKING:
     from beets.importer import ImportSession, ImportTask
-    from beets.library import Library
+    from beets.library import Item, Library
 
     from beetsplug.metalgenre.tagging.importing import ImportTagger
 
@@ -88,7 +88,7 @@ class MetalgenrePlugin(BeetsPlugin):
         self._importer.close()
         report_import(self._importer)
 
-    def _note_move(self, source: bytes, destination: bytes) -> None:
+    def _note_move(self, item: Item, source: bytes, destination: bytes) -> None:
         self._moves.append((source, destination))
 
     def _tell_cache_of_moves(self, lib: Library) -> None:

@@ -38,7 +38,7 @@ def labels(beet):
 def test_a_number_labels_the_album_in_the_database_and_the_files(beet, album):
     printed = review(beet, 2).stdout
     name = re.search(r"2\. (.+) \(\d+%\)", printed)[1]
-    assert "[1/1] Band - Demo (2 tracks)" in printed
+    assert "[1/1] Band (1 album, 2 tracks)" in printed
     assert labels(beet) == [(name, "user")] * 2
     assert [mutagen.File(item.filepath)["SUBGENRE"] for item in album] == [[name]] * 2
     assert "Nothing to review" in review(beet).stdout
@@ -52,6 +52,7 @@ def test_a_number_labels_the_album_in_the_database_and_the_files(beet, album):
         (["t", "Cavernous"], "cavernous"),
         (["x", "9", "²", "N"], ""),
         (["nu metal"], "nu metal"),
+        (["black/death"], "black metal; death metal"),
     ],
 )
 def test_typed_names_and_not_metal(beet, answers, name):
@@ -71,8 +72,31 @@ def test_each_artist_of_a_split_is_asked_about_and_an_answer_can_be_changed(beet
     for artist in ("One", "Two"):
         add_track(beet, artist=artist, albumartist="One / Two", album="Split")
     printed = review(beet, "n", "b", "t", "doom").stdout
-    assert "[2/2] Two - Split" in printed
+    assert "[2/2] Two (1 album" in printed
     assert labels(beet) == [("doom metal", "user"), ("", "")]
+
+
+def test_a_band_is_asked_about_once_and_can_be_taken_album_by_album(beet):
+    add_track(beet, album="First", year=1990, subgenre="doom metal")
+    add_track(beet, album="Second", year=1993)
+    add_track(beet, album="Third", year=1996)
+    beet.add(sounds.tone(), artist="Other", album="Tones")
+
+    printed = review(beet, "a", "sludge", "stoner").stdout
+
+    assert "[1/1] Band (2 albums, 2 tracks)\n  1993  Second" in printed
+    assert "Your labels: doom metal (1 track)" in printed
+    assert "Tones" not in printed
+    names = [name for name, _ in labels(beet)]
+    assert names == ["doom metal", "sludge metal", "stoner metal", ""]
+
+
+def test_unsure_bands_come_first(beet):
+    add_track(beet, artist="Obituary")
+    add_track(beet, artist="Unlisted")
+    beet.configure(min_confidence=0.8)
+
+    assert "[1/2] Unlisted" in review(beet).stdout
 
 
 def test_own_labels_stay_and_a_missing_file_stops_nothing(beet, album):

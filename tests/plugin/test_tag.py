@@ -43,6 +43,25 @@ def test_a_second_run_decodes_nothing_and_rewrites_nothing(beet):
     assert snapshot(beet.music) == before
 
 
+def test_a_run_with_nothing_to_do_still_notices_each_kind_of_change(beet):
+    path = beet.add(sounds.metal(), "song.flac", artist="Band").filepath
+    beet("metalgenre", "-W")
+    beet("metalgenre")
+    assert our_tags(path)["SUBGENRE"] == ["death metal"]
+
+    beet("modify", "-yMW", "artist=Slayer")
+    assert "death metal -> thrash metal" in beet("metalgenre").stdout
+
+    beet.configure(genres="add")
+    assert "genre: Thrash Metal" in beet("metalgenre").stdout
+
+    sounds.write(path, sounds.tone())
+    assert "thrash metal -> not metal" in beet("metalgenre").stdout
+
+    (beet.folder / "metalgenre/cache.db").unlink()
+    assert "av" in imported(beet("metalgenre", env={"PYTHONPROFILEIMPORTTIME": "1"}))
+
+
 def test_other_commands_import_nothing_heavy(beet):
     result = beet("version", env={"PYTHONPROFILEIMPORTTIME": "1"})
 
@@ -145,17 +164,15 @@ def test_a_verdict_does_not_depend_on_the_selection(beet):
     assert unblended["2"]["scores"] == alone["2"]["scores"]
 
 
-@pytest.mark.parametrize(
-    "fields", [{"comp": True, "artist": "Band"}, {"artist": "Other Band"}]
-)
-def test_compilations_and_splits_have_no_album_context(beet, fields):
-    beet.add(DEATH, "a.ogg", album="Both", artist="Band")
-    beet.add(OTHER_DEATH, "b.ogg", album="Both", **fields)
+@pytest.mark.parametrize("comp", [True, False])
+def test_the_bands_of_a_compilation_or_split_are_judged_apart(beet, comp):
+    beet.add(DEATH, "a.ogg", album="Both", artist="Band", comp=comp)
+    beet.add(OTHER_DEATH, "b.ogg", album="Both", artist="Other Band", comp=comp)
 
     verdicts = beet.tag("-p")
 
-    for verdict in verdicts.values():
-        assert verdict["confidence"] == round(max(verdict["scores"].values()), 2)
+    beet.configure(album_context=False, band_context=False)
+    assert verdicts == beet.tag("-p")
 
 
 def test_a_genre_tag_that_the_audio_contradicts_makes_it_unsure(beet):
@@ -242,7 +259,8 @@ def test_a_terminal_shows_progress_with_rate_and_time_left(beet):
 @pytest.mark.parametrize(
     ("option", "value", "allowed"),
     [
-        ("genres", "replace", "keep, fill or add"),
+        ("genres", "overwrite", "keep, fill, add or replace"),
+        ("bands", [1], "string"),
         ("min_confidence", 70, "from 0 to 1"),
         ("jobs", "many", "whole number"),
         ("metal_only", "maybe", "yes or no"),

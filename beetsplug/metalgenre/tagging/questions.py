@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre.tagging.judging import Judgement
 
 GUESSES = 3
+MIN_GUESS = 0.02
 
 
 class OpenAlbum(NamedTuple):
@@ -62,7 +63,8 @@ class Question(NamedTuple):
         for album in self.albums:
             support.update(album.support)
         tracks = len(self.tracks)
-        return [(name, total / tracks) for name, total in support.most_common(GUESSES)]
+        means = [(name, total / tracks) for name, total in support.most_common(GUESSES)]
+        return [guess for guess in means if guess[1] >= MIN_GUESS]
 
 
 def questions(albums: Iterable[OpenAlbum]) -> list[Question]:

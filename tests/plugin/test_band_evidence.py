@@ -1,0 +1,155 @@
+"""What a band's name, its other albums and the user's labels do to a verdict."""
+
+import sqlite3
+
+import pytest
+
+from tests import sounds
+from tests.beet import tag
+from tests.plugin.files import DEATH, OTHER_DEATH, our_tags, snapshot
+
+SECTOID = sounds.SAMPLES[3]
+
+
+def add_album(beet, artist, album, *sources, **fields):
+    return [
+        beet.add(
+            source,
+            f"{artist}/{album}{number}.ogg",
+            artist=artist,
+            albumartist=artist,
+            album=album,
+            track=number,
+            **fields,
+        )
+        for number, source in enumerate(sources or [DEATH], start=1)
+    ]
+
+
+def answer(verdict):
+    return verdict["subgenre"], verdict["basis"]
+
+
+def test_a_listed_band_is_looked_up_unless_the_tables_are_off(beet):
+    (item,) = add_album(beet, "SLAYER", "Reign")
+
+    assert answer(beet.tag()["Reign1"]) == ("thrash metal", "band table")
+    stored = beet.item("Reign1")
+    assert (stored.subgenre_status, stored.subgenre_basis) == ("tagged", "band table")
+    assert set(our_tags(item.filepath)).isdisjoint(
+        {"SUBGENRE_STATUS", "SUBGENRE_BASIS"}
+    )
+
+    beet.configure(bands=[])
+    assert answer(beet.tag()["Reign1"]) == ("death metal", "sound")
+
+
+def test_the_users_table_outranks_the_shipped_one_and_an_edit_to_it_counts(beet):
+    add_album(beet, "Slayer", "Reign")
+    add_album(beet, "Obituary", "Slowly", OTHER_DEATH)
+    table = beet.folder / "mine.csv"
+    table.write_text("Band;Genre\nslayer;Black Metal\n")
+    beet.configure(bands=["mine.csv", "shipped"])
+
+    beet("metalgenre")
+    assert [item.subgenre for item in beet.items()] == ["black metal", "death metal"]
+
+    table.write_text("Band;Genre\nslayer;Grindcore\n")
+    beet("metalgenre")
+    assert beet.item("Reign1").subgenre == "grindcore"
+
+
+def test_a_missing_table_is_named(beet):
+    beet.configure(bands="nowhere.csv")
+
+    result = beet("metalgenre", check=False)
+
+    assert result.returncode == 1
+    assert str(beet.folder / "nowhere.csv") in result.stderr
+
+
+def test_a_later_import_follows_the_users_label_and_changes_nothing_else(
+    beet, tmp_path
+):
+    add_album(beet, "Slayer", "Early", year=1985)
+    add_album(beet, "Slayer", "Middle", year=1990)
+    beet("metalgenre")
+    beet("metalgenre", "set", "-yM", "black", "album:Early")
+    before = snapshot(beet.music)
+    later = sounds.write(tmp_path / "in/later.flac", sounds.metal(1))
+    tag(later, title="later", artist="slayer", album="Late", year=1995)
+
+    printed = beet("import", "-A", later.parent).stdout
+
+    item = beet.item("later")
+    assert (item.subgenre, item.subgenre_basis) == ("black metal", "your labels")
+    assert "slayer - Late - later: black metal" in printed
+    assert before.items() <= snapshot(beet.music).items()
+
+
+def test_band_context_can_be_turned_off_and_namesakes_stay_apart(beet):
+    one, two = (f"{digit * 8}-0000-0000-0000-000000000000" for digit in "12")
+    add_album(beet, "Band", "First", subgenre="doom metal", mb_artistid=one)
+    add_album(beet, "Band", "Second", OTHER_DEATH, mb_artistid=one)
+    add_album(beet, "Band", "Namesake", OTHER_DEATH, mb_artistid=two)
+
+    verdicts = beet.tag("-p")
+    assert answer(verdicts["Second1"]) == ("doom metal", "your labels")
+    assert answer(verdicts["Namesake1"]) == ("death metal", "sound")
+
+    beet.configure(band_context=False)
+    assert answer(beet.tag("-p")["Second1"]) == ("death metal", "sound")
+
+
+@pytest.mark.parametrize("nobody", ["Unknown Artist", ""])
+def test_a_label_does_not_spread_among_tracks_by_nobody(beet, nobody):
+    beet.add(DEATH, "a/first.ogg", artist=nobody, subgenre="doom metal")
+    beet.add(OTHER_DEATH, "a/second.ogg", artist=nobody)
+
+    assert answer(beet.tag("-p")["second"]) == ("death metal", "sound")
+
+
+def test_one_track_is_judged_as_in_a_whole_run_without_hearing_the_whole_band(beet):
+    for year in range(1990, 2010):
+        clip = sounds.write(
+            beet.folder / "clip.flac", sounds.metal(year % 2, year / 250)
+        )
+        beet.add(clip, f"{year}.flac", artist="Band", album=str(year), year=year)
+
+    alone = beet.tag("-p", "year:2000")
+    with sqlite3.connect(beet.folder / "metalgenre/cache.db") as cache:
+        ((heard,),) = cache.execute("SELECT count(*) FROM paths")
+
+    assert 2 < heard < 20
+    assert alone == {"2000": beet.tag("-p")["2000"]}
+
+
+def test_the_plugins_own_verdicts_and_genres_are_no_evidence(beet):
+    add_album(beet, "Band", "First", SECTOID)
+    add_album(beet, "Band", "Second")
+    beet.configure(genres="replace")
+
+    assert beet.tag() == beet.tag()
+
+
+def test_the_first_of_a_crowds_tags_is_chosen_and_style_counts_too(beet):
+    add_album(beet, "One", "Tagged", SECTOID, genres=["Thrash Metal", "Speed Metal"])
+    add_album(beet, "Two", "Styled", SECTOID, style="Power Metal")
+
+    verdicts = beet.tag("-p")
+
+    assert answer(verdicts["Tagged1"]) == ("thrash metal", "genre tag")
+    assert answer(verdicts["Styled1"]) == ("power metal", "genre tag")
+
+
+def test_a_verdict_that_only_drifts_rewrites_no_file(beet):
+    (first,) = add_album(beet, "Band", "First", OTHER_DEATH)
+    earlier = beet.tag()["First1"]
+    before = snapshot(first.filepath.parent)
+    add_album(beet, "Band", "Second", OTHER_DEATH)
+
+    later = beet.tag()["First1"]
+
+    assert later["subgenre"] == earlier["subgenre"]
+    assert later["confidence"] != earlier["confidence"]
+    assert before.items() <= snapshot(beet.music).items()
