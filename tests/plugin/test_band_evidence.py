@@ -118,7 +118,7 @@ def test_one_track_is_judged_as_in_a_whole_run_without_hearing_the_whole_band(be
 
     alone = beet.tag("-p", "year:2000")
     with sqlite3.connect(beet.folder / "metalgenre/cache.db") as cache:
-        ((heard,),) = cache.execute("SELECT count(*) FROM paths")
+        ((heard,),) = cache.execute("SELECT count(*) FROM files")
 
     assert 2 < heard < 20
     assert alone == {"2000": beet.tag("-p")["2000"]}

@@ -20,19 +20,19 @@ from beetsplug.metalgenre.storage.saving import has_changed, look_at
 from beetsplug.metalgenre.storage.tag_file import FileError
 from beetsplug.metalgenre.storage.tags import Tags
 from beetsplug.metalgenre.tagging.discography import Discographies, Discography, Release
-from metalcore_model.verdicts import Album as AlbumEvidence
 from metalcore_model.verdicts import (
+    AlbumEvidence,
     Basis,
     Policy,
     Source,
     Status,
     Step,
+    TrackEvidence,
     Verdict,
     band_sample,
     judge,
     judge_error,
 )
-from metalcore_model.verdicts import Track as TrackEvidence
 from metalcore_model.vocabulary import Reading, load_band_table, read_genres
 
 if TYPE_CHECKING:
