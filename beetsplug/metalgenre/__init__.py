@@ -14,7 +14,7 @@ from beets import ui
 from beets.plugins import BeetsPlugin
 from mediafile import MediaFile
 
-from beetsplug.metalgenre import queries, settings
+from beetsplug.metalgenre import queries, settings, sound_query
 from beetsplug.metalgenre.storage import media_fields, sync
 from beetsplug.metalgenre.storage.tags import FIELDS, ITEM_TYPES
 
@@ -27,8 +27,14 @@ if TYPE_CHECKING:
 
 class MetalgenrePlugin(BeetsPlugin):
     item_types: ClassVar[dict[str, Any]] = ITEM_TYPES
-    item_queries: ClassVar[dict[str, Any]] = queries.ITEM_QUERIES
-    album_queries: ClassVar[dict[str, Any]] = queries.ALBUM_QUERIES
+    item_queries: ClassVar[dict[str, Any]] = {
+        **queries.ITEM_QUERIES,
+        "similar": sound_query.SimilarQuery,
+    }
+    album_queries: ClassVar[dict[str, Any]] = {
+        **queries.ALBUM_QUERIES,
+        "similar": sound_query.SimilarAlbumsQuery,
+    }
     _importer: ImportTagger
 
     def __init__(self) -> None:

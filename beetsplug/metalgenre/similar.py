@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -72,11 +72,12 @@ class SoundIndex:
         *,
         albums: bool = False,
         per_artist: int = PER_ARTIST,
+        among: Container[int] | None = None,
     ) -> Iterator[Match]:
         """The other tracks or albums, nearest to the tracks with these ids first.
 
         Copies of a seed are left out, and so are second copies of a match. A
-        `per_artist` of 0 sets no limit.
+        `per_artist` of 0 sets no limit, and `among` holds the ids that may match.
         """
         seed_rows = [self._rows[seed] for seed in seeds if seed in self]
         if not seed_rows:
@@ -85,6 +86,8 @@ class SoundIndex:
         titles: set[tuple[str, str] | None] = set()
         listed: Counter[str] = Counter()
         for rows, similarity in self._ranking(seed_rows, albums=albums):
+            if among is not None and self._tracks[rows[0]].id not in among:
+                continue
             band, *others = {self._bands[row] for row in rows}
             counts = per_artist and band.is_real and not others
             if counts and listed[band.key] >= per_artist:

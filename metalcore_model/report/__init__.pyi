@@ -1,12 +1,9 @@
-from .colours import NO_SUBGENRE as NO_SUBGENRE
-from .colours import NOT_METAL as NOT_METAL
-from .colours import SILENCE as SILENCE
 from .colours import codes as codes
 from .colours import colour as colour
 from .colours import ink as ink
-from .explain_page import explain_page as explain_page
+from .explanation import explain_page as explain_page
 from .explanation import Explanation as Explanation
-from .explanation import Neighbour as Neighbour
+from .explanation import LabelledMatch as LabelledMatch
 from .explanation import label_for as label_for
 from .feature_table import WRITERS as WRITERS
 from .feature_table import Row as Row

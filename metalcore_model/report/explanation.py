@@ -1,52 +1,89 @@
-"""Why a track got its verdict, in the words that the page and the terminal share."""
+"""Why a track gets its verdict, in the words that the page and the terminal share.
+
+Everything here retells what the verdict recorded. Nothing is worked out again.
+"""
 
 from __future__ import annotations
 
+import base64
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from metalcore_model.formats import clock, percent
+import numpy as np
+
+from metalcore_model.formats import clock, percent, time_marks
 from metalcore_model.report import colours
-from metalcore_model.verdicts import Status
-from metalcore_model.vocabulary import Reading
+from metalcore_model.report.rendering import render
+from metalcore_model.verdicts import Basis, Source, Status
+from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL
 
 if TYPE_CHECKING:
+    from metalcore_model.arrays import Floats
     from metalcore_model.report.tracks import Track
     from metalcore_model.verdicts import Policy, Timeline, Verdict
 
-SCORES_SHOWN = 5
-_NO_CHANGE = 0.005
+GUESSES_PER_STEP = 2
+SCORES_PER_COLUMN = 4
+DYNAMIC_RANGE_DB = 60
+
+_DECIDERS = {
+    Basis.SOUND: "the sound",
+    Basis.GENRE_TAG: "genre tags",
+    Basis.BAND_TABLE: "the band table",
+    Basis.LABELS: "your labels",
+}
+# From quiet to loud. It brightens all the way, so it reads in grey too.
+_HEAT = np.array(
+    [(8, 6, 20), (52, 18, 96), (148, 42, 118), (236, 98, 70), (253, 236, 170)]
+)
 
 
 def label_for(verdict: Verdict) -> str:
     """The name whose colour stands for a verdict."""
     if verdict.status in (Status.UNSURE, Status.FAILED):
-        return colours.NO_SUBGENRE
-    return verdict.subgenre or colours.NOT_METAL
+        return NO_SUBGENRE
+    return verdict.subgenre or NOT_METAL
 
 
-class Neighbour(NamedTuple):
+class LabelledMatch(NamedTuple):
+    """A track that the user has labelled, and how like the explained one it sounds."""
+
     track: Track
     label: str
     similarity: float
 
 
+class StepShown(NamedTuple):
+    """A source of evidence, what it says, and where things stood after it."""
+
+    title: str
+    fact: str
+    guesses: Sequence[tuple[str, float]]
+    metal: float
+
+
 @dataclass(frozen=True)
 class Explanation:
     track: Track
+    stored: str  # its subgenre or else its status; empty if it was never judged
     verdict: Verdict
     policy: Policy
-    genres: Reading | None  # None if genre tags do not count
-    without_album: str  # why no album counted, if none did
-    neighbours: list[Neighbour]
-    timeline: Timeline | None
+    nearest: Sequence[LabelledMatch] = ()
+    timeline: Timeline | None = None
 
     @cached_property
     def codes(self) -> dict[str, str]:
         verdict = self.verdict
-        names = {self.label, *verdict.scores, *verdict.alternatives}
-        names |= {neighbour.label for neighbour in self.neighbours}
+        names = {
+            self.label,
+            *verdict.scores,
+            *verdict.candidates,
+            *verdict.alternatives,
+        }
+        names |= {name for step in verdict.steps for name, _ in step.leading}
+        names |= {match.label for match in self.nearest}
         if self.timeline:
             names |= {*self.timeline.labels, *self.timeline.lanes}
         return colours.codes(names)
@@ -60,34 +97,83 @@ class Explanation:
         return self.verdict.subgenre or self.verdict.status.value
 
     @property
-    def grounds(self) -> str:
-        """What follows the headline."""
+    def summary(self) -> str:
+        """One sentence: what is stored, what a run would say, and what decided it."""
         verdict = self.verdict
-        parts = [verdict.status.value if verdict.subgenre else "", verdict.reason]
-        if verdict.confidence is not None:
-            needed = self.policy.min_confidence
-            parts.append(f"confidence {verdict.confidence:.2f} (needs {needed:.2f})")
-        return ", ".join(filter(None, parts))
+        if verdict.status is Status.KEPT:
+            stored = verdict.subgenre or "never to be tagged"
+            return (
+                f"Stored as {stored}; a run now would keep that, as it is your label."
+            )
+        stored = f"Stored as {self.stored}" if self.stored else "Nothing is stored yet"
+        if verdict.status is Status.FAILED:
+            return f"{stored}; a run now would fail: {verdict.reason}."
+        also = "also " if self.stored == self.headline else ""
+        decider = _DECIDERS[verdict.basis]
+        if verdict.status is Status.TAGGED:
+            said = f"{verdict.subgenre} ({percent(verdict.confidence)} sure)"
+            return f"{stored}; a run now would {also}say {said}, decided by {decider}."
+        return (
+            f"{stored}; a run now would {also}say {self.headline}, going by {decider} "
+            f"({verdict.reason})."
+        )
 
     @property
-    def leading_scores(self) -> list[str]:
-        """The likeliest subgenres, and any other that the verdict names."""
-        verdict = self.verdict
-        ranked = sorted(verdict.scores, key=verdict.scores.__getitem__, reverse=True)
-        named = {*ranked[:SCORES_SHOWN], verdict.subgenre, *verdict.alternatives}
-        return [name for name in ranked if name in named]
+    def steps(self) -> list[StepShown]:
+        shown = GUESSES_PER_STEP if self._may_be_metal else 0
+        return [
+            StepShown(source.value.capitalize(), fact, leading[:shown], metal)
+            for source, fact, leading, metal in self.verdict.steps
+        ]
 
     @property
-    def steps(self) -> dict[str, str]:
-        """What each kind of evidence did, by its title."""
-        if not self.verdict.scores:
+    def conclusion(self) -> str:
+        """How the last step leads to the verdict."""
+        verdict, policy = self.verdict, self.policy
+        if verdict.status is Status.KEPT:
+            return "Your own label on the track outranks all of this."
+        last = verdict.steps[-1]
+        if not last.leading and last.source is Source.TRACK_SOUND:
+            return "This is not music, so no other evidence counts."
+        if verdict.status is Status.NOT_METAL:
+            return f"At {percent(last.metal)}, it is taken not to be metal."
+        if not verdict.is_metal:
+            metal, needed = _apart(last.metal, policy.min_metal)
+            return f"It is {metal} likely to be metal, and a subgenre needs {needed}."
+        (name, chance), confidence = last.leading[0], verdict.confidence or 0
+        if verdict.status is Status.UNSURE and confidence >= policy.min_confidence:
+            return (
+                f"The evidence disagrees ({verdict.reason}), so no subgenre is given."
+            )
+        sure, needed = _apart(confidence, policy.min_confidence)
+        product = f"{percent(chance)} {name} times {percent(last.metal)} metal makes it"
+        subject = product if policy.min_metal else f"{name.capitalize()} is"
+        return f"{subject} {sure} sure, and a subgenre needs {needed}."
+
+    @property
+    def scores(self) -> dict[str, Mapping[str, float]]:
+        """The subgenres' chances before and after the other evidence, by title."""
+        verdict = self.verdict
+        if not (self._may_be_metal and verdict.scores and verdict.steps[0].leading):
             return {}
-        return {"Gate": self._gate(), "Album": self._album(), "Genres": self._genres()}
+        if verdict.candidates == verdict.scores:
+            return {"Its own sound": verdict.scores}
+        return {"Its own sound": verdict.scores, "All the evidence": verdict.candidates}
+
+    @property
+    def scored(self) -> list[str]:
+        """The subgenres that lead in either column, as the last one ranks them."""
+        rankings = [
+            sorted(column, key=column.__getitem__, reverse=True)
+            for column in self.scores.values()
+        ]
+        leading = {name for names in rankings for name in names[:SCORES_PER_COLUMN]}
+        return [name for name in rankings[-1] if name in leading] if rankings else []
 
     @property
     def alternatives(self) -> dict[str, str]:
-        """Each alternative, and why it is one."""
-        return {name: self._why(name) for name in self.verdict.alternatives}
+        """Each alternative, and how it is related to the subgenre."""
+        return {name: self._relation(name) for name in self.verdict.alternatives}
 
     @property
     def timeline_note(self) -> str:
@@ -99,59 +185,62 @@ class Explanation:
         )
         sampled = f", each judged by {heard:.0f} s" if step - heard >= 1 else ""
         return (
-            f"{clock(self.timeline.duration)} in segments of {step:.0f} s{sampled}; "
-            "the audio alone"
+            f"{clock(self.timeline.duration)} in parts of {step:.0f} s{sampled}. Each "
+            "goes by its own sound alone, so it can differ from the verdict."
         )
 
-    def _gate(self) -> str:
-        metal, needed = self.verdict.metal or 0, self.policy.min_metal
-        said = f"{percent(metal)} metal"
-        if not needed:
-            return f"{said}; with metal_only off, only what is not music is stopped."
-        said += f", where {percent(needed)} passes"
-        if self.verdict.status is Status.NOT_METAL:
-            by_album = metal >= needed and self.verdict.album_scores
-            return f"{said}: stopped{' with its album' if by_album else ''}."
-        if metal >= needed:
-            return f"{said}: passed."
-        if self.verdict.status is Status.KEPT:
-            return f"{said}, but your word decides."
-        rescuer = "genre tag" if self.genres and self.genres.metal else "album"
-        return f"{said}: passed because of its {rescuer}."
+    @property
+    def _may_be_metal(self) -> bool:
+        """The model scores subgenres for any sound, but only metal has one."""
+        return self.verdict.is_metal or self.verdict.status is Status.UNSURE
 
-    def _album(self) -> str:
-        own, blended = self.verdict.scores, self.verdict.album_scores
-        if not blended:
-            return f"Does not count: {self.without_album}."
-        if all(abs(blended[name] - own[name]) < _NO_CHANGE for name in own):
-            return "Changes no score: the track is just like it, or clearly differs."
-        before = max(own, key=own.__getitem__)
-        after = max(blended, key=blended.__getitem__)
-        name = self.label if self.label in own else after
-        moved = f"Moves {name} from {percent(own[name])} to {percent(blended[name])}"
-        return (
-            f"{moved}, ahead of {before}." if name == after != before else f"{moved}."
-        )
-
-    def _genres(self) -> str:
-        if self.genres is None:
-            return "Do not count: use_genres is off."
-        if not self.genres.metal:
-            return "Name no metal, so the audio decides."
-        if named := self.genres.specific:
-            return f"Say {', '.join(named)}, which narrows the choice."
-        return "Say metal, which passes the gate but narrows nothing."
-
-    def _why(self, name: str) -> str:
+    def _relation(self, name: str) -> str:
         chosen, taxonomy = self.verdict.subgenre, self.policy.taxonomy
         if chosen is None:
             return "among the likeliest"
         if taxonomy.is_within(name, chosen):
-            return f"acceptable: a kind of {chosen}"
+            return f"a kind of {chosen}"
         if taxonomy.is_within(chosen, name):
-            return f"acceptable: {chosen} is a kind of it"
+            return f"{chosen} is a kind of it"
         if taxonomy.acceptable(chosen, name):
-            return f"acceptable: a neighbour of {chosen}"
-        if self.verdict.status is Status.KEPT:
-            return "stored with your label"
-        return "no neighbour, but strongly heard: perhaps a crossover"
+            return f"a neighbour of {chosen}"
+        return f"not a neighbour of {chosen}"
+
+
+def _apart(share: float, needed: float) -> tuple[str, str]:
+    """Both in percent, with the decimals that it takes to show a narrow miss."""
+    decimals = 0
+    while share < needed and percent(share, decimals) == percent(needed, decimals):
+        decimals += 1
+    return percent(share, decimals), percent(needed, decimals)
+
+
+def explain_page(
+    explanations: Sequence[Explanation], model: str, notes: Sequence[str] = ()
+) -> str:
+    """One section for each track. `notes` are sentences that hold for them all."""
+    return render(
+        "explain.html",
+        styles=["explain.css"],
+        explanations=explanations,
+        model=model,
+        notes=notes,
+        spectrogram_url=_spectrogram_url,
+        time_marks=time_marks,
+    )
+
+
+def _spectrogram_url(decibels: Floats) -> str:
+    """A PNG of [..., mel bands] as a data URL, with the low bands at the bottom."""
+    import av  # Only the page needs it.
+
+    picture = decibels.reshape(-1, decibels.shape[-1]).T[::-1]
+    loudest = max(float(np.percentile(picture, 99.5)), -DYNAMIC_RANGE_DB / 2)
+    level = (picture - loudest).round() / DYNAMIC_RANGE_DB + 1
+    stops = np.linspace(0, 1, len(_HEAT))
+    pixels = np.stack([np.interp(level, stops, channel) for channel in _HEAT.T], -1)
+    frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels, np.uint8), "rgb24")
+    encoder = av.CodecContext.create("png", "w")
+    encoder.width, encoder.height, encoder.pix_fmt = frame.width, frame.height, "rgb24"
+    (packet,) = [*encoder.encode(frame), *encoder.encode(None)]
+    return f"data:image/png;base64,{base64.b64encode(bytes(packet)).decode()}"

@@ -10,7 +10,6 @@ from .pooling import AlbumEvidence as AlbumEvidence
 from .pooling import Track as Track
 from .pooling import TrackEvidence as TrackEvidence
 from .pooling import band_sample as band_sample
-from .similarity import cosine_similarity as cosine_similarity
 from .similarity import mean_point as mean_point
 from .similarity import same_recording as same_recording
 from .similarity import sound_points as sound_points

@@ -75,9 +75,3 @@ def _half_whitening(centred: Floats) -> Floats:
 
 def _unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-
-
-def cosine_similarity(track: Floats, others: Floats) -> Floats:
-    """[others]: from 1, for the same vector as `track`, down to -1."""
-    lengths = np.linalg.norm(others, axis=1) * np.linalg.norm(track)
-    return others @ track / np.maximum(lengths, 1e-12)

@@ -43,3 +43,19 @@ def test_explain_draws_the_spectrogram_under_the_timeline(visit):
     assert picture["y"] > ribbon["y"]
     track.locator("summary").press("Enter")
     expect(track.locator(".passages")).to_contain_text("0:20", use_inner_text=True)
+
+
+def test_explain_opens_with_a_sentence_and_then_the_steps_on_a_phone(visit, collection):
+    page = visit("explain", viewport={"width": 360, "height": 740})
+    track = page.locator("article").first
+    sentence = track.locator(".verdict")
+    expect(sentence).to_be_in_viewport(ratio=1)
+    expect(sentence).to_contain_text("Nothing is stored yet; a run now would say")
+    shown = collection("metalgenre", "explain", "--limit", 1, "genres:death").stdout
+    assert sentence.inner_text() in " ".join(shown.split())
+    expect(track.locator(".steps b")).to_have_text(
+        ["The track's sound", "The genre tag"]
+    )
+    for cell in track.locator(".steps td, .scores td").all():
+        box = cell.bounding_box()
+        assert box["x"] + box["width"] <= 360

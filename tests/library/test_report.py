@@ -4,20 +4,17 @@ import re
 from urllib.parse import unquote_to_bytes
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from metalcore_model.formats import clock, time_marks
 from metalcore_model.learn.som import SelfOrganisingMap
-from metalcore_model.model.fitted import Scores
 from metalcore_model.model.model_file import load_shipped
-from metalcore_model.report.colours import NO_SUBGENRE, codes, colour, ink
-from metalcore_model.report.explanation import Explanation
+from metalcore_model.report.colours import codes, colour, ink
 from metalcore_model.report.library_map import LibraryMap, map_page
 from metalcore_model.report.tracks import Track, playlist_entry
-from metalcore_model.verdicts.evidence import Policy, judge_album
-from metalcore_model.vocabulary.genre_tags import Reading
+from metalcore_model.verdicts.evidence import Policy
+from metalcore_model.vocabulary import NO_SUBGENRE
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 
 TRACK = Track("Artist", "Album", "Title", "/music/track.flac")
@@ -54,7 +51,7 @@ def test_codes_are_distinct_and_plain(names):
 
 
 def test_an_ordinary_path_goes_into_a_playlist_as_it_is():
-    path = "/music/Mgła/#1 100% 人間椅子.flac"
+    path = "/music/Mgła/#1 100%\N{NO-BREAK SPACE}人間椅子\N{IDEOGRAPHIC SPACE}\t.flac"
     assert playlist_entry(path) == path
 
 
@@ -96,37 +93,3 @@ def test_time_marks_are_few_and_inside_the_track(duration):
 
 def test_clock():
     assert list(map(clock, (0, 59.6, 187, 3750))) == ["0:00", "1:00", "3:07", "1:02:30"]
-
-
-def explain(own, metal=0.99, genres=None):
-    """The first track of a heavy metal album."""
-    labels = ("heavy metal", "power metal", "black metal")
-    rows = np.array([own, *[(0.9, 0.08, 0.02)] * 4])
-    scores = Scores(labels, rows, np.array([metal, *[0.99] * 4]), np.ones(5))
-    genres = genres or Reading(None, ())
-    verdict, *_ = judge_album(scores, POLICY, [100] * 5, [genres] * 5)
-    return Explanation(TRACK, verdict, POLICY, genres, "", [], None)
-
-
-def test_an_album_that_overturns_the_audio_is_said_to():
-    album = explain((0.4, 0.5, 0.1)).steps["Album"]
-    assert re.fullmatch(r"Moves heavy metal from 40% to \d+%, ahead of power.*", album)
-
-
-def test_a_track_that_clearly_differs_is_left_alone():
-    assert explain((0.01, 0.01, 0.98)).steps["Album"].startswith("Changes no score")
-
-
-@pytest.mark.parametrize(
-    ("genres", "rescuer"), [(None, "album"), (Reading(True, ()), "genre tag")]
-)
-def test_the_gate_says_who_let_a_quiet_track_through(genres, rescuer):
-    gate = explain((0.4, 0.5, 0.1), metal=0.1, genres=genres).steps["Gate"]
-    assert gate == f"10% metal, where 50% passes: passed because of its {rescuer}."
-
-
-def test_alternatives_say_why_they_count():
-    assert explain((0.02, 0.18, 0.8)).alternatives["power metal"].startswith("no neigh")
-    assert explain((0.6, 0.39, 0.01)).alternatives == {
-        "power metal": "acceptable: a neighbour of heavy metal"
-    }

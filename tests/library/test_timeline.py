@@ -9,9 +9,9 @@ from hypothesis.extra.numpy import arrays
 
 from metalcore_model.features.encoder import EXCERPT_SECONDS, RATE, SHIPPED
 from metalcore_model.model.model_file import load_shipped
-from metalcore_model.report.colours import NOT_METAL, SILENCE
 from metalcore_model.verdicts import timeline
 from metalcore_model.verdicts.timeline import hear_segments, judge_segments, steadiest
+from metalcore_model.vocabulary import NOT_METAL, SILENCE
 from tests import sounds
 
 SEGMENT = EXCERPT_SECONDS + 0.01

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from beets.library import Item
 
-from beetsplug.metalgenre.cli.nearest import MAX_TO_ANALYSE
+from beetsplug.metalgenre.cli.verbs.explain import MAX_TO_ANALYSE
 from tests import sounds
 
 
@@ -18,6 +18,11 @@ def section(output, title):
     return re.search(rf"^{title} (.*?)\n *\n", output, re.S | re.M)[1]
 
 
+def opening(output):
+    """The sentence under the track's name."""
+    return " ".join(re.match(r".*?\n(.*?)\n *\n", output, re.S)[1].split())
+
+
 def test_it_gives_the_verdict_of_tag_with_the_whole_album_counting(beet):
     beet.configure(min_confidence=0)
     for index in (0, 1):
@@ -27,18 +32,56 @@ def test_it_gives_the_verdict_of_tag_with_the_whole_album_counting(beet):
     assert not any(item.get("subgenre") for item in beet.items())
 
     tagged = beet.tag("song0")["track1"]
-    verdict = section(shown, "Verdict")
+    now = f"say {tagged['subgenre']} ({tagged['confidence']:.0%} sure)"
     assert (
-        f"{tagged['subgenre']}  tagged, confidence {tagged['confidence']:.2f}"
-        in verdict
+        opening(shown)
+        == f"Nothing is stored yet; a run now would {now}, decided by the sound."
     )
+    assert "2. The album's sound: 2 tracks" in section(shown, "Evidence")
     best = max(tagged["scores"], key=tagged["scores"].get)
     assert re.search(
         rf"{best} +{tagged['scores'][best]:.0%} █", section(shown, "Scores")
     )
-    assert "with its album" in shown
     assert all(name in section(shown, "Also") for name in tagged["alternatives"])
     assert "song1" not in shown
+
+
+def test_what_is_stored_is_told_apart_from_what_a_run_would_say(beet):
+    old = {"subgenre": "nu metal", "subgenre_source": "shipped:nu metal"}
+    beet.add(sounds.metal(1), artist="Slayer", **old)
+    shown = explain(beet).stdout
+    assert re.fullmatch(
+        r"Stored as nu metal; a run now would say thrash metal \(\d+% sure\), "
+        r"decided by the band table\.",
+        opening(shown),
+    )
+    assert "model-labelled" in section(shown, "Evidence")
+
+    beet.tag()
+    assert "would also say thrash metal" in opening(explain(beet).stdout)
+    beet.configure(bands=[], use_genres=False)
+    result = explain(beet)
+    assert opening(result.stdout).startswith("Stored as thrash metal; ")
+    assert "band table" not in result.stdout
+    assert "Turned off in your configuration: use_genres, bands." in result.stderr
+
+
+def test_noise_gets_no_subgenre_scores(beet):
+    beet.add(sounds.noise(), artist="Slayer", genres=["Black Metal"])
+    beet.tag()
+    shown = explain(beet).stdout
+    assert opening(shown).startswith("Stored as not metal; a run now would also say")
+    assert set(re.findall(r"([a-z]+) metal", shown)) == {"not"}
+
+
+def test_the_nearest_are_as_near_as_similar_says(beet):
+    for number, seconds in enumerate([10, 12, 14]):
+        beet.add(sounds.metal(number, seconds), title=f"t{number}", genres=["Doom"])
+    nearest = re.findall(
+        r"(\S+\d) (t\d)", section(explain(beet, "t0").stdout, "Nearest")
+    )
+    listed = beet("metalgenre", "similar", "t0").stdout.splitlines()
+    assert nearest == [tuple(line.split()) for line in listed] != []
 
 
 def test_the_timeline_marks_silence_and_what_is_not_metal(beet):
@@ -56,8 +99,8 @@ def test_the_nearest_are_the_users_labels_and_never_the_plugins(beet):
     beet.add(sounds.metal(0, 14), title="guessed", **ours)
 
     shown = explain(beet, "asked").stdout
-    assert "doom metal  kept, your own label" in shown
-    found = re.findall(r"\w\w ([a-z ]+?) +\d\.\d\d (\w+)", section(shown, "Nearest"))
+    assert opening(shown).startswith("Stored as doom metal; a run now would keep that")
+    found = re.findall(r"\w\w ([a-z ]+?) +-?\d\.\d\d (\w+)", section(shown, "Nearest"))
     assert found == [("melodic death metal", "near"), ("thrash metal", "far")]
 
 
@@ -78,7 +121,7 @@ def test_many_matches_are_cut_short_and_it_says_so(beet):
     for _ in range(3):
         beet.add(sounds.silence(1))
     result = explain(beet, "--limit", 2)
-    assert result.stdout.count("Verdict") == 2
+    assert result.stdout.count("Nothing is stored yet") == 2
     assert "first 2 of 3 matches" in result.stderr
 
 

@@ -33,6 +33,15 @@ def test_tracks_are_coloured_by_their_label_or_else_as_tag_would(beet):
     assert re.search(r"Quantisation error \d.*topographic error \d", result.stdout)
 
 
+def test_the_band_table_colours_a_track_before_and_after_a_run(beet):
+    beet.add(sounds.metal(1), artist="Slayer")
+    beet.add(sounds.noise())
+    before = legend(draw(beet).stdout)
+    beet.tag()
+    beet.configure(bands=[])
+    assert legend(draw(beet).stdout) == before == {"thrash metal": 1, "not metal": 1}
+
+
 def test_any_field_feature_set_and_grid(beet):
     beet.add(sounds.metal(0), mine="doom")
     beet.add(sounds.metal(1), mine="doom")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.table import Table
@@ -9,12 +11,21 @@ from rich.text import Text
 
 from beetsplug.metalgenre.cli.terminal import out, plain
 from metalcore_model.formats import counted, listed, percent
-from metalcore_model.report import colour, ink
+from metalcore_model.report import Track, colour, ink
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from beets.library import Item
+
+    from beetsplug.metalgenre import database
     from metalcore_model.evaluation import Evaluation
+
+
+def as_track(item: Item | database.Track) -> Track:
+    """A track as pages and playlists list it."""
+    path = os.fsdecode(item.path)
+    return Track(item.artist, item.album, item.title or Path(path).name, path)
 
 
 def painted(text: str, name: str) -> Text:

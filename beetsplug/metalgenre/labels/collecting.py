@@ -28,9 +28,9 @@ from beetsplug.metalgenre.labels.ownership import (
 )
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import Examples
-from metalcore_model.report import NOT_METAL
 from metalcore_model.vocabulary import (
     HEAVY_METAL,
+    NOT_METAL,
     Credit,
     Reading,
     artist_groups,

@@ -17,8 +17,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from beetsplug.metalgenre.cli import figures, options
-from beetsplug.metalgenre.cli.describing import as_track
-from beetsplug.metalgenre.cli.figures import paragraph
+from beetsplug.metalgenre.cli.figures import as_track, paragraph
 from beetsplug.metalgenre.cli.measuring import (
     analyse,
     feature_sets,

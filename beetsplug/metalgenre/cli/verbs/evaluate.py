@@ -17,8 +17,14 @@ from rich.text import Text
 
 from beetsplug.metalgenre.cli import figures, options
 from beetsplug.metalgenre.cli.confusion import ACCEPTABLE, UNACCEPTABLE, show_confusion
-from beetsplug.metalgenre.cli.describing import as_track
-from beetsplug.metalgenre.cli.figures import bar, heading, paragraph, subgenre, table
+from beetsplug.metalgenre.cli.figures import (
+    as_track,
+    bar,
+    heading,
+    paragraph,
+    subgenre,
+    table,
+)
 from beetsplug.metalgenre.cli.measuring import (
     analyse,
     feature_sets,

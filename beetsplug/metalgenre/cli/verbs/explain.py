@@ -1,45 +1,50 @@
 """Show why a track gets its verdict, and its subgenres from start to end.
 
-The verdict is the one that `tag` gives. With it come the scores, what the gate,
-the album and the genre tag did, the alternatives, and the nearest tracks that
-you have labelled. The page adds a spectrogram. Nothing is stored.
+It opens with what is stored, what a run would say now, and what decided that.
+Each step of the evidence follows, then the alternatives and the nearest tracks
+that you have labelled. The page adds a spectrogram. Nothing is stored.
 """
 
 from __future__ import annotations
 
 import argparse
-import os
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import compress, groupby
 from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
-from beetsplug.metalgenre.cli.describing import as_track
-from beetsplug.metalgenre.cli.figures import bar, glyph, painted, subgenre
-from beetsplug.metalgenre.cli.nearest import LabelledTracks
+from beetsplug.metalgenre.cli.figures import as_track, bar, glyph, painted, subgenre
 from beetsplug.metalgenre.cli.terminal import out, plain
 from beetsplug.metalgenre.context import Context, nothing_selected
-from beetsplug.metalgenre.labels.ownership import user_genres
+from beetsplug.metalgenre.labels.track_label import labels_of
+from beetsplug.metalgenre.similar import SoundIndex
+from beetsplug.metalgenre.storage.reconcile import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
+from metalcore_model import features
 from metalcore_model.errors import AudioError
-from metalcore_model.features import Encoder
-from metalcore_model.formats import clock, percent, time_marks
+from metalcore_model.formats import clock, counted, percent, time_marks
 from metalcore_model.model import SHIPPED
-from metalcore_model.report import Explanation, colour
+from metalcore_model.report import Explanation, LabelledMatch, colour, explain_page
 from metalcore_model.verdicts import Status, Timeline, hear_segments, judge_segments
-from metalcore_model.vocabulary import read_genres
+from metalcore_model.vocabulary import NOT_METAL
 
 if TYPE_CHECKING:
-    from beets.library import Item
-
+    from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.labels.track_label import Label
     from metalcore_model.model import Model
-    from metalcore_model.report import Track
 
 MAX_LIMIT = 100
+NEAREST = 5
+# Explaining one track must stay quick, however much is still to be analysed.
+MAX_TO_ANALYSE = 40
+
+_SWITCHES = ("album_context", "band_context", "use_genres", "bands", "metal_only")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -56,81 +61,121 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(context: Context, args: argparse.Namespace) -> None:
-    model = context.load_model(args.model)
+    explainer = _Explainer(context, context.load_model(args.model))
     matches = context.lib.items(args.query)
     if not matches:
         raise nothing_selected(args.query)
-    items = [matches[index] for index in range(min(len(matches), args.limit))]
-    explainer = _Explainer(context, model)
+    ids = [matches[index].id for index in range(min(len(matches), args.limit))]
+    tracks = database.read_tracks(context.lib, "id", ids)
+    explanations = explainer.explain(sorted(tracks, key=lambda t: ids.index(t.id)))
     notes = explainer.notes
-    if len(items) < len(matches):
+    if len(ids) < len(matches):
         notes.append(
-            f"Only the first {len(items)} of {len(matches):,} matches are explained; "
+            f"Only the first {len(ids)} of {len(matches):,} matches are explained; "
             "narrow the query, or raise --limit."
         )
-    explanations = []
-    with terminal.progress(len(items), "Listening") as advance:
-        for explanation in explainer.explain(items):
-            explanations.append(explanation)
-            advance()
     if args.html:
-        from metalcore_model.report import explain_page
-
-        terminal.save_text(args.html, explain_page(explanations, model.name, notes))
+        page = explain_page(explanations, explainer.model.name, notes)
+        terminal.save_text(args.html, page)
     else:
         for explanation in explanations:
-            show_explanation(explanation)
+            _show(explanation)
     for note in notes:
-        terminal.err.print(terminal.plain(note))
+        terminal.err.print(plain(note))
 
 
 class _Explainer:
+    """Gathers what explanations hold. `notes` grow to say what they leave out."""
+
     def __init__(self, context: Context, model: Model) -> None:
+        self.model = model
+        self.notes: list[str] = []
         self._context = context
-        self._judge = self._timeline_judge = Judge(context, model)
-        self._labelled = LabelledTracks(context)
-        self.notes = list(self._labelled.notes)
-        if not all(isinstance(s, Encoder) for s in self._judge.sets):
-            self._timeline_judge = Judge(context, context.load_model(SHIPPED))
+        self._judge = Judge(context, model)
+        if off := [name for name in _SWITCHES if not getattr(context.settings, name)]:
+            self.notes.append(f"Turned off in your configuration: {', '.join(off)}.")
+        self._timeline_model = model
+        if not all(isinstance(each, features.Encoder) for each in self._judge.sets):
+            self._timeline_model = context.load_model(SHIPPED)
             self.notes.append(
                 f"The timeline is the shipped model's: the features of {model.name} "
                 "describe a whole track, not a few seconds of it."
             )
 
-    def explain(self, items: list[Item]) -> Iterator[Explanation]:
-        context = self._context
-        verdicts = {it.id: said for it, said in self._judge.verdicts(items)}
-        for item in items:
-            verdict = verdicts[item.id]
-            if verdict.status is Status.FAILED:
-                context.fail(item, verdict.reason)
-            genres = read_genres(user_genres(item), context.taxonomy)
-            yield Explanation(
-                as_track(item),
-                verdict,
-                self._judge.policy,
-                genres=genres if context.settings.use_genres else None,
-                without_album=self._why_no_album(item),
-                neighbours=self._labelled.nearest(item) if verdict.scores else [],
-                timeline=self._timeline(item) if verdict.scores else None,
-            )
+    def explain(self, tracks: Sequence[Track]) -> list[Explanation]:
+        explanations = []
+        with terminal.progress(len(tracks), "Listening") as advance:
+            verdicts = {track.id: said for track, said in self._judge.verdicts(tracks)}
+            for track in tracks:
+                verdict, stored = verdicts[track.id], Stored.of_track(track)
+                if verdict.status is Status.FAILED:
+                    self._context.fail(track, verdict.reason)
+                is_music = verdict.scores and verdict.steps[0].leading
+                explanation = Explanation(
+                    as_track(track),
+                    stored.tags.subgenre or stored.with_status().status,
+                    verdict,
+                    self._judge.policy,
+                    nearest=self._nearest(track) if is_music else [],
+                    timeline=self._timeline(track) if verdict.scores else None,
+                )
+                explanations.append(explanation)
+                advance()
+        return explanations
 
-    def _why_no_album(self, item: Item) -> str:
-        if not self._context.settings.album_context:
-            return "album_context is off"
-        if not item.album_id:
-            return "the track is a singleton"
-        return "it is a compilation or a split, or has no other music"
-
-    def _timeline(self, item: Item) -> Timeline | None:
-        context, judge = self._context, self._timeline_judge
-        path = os.fsdecode(item.path)
+    def _timeline(self, track: Track) -> Timeline | None:
+        context, model = self._context, self._timeline_model
+        sets = context.models.feature_sets(model)
         try:
-            segments = context.analyser.call(hear_segments, path, judge.sets)
+            segments = context.analyser.call(hear_segments, track.path, sets)
         except AudioError as error:
-            context.fail(item, f"no timeline: {error}")
+            context.fail(track, f"no timeline: {error}")
             return None
-        return judge_segments(segments, judge.model)
+        return judge_segments(segments, model)
+
+    def _nearest(self, track: Track) -> list[LabelledMatch]:
+        """The labelled tracks that sound most like this one, one from each album."""
+        if not self._labels:
+            return []
+        by_album: dict[object, LabelledMatch] = {}
+        matches = self._index.nearest([track.id], per_artist=0, among=self._labels)
+        for (other,), similarity in matches:
+            match = LabelledMatch(as_track(other), self._labels[other.id], similarity)
+            by_album.setdefault(other.album_id or ("singleton", other.id), match)
+            if len(by_album) == NEAREST:
+                break
+        return list(by_album.values())
+
+    @cached_property
+    def _library(self) -> list[Track]:
+        return database.read_tracks(self._context.lib)
+
+    @cached_property
+    def _labels(self) -> dict[int, str]:
+        """By track id: the user's own subgenre, or else the one in their genre tag."""
+
+        @cache
+        def name(label: Label) -> str | None:
+            reading = label.reading(self._context.taxonomy)
+            is_denied = label.subgenre and reading.metal is False
+            return next(iter(reading.subgenres), NOT_METAL if is_denied else None)
+
+        names = map(name, labels_of(self._context.lib, self._library))
+        return {t.id: it for t, it in zip(self._library, names, strict=True) if it}
+
+    @cached_property
+    def _index(self) -> SoundIndex:
+        analyser, sets = self._context.analyser, [features.SHIPPED]
+        paths = [track.path for track in self._library if track.id in self._labels]
+        missing = list(compress(paths, ~analyser.analysed(paths, sets)))
+        if len(missing) <= MAX_TO_ANALYSE:
+            list(analyser.analyse(missing, sets))
+        else:
+            self.notes.append(
+                f"{counted(len(missing), 'labelled track')} are not analysed yet, so "
+                "they cannot be among the nearest; `beet metalgenre -p` analyses them."
+            )
+        return SoundIndex(self._library, analyser)
 
 
 MAX_WIDTH = 120
@@ -140,32 +185,32 @@ TWO_BARS_WIDTH = 54
 PASSAGES_LISTED = 12
 
 
-def show_explanation(it: Explanation) -> None:
+def _show(it: Explanation) -> None:
     width = min(out.width, MAX_WIDTH)
     table = Table.grid()
     table.add_column(style="bold", width=TITLE_WIDTH, no_wrap=True)
     table.add_column(overflow="fold")
     for title, content in _rows(it, max(width - TITLE_WIDTH, 12)):
         table.add_row(title, content)
-    out.print(Text(_name(it.track, album=True), "bold"))
+    out.print(Text(_name(it.track.artist, it.track.album, it.track.title), "bold"))
+    out.print(plain(it.summary), width=width)
     out.print(table, width=width)
     out.print()
 
 
 def _rows(it: Explanation, width: int) -> Iterator[tuple[str, RenderableType]]:
-    headline = painted(f" {it.headline} ", it.label)
-    yield "Verdict", Text.assemble(headline, " ", plain(it.grounds))
-    if it.verdict.scores:
+    if it.steps:
         yield "", ""
-        yield "Scores", _scores(it, width)
-        yield "", ""
-    for title, sentence in it.steps.items():
-        yield title, plain(sentence)
+        yield "Evidence", _steps(it)
+        yield "Verdict", _conclusion(it)
     if it.alternatives:
         yield "Also", _alternatives(it)
-    if it.neighbours:
+    if it.scores:
         yield "", ""
-        yield "Nearest", _neighbours(it)
+        yield "Scores", _scores(it, width)
+    if it.nearest:
+        yield "", ""
+        yield "Nearest", _nearest(it)
     if it.timeline:
         yield "", ""
         yield "Timeline", Text(it.timeline_note, "dim")
@@ -174,28 +219,42 @@ def _rows(it: Explanation, width: int) -> Iterator[tuple[str, RenderableType]]:
         yield "Passages", _passages(it.timeline, it.codes)
 
 
-def _name(track: Track, *, album: bool = False) -> str:
-    parts = (track.artist, track.album if album else "", track.title)
+def _name(*parts: str) -> str:
     return plain(" - ".join(filter(None, parts)))
 
 
+def _steps(it: Explanation) -> Table:
+    """Each source with what it says, and beneath it where things then stood."""
+    table = Table.grid(padding=(0, 1))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for number, (title, fact, guesses, metal) in enumerate(it.steps, 1):
+        table.add_row(f"{number}.", plain(f"{title}: {fact}" if fact else title))
+        names = ", ".join(f"{name} {percent(chance)}" for name, chance in guesses)
+        standing = "; ".join(filter(None, (names, f"{percent(metal)} metal")))
+        table.add_row("", Text(plain(f"-> {standing}"), "dim"))
+    return table
+
+
+def _conclusion(it: Explanation) -> Text:
+    return Text.assemble(
+        painted(f" {it.headline} ", it.label), " ", plain(it.conclusion)
+    )
+
+
 def _scores(it: Explanation, width: int) -> Table:
-    columns = {
-        "this track": it.verdict.scores,
-        "with its album": it.verdict.album_scores,
-    }
-    shown = {title: scores for title, scores in columns.items() if scores}
-    if width < TWO_BARS_WIDTH:
-        shown.pop("with its album", None)
-    length = max((width - NAME_WIDTH) // len(shown) - 6, 1)
+    columns = list(it.scores.items())[-2 if width >= TWO_BARS_WIDTH else -1 :]
+    length = max((width - NAME_WIDTH) // len(columns) - 6, 1)
     table = Table.grid(padding=(0, 1))
     table.add_column(max_width=NAME_WIDTH, no_wrap=True)
-    if len(shown) > 1:
-        table.add_row("", *(Text(title, "dim") for title in shown))
-    for name in it.leading_scores:
+    titles = ("If it is metal", *(title for title, _ in columns))
+    table.add_row(*(Text(title, "dim") for title in titles))
+    for name in it.scored:
         bars = [
             Text.assemble(f"{percent(each[name]):>4} ", bar(each[name], name, length))
-            for each in shown.values()
+            if name in each
+            else Text("not told by sound", "dim")
+            for _, each in columns
         ]
         table.add_row(subgenre(name, it.codes[name]), *bars)
     return table
@@ -210,14 +269,14 @@ def _alternatives(it: Explanation) -> Group:
     )
 
 
-def _neighbours(it: Explanation) -> Table:
+def _nearest(it: Explanation) -> Table:
     table = Table.grid(padding=(0, 1), expand=True)
     table.add_column(max_width=NAME_WIDTH, no_wrap=True)
-    table.add_column(style="dim", no_wrap=True)
+    table.add_column(style="dim", justify="right", no_wrap=True)
     table.add_column(ratio=1, no_wrap=True, overflow="crop")
-    for track, label, similarity in it.neighbours:
+    for track, label, similarity in it.nearest:
         name = subgenre(label, it.codes[label])
-        table.add_row(name, f"{similarity:.2f}", _name(track))
+        table.add_row(name, f"{similarity:.2f}", _name(track.artist, track.title))
     return table
 
 

@@ -1,7 +1,7 @@
 """Lay the library out on a self-organising map, where like sounds lie together.
 
 Only the audio decides where a track lies. Its colour is its subgenre, or for a
-track not yet tagged the verdict that `tag` would give; with --field or
+track not yet judged the verdict that a run would give; with --field or
 --labels, it is your label. Nothing is stored.
 """
 
@@ -16,11 +16,11 @@ from rich.columns import Columns
 from rich.text import Text
 
 from beetsplug.metalgenre.cli import options, terminal
-from beetsplug.metalgenre.cli.describing import as_track, users_label
-from beetsplug.metalgenre.cli.figures import glyph, painted, subgenre
+from beetsplug.metalgenre.cli.figures import as_track, glyph, painted, subgenre
 from beetsplug.metalgenre.cli.terminal import out, plain
 from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
-from beetsplug.metalgenre.storage.tags import Tags
+from beetsplug.metalgenre.labels.track_label import Label
+from beetsplug.metalgenre.storage.reconcile import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
 from metalcore_model import features
 from metalcore_model.errors import MetalgenreError
@@ -32,18 +32,13 @@ from metalcore_model.learn import (
     SelfOrganisingMap,
     default_shape,
 )
-from metalcore_model.report import (
-    NO_SUBGENRE,
-    NOT_METAL,
-    LibraryMap,
-    label_for,
-    map_page,
-)
+from metalcore_model.report import LibraryMap, label_for, map_page
+from metalcore_model.verdicts import Status
+from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL
 
 if TYPE_CHECKING:
-    from beets.library import Item
-
     from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.database import Track
     from metalcore_model.learn import Lattice
 
 
@@ -76,31 +71,31 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(context: Context, args: argparse.Namespace) -> None:
     sets = features.resolve(args.features, context.models.encoders)
     judge = Judge(context, context.load_model(args.model))
-    items = context.require_items(args.query)
-    given = _given_labels(context, args, items) if args.field or args.labels else None
-    items, vectors = context.analyse(items, sets)
-    if len(items) < 2:
-        found = counted(len(items), "track")
+    tracks = context.require_tracks(args.query)
+    given = _given_labels(context, args) if args.field or args.labels else None
+    tracks, vectors = context.analyse(tracks, sets)
+    if len(tracks) < 2:
+        found = counted(len(tracks), "track")
         raise MetalgenreError(f"a map needs two tracks with sound, and has {found}")
 
     som = SelfOrganisingMap(
-        *(args.size or default_shape(len(items))),
+        *(args.size or default_shape(len(tracks))),
         topology=args.topology,
         neighbourhood=args.neighbourhood,
     )
-    labels = _subgenres(judge, items) if given is None else given
+    labels = _subgenres(judge, tracks) if given is None else given
     library = LibraryMap(
         som.fit(vectors),
-        tracks=[as_track(item) for item in items],
-        labels=[labels.get(item.id, NO_SUBGENRE) for item in items],
+        tracks=[as_track(track) for track in tracks],
+        labels=[labels.get(track.id, NO_SUBGENRE) for track in tracks],
         features="+".join(each.name for each in sets),
         coloured_by="subgenre" if given is None else "your labels",
     )
     if args.html:
         terminal.save_text(args.html, map_page(library))
     else:
-        show_map(library)
-    show_fit(library)
+        _show_map(library)
+    _show_fit(library)
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -112,30 +107,31 @@ def _size(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _given_labels(
-    context: Context, args: argparse.Namespace, items: list[Item]
-) -> dict[int | None, str]:
-    labelled = collect_labels(context, args, items)
+def _given_labels(context: Context, args: argparse.Namespace) -> dict[int | None, str]:
+    labelled = collect_labels(context, args)
     labelled.report.show()
     return labelled.by_track()
 
 
-def _subgenres(judge: Judge, items: list[Item]) -> dict[int | None, str]:
-    """Each track's stored subgenre, or else the one that tagging would give it."""
-    labels, untagged = {}, []
-    for item in items:
-        tags = Tags.of_item(item)
-        if tags.is_users:
-            own = tags.subgenre and users_label(item, judge.policy.taxonomy)
-            labels[item.id] = own or NOT_METAL
-        elif tags.source:
-            labels[item.id] = tags.subgenre or NO_SUBGENRE
+def _subgenres(judge: Judge, tracks: list[Track]) -> dict[int | None, str]:
+    """What is stored of each track, or else what a run would say."""
+    labels: dict[int | None, str] = {}
+    unjudged = []
+    for track in tracks:
+        stored = Stored.of_track(track).with_status()
+        if stored.status == Status.KEPT:
+            names = Label.of(stored).names(judge.policy.taxonomy)
+            labels[track.id] = NO_SUBGENRE if names is None else (*names, NOT_METAL)[0]
+        elif stored.status == Status.NOT_METAL:
+            labels[track.id] = NOT_METAL
+        elif stored.status:
+            labels[track.id] = stored.tags.subgenre or NO_SUBGENRE
         else:
-            untagged.append(item)
-    with terminal.progress(len(untagged), "Judging") as advance:
-        for item, verdict in judge.verdicts(untagged):
+            unjudged.append(track)
+    with terminal.progress(len(unjudged), "Judging") as advance:
+        for track, verdict in judge.verdicts(unjudged):
             advance()
-            labels[item.id] = label_for(verdict)
+            labels[track.id] = label_for(verdict)
     return labels
 
 
@@ -143,7 +139,7 @@ ROOMY_CELL, TIGHT_CELL = 4, 2
 SHADES = (" ░▒▓█", " .:*#")
 
 
-def show_map(library: LibraryMap) -> None:
+def _show_map(library: LibraryMap) -> None:
     """Draw the subgenres, the U-matrix and the legend, side by side where they fit."""
     lattice = library.som.lattice_
     if _fits(lattice, TIGHT_CELL):
@@ -157,7 +153,7 @@ def show_map(library: LibraryMap) -> None:
     out.print()
 
 
-def show_fit(library: LibraryMap) -> None:
+def _show_fit(library: LibraryMap) -> None:
     som = library.som
     out.print(plain(library.summary))
     out.print(

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
-from beetsplug.metalgenre.context import nothing_selected
+from beetsplug.metalgenre.cli.figures import as_track
 from beetsplug.metalgenre.similar import LISTED, PER_ARTIST, Match, SoundIndex
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.features import SHIPPED
@@ -56,9 +56,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(context: Context, args: argparse.Namespace) -> None:
     if not args.query:
         raise MetalgenreError("say what to start from, as in `similar artist:slayer`")
-    seeds = database.select_tracks(context.lib, args.query, albums=args.album)
-    if not seeds:
-        raise nothing_selected(args.query)
+    seeds = context.require_tracks(args.query, albums=args.album)
     seed_ids = [track.id for track, _ in context.stream(seeds, [SHIPPED])]
     if not seed_ids:
         raise MetalgenreError("no track that matches has sound to compare")
@@ -77,18 +75,18 @@ def run(context: Context, args: argparse.Namespace) -> None:
     if not matches:
         terminal.warn("there is nothing else to compare with")
     elif args.m3u:
-        listed = (track for match in matches for track in match.tracks)
+        listed = (as_track(track) for match in matches for track in match.tracks)
         terminal.save_text(args.m3u, playlist(listed))
 
 
 def _line(match: Match, *, album: bool) -> str:
     track = match.tracks[0]
-    names = (
-        (track.albumartist or track.artist, track.album)
+    name = (
+        terminal.plain(f"{track.albumartist or track.artist} - {track.album}")
         if album
-        else (track.artist, track.album, track.title or Path(track.path).name)
+        else terminal.track_name(track)
     )
-    return f"{match.similarity:5.2f}  {terminal.plain(' - '.join(filter(None, names)))}"
+    return f"{match.similarity:5.2f}  {name}"
 
 
 def _fields(match: Match, *, album: bool) -> dict[str, object]:
