@@ -23,7 +23,7 @@ from rebuild.validation import Scored
 SHARED_ERRORS = np.linspace(0.2, 0.8, 7).tolist()
 FOLDS = 5
 # The errors that each strength is allowed on single clips.
-TRUE_NAMES_DOUBTED = 0.1
+TRUE_TAGS_DOUBTED = 0.15
 LISTED_METAL_STOPPED = 0.02
 NAMESAKES_PASSED = 0.1
 
@@ -78,7 +78,7 @@ def cross_fitted(
 def _fits(
     bands: Sequence[Band], names: Sequence[str], policy: Policy
 ) -> tuple[Floats, Floats, Floats]:
-    """Each clip's fit to its band's name, the odds that it lacks, and its weight."""
+    """For each clip: its relative support for the name, the odds it lacks, a weight."""
     rows = [(b, c, n) for b, n in zip(bands, names, strict=True) for c in b.clips]
     sounds = [dict(zip(c.labels, c.subgenres[0], strict=True)) for _, c, _ in rows]
     fits = np.array(
@@ -89,7 +89,8 @@ def _fits(
     )
     short = [log_odds(policy.min_metal) - log_odds(c.metal[0]) for _, c, _ in rows]
     weights = artist_weights(np.array([band.artist for band, _, _ in rows]))
-    return fits, np.exp(short) / np.sqrt(fits), weights
+    best = [max(sound.values()) for sound in sounds]
+    return fits / best, np.exp(short) / np.sqrt(fits), weights
 
 
 def _quantile(values: Floats, share: float, weights: Floats) -> float:
@@ -111,8 +112,8 @@ def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
             fit_shared_error([band for band in metal if len(band.clips) > 1], policy),
             policy.shared_error,
         ),
-        "support at which a tag or a label is half believed": (
-            _quantile(fits, TRUE_NAMES_DOUBTED, weights),
+        "support at which a genre tag is half believed": (
+            _quantile(fits, TRUE_TAGS_DOUBTED, weights),
             claims.GENRE_TAG.half_believed,
         ),
         "odds of metal for a listed band": (

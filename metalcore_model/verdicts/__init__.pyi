@@ -5,9 +5,7 @@ from .evidence import judge as judge
 from .old_evidence import judge_album as judge_album
 from .old_evidence import judge_tracks as judge_tracks
 from .old_pooling import blend_with_album as blend_with_album
-from .pooling import Album as Album
 from .pooling import AlbumEvidence as AlbumEvidence
-from .pooling import Track as Track
 from .pooling import TrackEvidence as TrackEvidence
 from .pooling import band_sample as band_sample
 from .similarity import mean_point as mean_point

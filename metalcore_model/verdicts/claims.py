@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,24 +19,31 @@ Names = tuple[str, ...]
 
 
 class Strength(NamedTuple):
-    """How much a kind of claim counts. `python -m rebuild.constants` checks these."""
+    """How much a kind of claim counts. `python -m rebuild.constants` checks these.
 
-    half_believed: float  # the support from the sound at which it is half believed
-    metal_odds: float  # what it multiplies the odds of metal by, or divides them by
-    binds: bool = True  # if the sound insists on another name, the verdict is unsure
+    A claim is half believed when the sound supports it `half_believed` times as well
+    as its own favourite. It multiplies the odds of metal by `metal_odds`, or divides
+    them. If it `binds` and the sound insists on another name, the verdict is unsure.
+    """
+
+    half_believed: float
+    metal_odds: float
+    binds: bool = True
 
 
-BAND_GENRES = Strength(half_believed=0.3, metal_odds=10, binds=False)
-GENRE_TAG = Strength(half_believed=0.08, metal_odds=50)
+BAND_GENRES = Strength(half_believed=0.7, metal_odds=10, binds=False)
+GENRE_TAG = Strength(half_believed=0.27, metal_odds=50)
 # Shops and lastgenre call all metal "Heavy Metal".
-UMBRELLA_TAG = Strength(half_believed=0.7, metal_odds=50, binds=False)
-LISTED = Strength(half_believed=0.003, metal_odds=150)
+UMBRELLA_TAG = Strength(half_believed=1.5, metal_odds=50, binds=False)
+LISTED = Strength(half_believed=0.005, metal_odds=150)
 # Other acts may have the name, but what sounds like metal is still the listed band.
-ONE_WORD_NAME = Strength(half_believed=0.003, metal_odds=10)
-SHARED_NAME = Strength(half_believed=0.015, metal_odds=8)
-LABELS = Strength(half_believed=0.08, metal_odds=100)
-NEVER = Strength(half_believed=0.08, metal_odds=1000)
+ONE_WORD_NAME = LISTED._replace(metal_odds=10)
+SHARED_NAME = Strength(half_believed=0.03, metal_odds=8)
+LABELS = Strength(half_believed=0.15, metal_odds=100)
+NEVER = LABELS._replace(metal_odds=1000)
 
+# Where the year is unknown, what another era weighs against the one listed first.
+OTHER_ERA = 0.3
 MAX_ROWS = 4
 
 _VERBS = {
@@ -52,7 +59,7 @@ class Claim(NamedTuple):
     source: Source
     basis: Basis
     fact: str
-    rows: Mapping[Names, int]
+    rows: Mapping[Names, float]
     strength: Strength
     says_metal: bool = True
     # How the labelled tracks sound. The model errs on other albums as it did there.
@@ -77,7 +84,7 @@ class Claim(NamedTuple):
     def narrowed(self, subgenre: str, taxonomy: Taxonomy) -> Claim:
         """This claim with `subgenre` in the place of any of its ancestors."""
         ancestors = taxonomy.lineage(subgenre)[1:]
-        rows: Counter[Names] = Counter()
+        rows: dict[Names, float] = defaultdict(float)
         for names, weight in self.rows.items():
             exact = (subgenre if name in ancestors else name for name in names)
             rows[tuple(dict.fromkeys(exact))] += weight
@@ -116,7 +123,9 @@ def of_listings(listings: Sequence[Listing]) -> Iterator[Claim]:
         strength = ONE_WORD_NAME
     else:
         strength = LISTED
-    rows = {listing.subgenres: 1 for listing in metal if listing.subgenres}
+    rows: dict[Names, float] = defaultdict(float)
+    for place, listing in enumerate(each for each in metal if each.subgenres):
+        rows[listing.subgenres] += OTHER_ERA if place and listing.years else 1
     fact = f"{_either(rows) if metal else 'not metal'}, in {listings[0]}"
     yield Claim(Source.BAND_TABLE, Basis.BAND_TABLE, fact, rows, strength, bool(metal))
 
@@ -176,7 +185,7 @@ def _spelt(names: Names) -> str:
     return "; ".join(names) or "metal"
 
 
-def _either(rows: Mapping[Names, int]) -> str:
+def _either(rows: Mapping[Names, float]) -> str:
     return " or ".join(map(_spelt, rows)) or "metal"
 
 

@@ -193,7 +193,3 @@ def log_odds(probability: float) -> float:
 
 def probability(log_odds: float) -> float:
     return 1 / (1 + math.exp(-log_odds))
-
-
-Album = AlbumEvidence
-Track = TrackEvidence

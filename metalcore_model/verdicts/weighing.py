@@ -23,6 +23,8 @@ Probabilities = Mapping[str, float]
 
 # Any source is sometimes wrong about a track, however well the sound fits.
 MAX_BELIEF = 0.9
+# Twice the support makes a claim eight times as likely to be believed.
+STEEPNESS = 3
 # What each name weighs against the one before it.
 NEXT_NAME = 0.2
 # The model often takes a subgenre for its neighbour, and now and then for anything.
@@ -48,7 +50,8 @@ def believe(
         choices[names] = _choose(weights, kin, so_far)
     total = sum(fits.values())
     fit = min(1, total / sum(claim.rows.values()))
-    odds = (fit / claim.strength.half_believed) ** 2
+    # A vague sound cannot object much, so the fit counts against its best guess.
+    odds = (fit / max(sound.values()) / claim.strength.half_believed) ** STEEPNESS
     belief = MAX_BELIEF * odds / (1 + odds)
     after = {name: (1 - belief) * chance for name, chance in so_far.items()}
     for names, choice in choices.items():

@@ -190,6 +190,12 @@ def test_the_sound_chooses_among_a_tables_names_and_rows():
     )
 
 
+def test_without_a_year_the_first_era_leads():
+    eras = [listed(name)._replace(years="1990-") for name in LABELS[3::-1]]
+
+    assert verdict(album(FLAT), *eras).subgenre == "thrash metal"
+
+
 def test_a_table_outranks_a_tag_but_takes_a_narrower_name_from_it():
     table = listed("death metal")
 
