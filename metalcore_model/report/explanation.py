@@ -146,8 +146,12 @@ class Explanation:
                 f"The evidence disagrees ({verdict.reason}), so no subgenre is given."
             )
         sure, needed = _apart(confidence, policy.min_confidence)
-        product = f"{percent(chance)} {name} times {percent(last.metal)} metal makes it"
-        subject = product if policy.min_metal else f"{name.capitalize()} is"
+        subject = f"{name.capitalize()} is"
+        if chance - confidence > 0.005:
+            subject = (
+                f"{name.capitalize()} leads with {percent(chance)}, but as the track "
+                f"is {percent(last.metal)} likely to be metal, that is"
+            )
         return f"{subject} {sure} sure, and a subgenre needs {needed}."
 
     @property
@@ -159,6 +163,12 @@ class Explanation:
         if verdict.candidates == verdict.scores:
             return {"Its own sound": verdict.scores}
         return {"Its own sound": verdict.scores, "All the evidence": verdict.candidates}
+
+    @property
+    def scores_note(self) -> str:
+        if sum(self.verdict.candidates.values()) < 1.01:
+            return ""
+        return "Several names can fit one band, so these add up to over 100%."
 
     @property
     def scored(self) -> list[str]:

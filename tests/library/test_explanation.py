@@ -109,7 +109,7 @@ def test_the_words_never_contradict_the_verdict(
     shares = [float(share) for share in re.findall(r"([\d.]+)%", it.conclusion)]
     if "needs" in it.conclusion:
         assert (shares[-2] >= shares[-1]) == is_tagged
-    if "times" in it.conclusion:
+    if "leads with" in it.conclusion:
         assert shares[0] * shares[1] / 100 == pytest.approx(shares[2], abs=1.5)
     if is_tagged:
         assert it.steps[-1].guesses[0][0] == it.scored[0] == it.verdict.subgenre

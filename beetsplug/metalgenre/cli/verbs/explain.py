@@ -208,6 +208,8 @@ def _rows(it: Explanation, width: int) -> Iterator[tuple[str, RenderableType]]:
     if it.scores:
         yield "", ""
         yield "Scores", _scores(it, width)
+        if it.scores_note:
+            yield "", Text(it.scores_note, "dim")
     if it.nearest:
         yield "", ""
         yield "Nearest", _nearest(it)
@@ -253,7 +255,7 @@ def _scores(it: Explanation, width: int) -> Table:
         bars = [
             Text.assemble(f"{percent(each[name]):>4} ", bar(each[name], name, length))
             if name in each
-            else Text("not told by sound", "dim")
+            else Text("cannot be heard", "dim")
             for _, each in columns
         ]
         table.add_row(subgenre(name, it.codes[name]), *bars)
