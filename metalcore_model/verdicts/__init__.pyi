@@ -2,9 +2,6 @@ from . import claims as claims
 from . import weighing as weighing
 from .by_sound import judge_by_sound as judge_by_sound
 from .evidence import judge as judge
-from .old_evidence import judge_album as judge_album
-from .old_evidence import judge_tracks as judge_tracks
-from .old_pooling import blend_with_album as blend_with_album
 from .pooling import AlbumEvidence as AlbumEvidence
 from .pooling import TrackEvidence as TrackEvidence
 from .pooling import band_sample as band_sample

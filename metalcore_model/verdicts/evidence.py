@@ -13,10 +13,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from metalcore_model.verdicts import claims, pooling, weighing
 from metalcore_model.verdicts.claims import Claim, count
-from metalcore_model.verdicts.old_evidence import (  # noqa: F401
-    judge_album,
-    judge_tracks,
-)
 from metalcore_model.verdicts.pooling import AlbumEvidence, log_odds, probability
 from metalcore_model.verdicts.verdict import (
     Basis,
@@ -101,20 +97,16 @@ def judge(
             continue
         own = _Heard(Source.TRACK_SOUND, "", scores, _leading(scores), log_odds(metal))
         heard = _hear(own, track.seconds, pooled, policy)
-        by_album, by_band = (
-            heard[-1 - (heard[-1].source is Source.BAND_SOUND)],
-            heard[-1],
-        )
+        by_album = [each for each in heard if each.source is not Source.BAND_SOUND][-1]
         key = id(by_album.subgenres), track.genres
         if key not in namings:
             made = [*weaker, *claims.of_genre_tag(track.genres), *stronger]
-            namings[key] = _name(by_album, by_band, made, policy.taxonomy)
+            namings[key] = _name(by_album, heard[-1], made, policy.taxonomy)
+        naming = namings[key]
         steps = [Step(h.source, h.fact, h.leading, probability(h.metal)) for h in heard]
-        claimed, denied_by = _gate(by_album.metal, by_band.metal, namings[key], policy)
+        claimed, denied_by = _gate(by_album.metal, heard[-1].metal, naming)
         steps += claimed
-        verdicts.append(
-            _conclude(scores, metal, steps, namings[key], denied_by, policy)
-        )
+        verdicts.append(_conclude(scores, metal, steps, naming, denied_by, policy))
     return verdicts
 
 
@@ -160,10 +152,8 @@ def _hear(
     gate = log_odds(policy.min_metal)
     heard, part, differs = [own], own, False
     for whole in pooled:
-        fact, metal = (
-            whole.fact,
-            heard[-1].metal + pooling.pull(part.metal, whole.metal),
-        )
+        fact = whole.fact
+        metal = heard[-1].metal + pooling.pull(part.metal, whole.metal)
         if whole.source is Source.ALBUM_SOUND:
             usual = own.subgenres[whole.leading[0][0]]
             if own.metal >= gate:
@@ -181,6 +171,7 @@ def _hear(
 def _name(
     by_album: _Heard, by_band: _Heard, made: Sequence[Claim], taxonomy: Taxonomy
 ) -> _Naming:
+    """Count each claim's names in turn, starting from the band's sound."""
     candidates, leading = by_band.subgenres, by_band.leading
     tags = [claim for claim in made if claim.basis is Basis.GENRE_TAG]
     counted = []
@@ -213,7 +204,7 @@ def _name(
 
 
 def _gate(
-    by_album: float, by_band: float, naming: _Naming, policy: Policy
+    by_album: float, by_band: float, naming: _Naming
 ) -> tuple[list[Step], Claim | None]:
     """The steps of the claims, and the one that has ruled out metal, if any.
 
@@ -226,6 +217,7 @@ def _gate(
         if claim.says_metal:
             metal, denied_by = max(metal, min(by_album, by_band) + lift), None
         elif claim.basis is Basis.LABELS:
+            # Only a sound that is far more metal than the labelled one escapes.
             if (lowered := by_band + lift) < 0 or not claim.example:
                 metal, denied_by = min(lowered, lift), claim
         else:

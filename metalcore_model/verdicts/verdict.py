@@ -83,7 +83,6 @@ class Verdict:
     is_metal: bool = False
     candidates: Mapping[str, float] = field(default_factory=dict)
     steps: tuple[Step, ...] = ()
-    album_scores: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ Probabilities = Mapping[str, float]
 
 # Any source is sometimes wrong about a track, however well the sound fits.
 MAX_BELIEF = 0.9
-# Twice the support makes a claim eight times as likely to be believed.
+# Twice the support gives a claim eight times the odds of being believed.
 STEEPNESS = 3
 # What each name weighs against the one before it.
 NEXT_NAME = 0.2

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from metalcore_model import report
 from metalcore_model.model import Scores
-from metalcore_model.verdicts import Album, Policy, Status, Track, judge
+from metalcore_model.verdicts import AlbumEvidence, Policy, Status, TrackEvidence, judge
 from metalcore_model.vocabulary import Taxonomy, load_band_table, read_genres
 
 TAXONOMY = Taxonomy.load()
@@ -23,9 +23,9 @@ def explain(
     rows = np.array([own, *mates], float)
     others = np.ones(len(mates))
     scores = Scores(CLASSES, rows, np.r_[metal, 0.99 * others], np.r_[music, others])
-    tracks = [Track(300, read_genres(genres, TAXONOMY))] * len(rows)
+    tracks = [TrackEvidence(300, read_genres(genres, TAXONOMY))] * len(rows)
     listings = load_band_table(None, TAXONOMY).find(band) if band else ()
-    verdict, *_ = judge(Album(tracks, scores), [], listings, policy)
+    verdict, *_ = judge(AlbumEvidence(tracks, scores), [], listings, policy)
     return report.Explanation(SONG, stored, verdict, policy)
 
 
