@@ -12,7 +12,6 @@ from .bands import bands_of as bands_of
 from .genre_tags import Reading as Reading
 from .genre_tags import TypedLabel as TypedLabel
 from .genre_tags import is_filler_genre as is_filler_genre
-from .genre_tags import is_generic_metal as is_generic_metal
 from .genre_tags import is_unknown_genre as is_unknown_genre
 from .genre_tags import read_genres as read_genres
 from .genre_tags import read_labels as read_labels

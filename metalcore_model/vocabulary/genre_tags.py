@@ -110,12 +110,6 @@ def read_typed(text: str, taxonomy: Taxonomy) -> TypedLabel:
     return TypedLabel(tuple(dict.fromkeys(names)), unknown)
 
 
-def is_generic_metal(value: str) -> bool:
-    """Whether a genre says "Metal" and no more."""
-    keys = ["".join(english_words(name)) for name in split_names(value, Taxonomy())]
-    return len(keys) == 1 and keys[0] in other_genres().metal
-
-
 def is_filler_genre(value: str) -> bool:
     """Whether a genre says nothing of a metal track: "Other", "Hard Rock & Metal"."""
     other = other_genres()

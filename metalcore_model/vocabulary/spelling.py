@@ -10,7 +10,8 @@ _PLAIN_LETTERS = str.maketrans(
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+|/")
 _NOT_IN_A_WORD = bytes(code for code in range(128) if not _WORD.match(chr(code)))
-_NOT_IN_A_NAME = re.compile(r"[\s/;\x00-\x1f\x7f-\x9f]+")
+# Unicode normalises the Greek question mark, U+037E, to a semicolon.
+_NOT_IN_A_NAME = re.compile(r"[\s/;\u037e\x00-\x1f\x7f-\x9f]+")
 
 
 def fold(text: str) -> str:
@@ -38,4 +39,4 @@ def clean_name(text: str) -> str:
     """Lower-case a name, without the characters that split a list in a file's tags."""
     # Text pasted from a web page can hold invisible characters, which no model stores.
     visible = "".join(filter(str.isprintable, _NOT_IN_A_NAME.sub(" ", text)))
-    return " ".join(unicodedata.normalize("NFC", visible).lower().split())
+    return " ".join(unicodedata.normalize("NFC", visible.lower()).split())

@@ -101,6 +101,14 @@ def test_valid_utf_8_is_utf_8_whatever_the_notes_hold(tmp_path_factory, notes):
     assert table_file.read_text(save(tmp_path_factory.getbasetemp(), text)) == text
 
 
+@pytest.mark.parametrize(
+    "rows", ["Д.И.В.,doom,✅\n", "Darkenhöld,doom,👍  🔥👍✅\nVirgin Snatch,doom,\n"]
+)
+def test_emoji_are_no_sign_of_another_encoding(tmp_path, rows):
+    text = f"artist,subgenre,notes\n{rows}"
+    assert table_file.read_text(save(tmp_path, text)) == text
+
+
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le", "utf-16-be"])
 def test_other_encodings(tmp_path, encoding):
     text = "artist,subgenre\nАрия,heavy\nКоррозия Металла,thrash\n"  # noqa: RUF001

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from metalcore_model.errors import TaxonomyError
@@ -171,6 +171,8 @@ def test_suggest():
 
 @quick
 @given(st.text())
+@example("a\u037eb")
+@example("J\u030c")
 def test_normalised_names_are_storable_and_stable(text):
     name = TAXONOMY.normalise(text)
     assert not set(name) & set("/;\0\n")
