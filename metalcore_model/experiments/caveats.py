@@ -74,7 +74,7 @@ def unknown_labels(evaluation: Evaluation) -> Iterator[str]:
     if rest.any():
         weights = artist_weights(outcomes.artists[rest])
         accuracy = metrics.weighted_mean(outcomes.right[rest], weights)
-        sentence += f"; without them its accuracy is {percent(accuracy, 1)}"
+        sentence += f"; without them its accuracy by track is {percent(accuracy, 1)}"
     yield f"{sentence}."
 
 

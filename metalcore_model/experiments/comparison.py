@@ -17,6 +17,7 @@ from metalcore_model.errors import LabelError, MetalgenreError
 from metalcore_model.evaluation import accuracy_interval, ancestors_to_count, evaluate
 from metalcore_model.experiments import caveats
 from metalcore_model.experiments.held_out import Footing, as_it_is, footing
+from metalcore_model.experiments.methods import BASELINE, describe
 from metalcore_model.learn import (
     Recipe,
     Tick,
@@ -37,8 +38,6 @@ if TYPE_CHECKING:
     from metalcore_model.learn import FoldPrediction
     from metalcore_model.vocabulary import Taxonomy
 
-BASELINE = "zeror"
-
 _Task = tuple[str, int]  # a method's name, and a fold's position
 
 
@@ -54,6 +53,7 @@ class MeanRecall:
 @dataclass(frozen=True)
 class MethodResult:
     name: str
+    description: str
     evaluation: Evaluation
     features_used: float  # the mean over folds
     features: tuple[str, ...]  # those that a selector chose, the most often first
@@ -97,6 +97,7 @@ _DIED = _FoldRun(None, error="its process died, perhaps for lack of memory")
 
 @dataclass(frozen=True, eq=False)
 class _Entry:
+    description: str
     scores: Scores
     features_used: float
     features: tuple[str, ...]
@@ -167,7 +168,7 @@ def compare(
     baselines = {name for name, (r, _) in recipes.items() if r.classifier == BASELINE}
     listening = [each.evaluation for each in ranking if each.name not in baselines]
     recalls = _mean_recalls(listening) if listening else ()
-    return Comparison(_describe(folds), ranking, recalls, tuple(failures), tuple(notes))
+    return Comparison(_split(folds), ranking, recalls, tuple(failures), tuple(notes))
 
 
 def _teachable(examples: Examples, recipe: Recipe, taxonomy: Taxonomy) -> Examples:
@@ -183,6 +184,7 @@ def _fitted(
     chosen = Counter(name for each in predictions for name in each.features)
     no_gate = np.ones(rows)
     return _Entry(
+        describe(recipe),
         Scores(*join_folds(predictions, folds, rows), no_gate, no_gate),
         features_used=fmean(len(each.features) for each in predictions),
         features=tuple(name for name, _ in chosen.most_common() if recipe.select),
@@ -194,7 +196,10 @@ def _saved(model: Model, examples: Examples) -> tuple[_Entry, Bools]:
     start = time.process_time()
     held = as_it_is(model, examples)
     seconds = time.process_time() - start
-    return _Entry(held.scores, len(model.subgenres.columns), (), seconds), held.fair
+    width = len(model.subgenres.columns)
+    return _Entry(
+        "A saved model, as it is.", held.scores, width, (), seconds
+    ), held.fair
 
 
 def _rank(
@@ -212,6 +217,7 @@ def _rank(
     return tuple(
         MethodResult(
             name=each.model,
+            description=entries[each.model].description,
             evaluation=each,
             features_used=entries[each.model].features_used,
             features=entries[each.model].features,
@@ -234,7 +240,7 @@ def _mean_recalls(evaluations: Sequence[Evaluation]) -> tuple[MeanRecall, ...]:
     return tuple(sorted(recalls, key=lambda each: -each.recall))
 
 
-def _describe(folds: Sequence[Fold]) -> str:
+def _split(folds: Sequence[Fold]) -> str:
     if len(folds) == 1:
         return "trained on half the artists, tested on the rest"
     return f"{len(folds)} folds by artist"

@@ -55,7 +55,8 @@ def hold_contest(
     judged = examples.labelled_only_on(rows)
     counted_as = ancestors_to_count(examples, [new.labels], taxonomy)
     first = evaluate(new.name, training.scores, judged, taxonomy, counted_as=counted_as)
-    second = evaluate(rival.name, scores, judged, taxonomy, counted_as=counted_as)
+    name = f"the previous {rival.name}" if rival.name == new.name else rival.name
+    second = evaluate(name, scores, judged, taxonomy, counted_as=counted_as)
     left_out = training.evaluation.artists - first.artists
     added = tuple(label for label in new.card.tracks if label not in rival.labels)
     test = first.against(second)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
-from metalcore_model.features import DEFAULT, FEATURE_SETS
+from metalcore_model.features import DEFAULT, FEATURE_SETS, names_in
 from metalcore_model.learn import CLASSIFIERS, SELECTORS, Recipe
 from metalcore_model.model import DEFAULT_KIND
 
@@ -22,6 +22,29 @@ _PARTS: dict[str, Collection[str]] = {
     "selectors": SELECTORS,
     "classifiers": CLASSIFIERS,
 }
+# Each part of a method in plain words.
+_MEANINGS = {
+    "embedding": "the built-in encoder",
+    "discogs": "the Discogs encoder",
+    "mitri": "the features of Mitri et al.",
+    "tsatsishvili": "the features of Tsatsishvili's thesis",
+    "barbedo": "the features of Barbedo and Lopes",
+    "cfs": "those that follow the labels but not each other",
+    "wrapper-knn": "those that serve nearest neighbours best",
+    "wrapper-c45": "those that serve a decision tree best",
+    "ranked": "the best ranked of them",
+    "ranked-knn": "the best ranked of those that serve nearest neighbours",
+    "default": "The classifier that train uses by default",
+    "reference": "Subgenres meet in pairs, and the nearer reference track wins",
+    "reference-voting": "Parts of a track vote by their nearest reference tracks",
+    "reference-hierarchy": "Parts of a track vote by reference tracks, family first",
+    "c45": "A decision tree",
+    "c45-unpruned": "A decision tree with every branch left on",
+    "adaboost": "Decision trees vote",
+    "knn": "The most similar labelled tracks vote",
+    "oner": "One rule on a single feature",
+}
+BASELINE = "zeror"
 
 
 class Preset(NamedTuple):
@@ -90,6 +113,16 @@ def method_name(recipe: Recipe) -> str:
     """The text that `parse_method` reads back as this recipe."""
     classifier = ":".join([recipe.classifier, *map(str, recipe.options.values())])
     return "/".join(filter(None, (recipe.features, recipe.select, classifier)))
+
+
+def describe(recipe: Recipe) -> str:
+    """What a method does, for someone who does not know its name."""
+    if recipe.classifier == BASELINE:
+        return "A baseline that ignores the sound and names the commonest subgenre."
+    number = "".join(f" ({each} of them)" for each in recipe.options.values())
+    sets = " and ".join(_MEANINGS[name] for name in names_in(recipe.features))
+    kept = f", keeping {_MEANINGS[recipe.select]}" if recipe.select else ""
+    return f"{_MEANINGS[recipe.classifier]}{number}, going by {sets}{kept}."
 
 
 def vocabulary() -> list[str]:

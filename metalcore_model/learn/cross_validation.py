@@ -54,7 +54,7 @@ def predict_fold(
     labels = sorted({label for _, stage in fits for label in stage.labels})
     probabilities = np.zeros((len(test), len(labels)))
     for rows, stage in fits:
-        cells = np.ix_(rows, np.searchsorted(labels, stage.labels))
+        cells = np.ix_(np.flatnonzero(rows), np.searchsorted(labels, stage.labels))
         probabilities[cells] = stage.predict_proba(examples.features[test[rows]])
     names = examples.columns
     used = tuple(names[column] for column in fits[0][1].columns)

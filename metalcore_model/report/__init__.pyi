@@ -1,3 +1,4 @@
+from . import result_text as result_text
 from .colours import codes as codes
 from .colours import colour as colour
 from .colours import ink as ink

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from metalcore_model.report import result_text
 from metalcore_model.report.colours import codes
 from metalcore_model.report.rendering import render
 from metalcore_model.report.tracks import Track, label_table, track_table
@@ -53,13 +54,16 @@ def _page(
         styles=["results.css"],
         scripts=["tracks.js", "results.js"],
         evaluations=evaluations,
+        text=result_text,
         tracks=tracks,
         codes=codes(names),
         family=taxonomy.family,
         data={
             "tracks": track_table(tracks),
             "labels": label_table(names),
-            "matrices": [_matrix(evaluation, names) for evaluation in evaluations],
+            "results": [
+                _listed_tracks(evaluation, names) for evaluation in evaluations
+            ],
         },
         **values,
     )
@@ -75,8 +79,8 @@ def _names(evaluation: Evaluation) -> set[str]:
     }
 
 
-def _matrix(evaluation: Evaluation, names: list[str]) -> dict[str, list[int]]:
-    """Which tracks lie in which cell, the most confident first, for results.js."""
+def _listed_tracks(evaluation: Evaluation, names: list[str]) -> dict[str, list[int]]:
+    """For results.js: each cell's tracks, the surest first, and the disagreements'."""
     outcomes, labels = evaluation.outcomes, evaluation.labels
     place = {outcomes.classes.index(name): at for at, name in enumerate(labels)}
     order = np.argsort(-outcomes.confidence, kind="stable")
@@ -85,5 +89,6 @@ def _matrix(evaluation: Evaluation, names: list[str]) -> dict[str, list[int]]:
         "labels": [names.index(name) for name in labels],
         "rows": outcomes.rows[order].tolist(),
         "cells": [place[truth] * len(labels) + place[guess] for truth, guess in pairs],
+        "disagreements": [r for each in evaluation.disagreements for r in each.rows],
         "percents": np.rint(100 * outcomes.confidence[order]).astype(int).tolist(),
     }

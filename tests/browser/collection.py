@@ -37,10 +37,10 @@ def fill(beet):
         )
 
 
-def save_playlist(page):
+def save_playlist(page, within=None):
     """Click the visible button; return the playlist's files, as a player finds them."""
     with page.expect_download() as download:
-        page.get_by_role("button", name="Save as M3U").click()
+        (within or page).get_by_role("button", name="Save as M3U").click()
     assert download.value.suggested_filename.endswith(".m3u")
     header, *lines = download.value.path().read_text("utf-8").splitlines()
     assert header == "#EXTM3U"

@@ -1,16 +1,25 @@
 import json
+import re
 import shutil
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from metalcore_model.model.model_file import SHIPPED_PATH
 from tests.browser.collection import MARKUP, TRACKS, save_playlist
+from tests.browser.conftest import COMMANDS
+
+PHONE = {"width": 360, "height": 740}
+HIDDEN_PIXELS = """card => Math.max(...[...card.querySelectorAll("div, ul")].map(box =>
+  getComputedStyle(box).overflow === "visible" ? 0
+    : box.scrollWidth - box.clientWidth + box.scrollHeight - box.clientHeight))"""
 
 
 def test_each_cell_of_the_matrix_opens_its_tracks(visit, collection):
     page, artists = visit("evaluate"), []
     figures = json.loads(collection("metalgenre", "evaluate", "--json").stdout)
-    expect(page.locator(".figures strong").first).to_have_text(
+    expect(page.locator(".by-track strong").first).to_have_text(
         f"{figures['accuracy']:.1%}"
     )
     for cell in page.locator(".matrix td[title]").all():
@@ -18,7 +27,7 @@ def test_each_cell_of_the_matrix_opens_its_tracks(visit, collection):
         listed = page.locator(".panel h3 > bdi").all_text_contents()
         genres = {genre.lower() for _, artist, genre in TRACKS if artist in listed}
         assert genres == {cell.get_attribute("title").split(" taken for ")[0]}
-        assert len(listed) == int(cell.inner_text()) == len(save_playlist(page))
+        assert len(listed) == len(save_playlist(page, page.locator(".panel")))
         artists += listed
     assert sorted(artists) == sorted(artist for _, artist, _ in TRACKS)
     assert MARKUP in artists
@@ -46,7 +55,8 @@ def test_two_models_are_set_side_by_side(visit, collection):
     models = "--model", "shipped", "--model", "twin.mgmodel"
     collection("metalgenre", "evaluate", *models, "--html", "versus.html")
     page = visit("versus")
-    expect(page.locator("main")).to_contain_text("chance (McNemar's test, p = 1.000)")
+    expect(page.locator("main")).to_contain_text("(p = 1.000). p is how often")
+    expect(page.locator(".lead")).to_contain_text("are right as often")
     expect(page.locator("#chooser option")).to_have_count(2)
 
 
@@ -55,11 +65,54 @@ def test_choosing_a_method_shows_its_own_results(visit):
     rows = page.locator("#ranking tbody tr").all()
     assert len(rows) == 2
     for row in reversed(rows):
-        page.locator("#chooser").select_option(row.locator("th").inner_text())
+        page.locator("#chooser").select_option(row.locator("th span").inner_text())
         shown = page.locator(".result:visible")
         accuracy = row.locator("td").first.inner_text()
-        expect(shown.locator(".figures strong").first).to_have_text(accuracy)
+        expect(shown.locator(".by-track strong").first).to_have_text(accuracy)
         cell = shown.locator(".matrix td[title]").last
         cell.click()
-        expect(shown.locator(".albums li li")).to_have_count(int(cell.inner_text()))
+        truth = cell.get_attribute("title").split(" taken for ")[0]
+        expect(shown.locator(".panel h2 bdi").first).to_have_text(truth)
     expect(page.locator("#mean-recall .whisker")).to_have_count(3)
+
+
+@pytest.mark.parametrize("name", ["evaluate", "compare"])
+def test_the_page_and_the_terminal_open_with_the_same_result(visit, collection, name):
+    page = visit(name, viewport=PHONE)
+    result = page.locator(".lead strong")
+    expect(result).to_be_in_viewport(ratio=1)
+    expect(result).to_contain_text(re.compile(r"right subgenre (to|for) \d+% of the"))
+    said = collection("metalgenre", *COMMANDS[name]).stdout
+    assert " ".join(said.split()).startswith(result.inner_text())
+
+
+def test_the_matrix_and_the_table_give_a_subgenre_the_same_share(visit):
+    page = visit("evaluate")
+    marks = page.locator(".matrix .right").all_inner_texts()
+    recalls = page.locator(".by-subgenre tbody td:first-of-type").all_inner_texts()
+    assert [f"{mark or 0}%" for mark in marks] == [
+        r.replace("n/a", "0%") for r in recalls
+    ]
+
+
+def test_disagreements_are_all_in_view_and_make_a_playlist(visit, collection):
+    card = visit("evaluate", viewport=PHONE).locator(".disagreements")
+    found = json.loads(collection("metalgenre", "evaluate", "--json").stdout)
+    paths = [Path(path) for each in found["disagreements"] for path in each["paths"]]
+    assert paths and save_playlist(card.page, card) == paths
+    expect(card.locator(".albums > li:visible")).to_have_count(len(paths))
+    assert card.evaluate(HIDDEN_PIXELS) == 0
+
+
+@pytest.mark.parametrize("name", ["evaluate", "compare"])
+def test_on_a_phone_no_answer_is_off_the_screen(visit, name):
+    tables = visit(name, viewport=PHONE).locator(".card:has(.bars):visible").all()
+    assert len(tables) >= 2
+    assert {table.evaluate(HIDDEN_PIXELS) for table in tables} == {0}
+
+
+def test_the_terms_are_explained(visit):
+    ranking = visit("compare").locator(".card:has(#ranking)")
+    for words in "similar labelled tracks vote", "ignores the sound", "p is how often":
+        expect(ranking).to_contain_text(words)
+    expect(visit("evaluate").locator("main")).to_contain_text("The metal gate decides")

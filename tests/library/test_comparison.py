@@ -10,8 +10,15 @@ from hypothesis import strategies as st
 from metalcore_model.errors import LabelError, ModelError
 from metalcore_model.evaluation.splits import artist_folds
 from metalcore_model.experiments.comparison import compare
-from metalcore_model.experiments.methods import PRESETS, method_name, parse_method
+from metalcore_model.experiments.methods import (
+    PRESETS,
+    describe,
+    method_name,
+    parse_method,
+)
+from metalcore_model.features import FEATURE_SETS
 from metalcore_model.features.feature_sets import resolve
+from metalcore_model.learn import CLASSIFIERS, SELECTORS
 from metalcore_model.learn.recipe import Recipe
 from metalcore_model.learn.training import train
 from metalcore_model.report import comparison_json
@@ -79,6 +86,12 @@ def test_the_papers_experiments_run(preset, features):
         assert (method.evaluation.accuracy > 0.7) == ("zeror" not in method.name)
         selects = parse_method(method.name).select is not None
         assert (method.features_used < features) == selects == bool(method.features)
+
+
+@pytest.mark.parametrize("part", [*FEATURE_SETS, *SELECTORS, *CLASSIFIERS])
+def test_every_part_of_a_method_has_its_own_plain_words(part):
+    is_default = part in ("embedding", "default")
+    assert (describe(parse_method(part)) == describe(Recipe())) == is_default
 
 
 def test_selection_cannot_find_a_signal_in_noise():

@@ -77,7 +77,10 @@ def test_labels_that_the_model_cannot_give_are_errors_and_are_named():
     result = marked([DOOM] * 3, [DOOM, "kvlt", "kvlt"])
     assert result.accuracy == pytest.approx(1 / 3)
     (note,) = caveats.unknown_labels(result)
-    assert "kvlt (2 tracks)" in note and "without them its accuracy is 100.0%" in note
+    assert (
+        "kvlt (2 tracks)" in note
+        and "without them its accuracy by track is 100.0%" in note
+    )
 
 
 def test_a_class_without_probability_is_not_in_the_top_three():

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from beets.library import Item
@@ -45,6 +46,7 @@ def test_json_sets_two_models_side_by_side_and_the_page_is_saved(labelled, tmp_p
     assert mine["confusion"] == [[4, 0], [2, 4]]
     assert mine["accuracy"] == pytest.approx(8 / 9)
     assert mine["classification_quality"] == 0
+    assert mine["pooled"]["accuracy"] == pytest.approx(8 / 9)
     assert mine["gate"]["other_stopped"] == 1
     assert mine["mcnemar"]["difference"] == pytest.approx(8 / 9 - shipped["accuracy"])
     assert "shipped cannot give kvlt (6 tracks)" in " ".join(mine["notes"])
@@ -56,6 +58,7 @@ def test_the_terminal_shows_every_figure_and_nothing_is_changed(labelled):
     before = labelled.database.read_bytes()
     result = labelled("metalgenre", "evaluate")
     text = said(result)
+    assert text.startswith("By sound alone, mine gives the right subgenre to ")
     assert "10 tracks by 9 artists" in text and "Accuracy 88.9%" in text
     for part in "95% interval", "With album", "Top-3", "Coverage", "Chance", "gate":
         assert part in text
@@ -66,9 +69,33 @@ def test_the_terminal_shows_every_figure_and_nothing_is_changed(labelled):
 
 
 def test_disagreements_in_a_query_are_heard_by_a_model_of_the_whole_library(labelled):
-    result = labelled("metalgenre", "evaluate", "--disagreements", "album:Wrong")
-    assert "1 disagreement in 2 tracks by 1 artist" in said(result)
+    words = "--disagreements", "--m3u", "listen.m3u", "album:Wrong"
+    result = labelled("metalgenre", "evaluate", *words)
+    saved = (labelled.folder / "listen.m3u").read_text("utf-8").splitlines()[2::2]
+    assert saved == [str(item.filepath) for item in labelled.items("album:Wrong")]
+    assert "1 disagreement with your labels, in 2 tracks by 1 artist" in said(result)
     assert r"[red]Odd\x1b[2J <b> - Wrong kvlt" in said(result)
+
+
+def moved(beet, folder):
+    shutil.copytree(beet.folder, folder, ignore=shutil.ignore_patterns("music"))
+    copy = Beet(folder)
+    copy.configure(beets={"directory": str(beet.music)})
+    return copy
+
+
+def test_a_moved_library_keeps_its_own_models(labelled, tmp_path):
+    beet = moved(labelled, tmp_path / "moved")
+    result = json.loads(beet("metalgenre", "evaluate", "--json").stdout)
+    assert (result["refitted_folds"], result["artists"]) == (5, 9)
+    assert "mine was trained here" in said(beet("metalgenre", "train"))
+
+
+def test_a_model_of_other_artists_is_not_adopted(labelled, tmp_path):
+    beet = moved(labelled, tmp_path / "other")
+    beet("modify", "-yWM", "artist:Fast", "artist=New $artist")
+    result = json.loads(beet("metalgenre", "evaluate", "--json").stdout)
+    assert (result["refitted_folds"], result["left_out_artists"]) == (0, 5)
 
 
 def test_compare_ranks_methods_and_saved_models(labelled, tmp_path):
@@ -89,8 +116,9 @@ def test_compare_ranks_methods_and_saved_models(labelled, tmp_path):
 
 def test_compare_prints_one_table_for_a_half_split(labelled):
     text = said(labelled("metalgenre", "compare", "--half", "-m", "zeror", "-m", "knn"))
-    assert "by 4 artists; trained on half the artists" in text
-    assert text.index("embedding/knn") < text.index("best") < text.index("/zeror")
+    assert text.startswith("embedding/knn does best of the 2: it guesses the right")
+    assert "trained on half the artists" in text and "by 4 artists" in text
+    assert "embedding/zeror: A baseline that ignores the sound" in text
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from rich.cells import cell_len
 
+from beetsplug.metalgenre.cli.result_tables import show_evaluation
 from beetsplug.metalgenre.cli.terminal import out
-from beetsplug.metalgenre.cli.verbs.evaluate import show_evaluation
 from metalcore_model.evaluation import evaluate
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled

@@ -1,16 +1,20 @@
 import io
 import json
 from argparse import ArgumentParser
+from types import SimpleNamespace
 
 import pytest
 from beets import config
 from beets.library import Item
 from rich.console import Console
 
+from beetsplug.metalgenre.cli import terminal
+from beetsplug.metalgenre.cli.label_input import add_label_options, show_tally
 from beetsplug.metalgenre.context import Context
-from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
+from beetsplug.metalgenre.labels.collecting import collect_labels
 from beetsplug.metalgenre.settings import DEFAULTS, read_settings
 from metalcore_model.errors import LabelError
+from metalcore_model.vocabulary import Taxonomy
 
 PREDICTED = {"subgenre": "doom metal", "subgenre_source": "shipped:doom metal"}
 FILLED = {
@@ -32,19 +36,18 @@ def collect(lib, rows, *words):
     parser = ArgumentParser()
     add_label_options(parser)
     args = parser.parse_args(list(map(str, words)))
-    args.query = ["id+"]
-    with Context(lib, read_settings()) as context:
-        return collect_labels(context, args)
+    with Context(lib, read_settings(), terminal) as context:
+        tracks, tally = collect_labels(context, ["id+"], args.field, args.labels)
+    return SimpleNamespace(tracks=tracks, tally=tally, file=args.labels)
 
 
 def taught(labelled):
-    rows = zip(labelled.items, labelled.subgenres, labelled.metal, strict=True)
-    return {int(item.title): name or metal for item, name, metal in rows}
+    return {int(t.track.title): t.subgenre or t.metal for t in labelled.tracks}
 
 
 def report(labelled):
     console = Console(file=io.StringIO(), width=200, markup=False)
-    labelled.report.show(console)
+    show_tally(labelled.tally, Taxonomy.load(), labelled.file, console)
     return " ".join(console.file.getvalue().split())
 
 
@@ -68,7 +71,7 @@ def test_own_subgenre_then_genres(lib):
         3: False,
         6: "deth metal",
     }
-    assert labelled.also[1] == {"death metal"}
+    assert labelled.tracks[1].subgenres == ("black metal", "death metal")
     for line in [
         "black metal (also death metal) Black/Death Metal (1)",
         "deth metal: your own class, or death metal misspelt",
@@ -139,6 +142,14 @@ def test_a_file_outranks_the_fields(lib, tmp_path):
     ]
     labelled = collect(lib, rows, "--labels", path)
     assert taught(labelled) == {0: "thrash metal", 1: False, 2: "death metal"}
-    assert labelled.artists == ["haunted", "opeth", "opeth"]
+    assert [t.band.key for t in labelled.tracks] == ["haunted", "opeth", "opeth"]
     assert "mine.csv: line 3 labels no track: Nobody" in report(labelled)
     assert "mine.csv: line 4 has no subgenre" in report(labelled)
+
+
+def test_a_query_does_not_change_whose_a_track_is(lib):
+    split = {"album": "Split", "albumartist": "Label", "genres": ["Doom Metal"]}
+    lib.add_album([Item(path=f"/{n}", artist=n, **split) for n in ("Boris", "Sunn")])
+    with Context(lib, read_settings(), terminal) as context:
+        (labelled,), _ = collect_labels(context, ["artist:Sunn"], [], None)
+    assert labelled.band.name == "Sunn"

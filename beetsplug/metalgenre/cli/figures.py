@@ -10,16 +10,12 @@ from rich.table import Table
 from rich.text import Text
 
 from beetsplug.metalgenre.cli.terminal import out, plain
-from metalcore_model.formats import counted, listed, percent
 from metalcore_model.report import Track, colour, ink
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from beets.library import Item
 
     from beetsplug.metalgenre import database
-    from metalcore_model.evaluation import Evaluation
 
 
 def as_track(item: Item | database.Track) -> Track:
@@ -64,38 +60,3 @@ def heading(title: str, remark: str = "") -> None:
 
 def paragraph(text: str, style: str = "") -> None:
     out.print(Text(plain(text), style))
-
-
-def sample(evaluation: Evaluation) -> str:
-    tracks = counted(evaluation.tracks, "track")
-    return f"{tracks} by {counted(evaluation.artists, 'artist')}"
-
-
-def interval(evaluation: Evaluation) -> str:
-    low, high = evaluation.interval
-    return f"{100 * low:.0f}-{percent(high)}"
-
-
-def baselines(evaluation: Evaluation) -> str:
-    return (
-        f"Chance scores {percent(evaluation.chance, 1)}, and always saying"
-        f" {evaluation.majority_label} {percent(evaluation.majority, 1)}."
-    )
-
-
-def p_value(p: float) -> str:
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def show_notes(notes: Iterable[str], evaluation: Evaluation) -> None:
-    lines = list(notes)
-    if pairs := [f"{old} as {new}" for old, new in evaluation.counted_as.items()]:
-        lines.append(f"Counted as a broader subgenre: {listed(pairs)}.")
-    if lines:
-        grid = Table.grid(padding=(0, 1))
-        grid.add_column(style="yellow")
-        grid.add_column(overflow="fold")
-        for line in lines:
-            grid.add_row("Note:", plain(line))
-        out.print()
-        out.print(grid)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from beets.library import Album, Item, Library
+from beets.library import Item, Library
 
-from beetsplug.metalgenre.labels.ownership import user_genres, user_subgenre
+from beetsplug.metalgenre.database import Track, fetch_items, flexible_field_names
+from beetsplug.metalgenre.labels.track_label import Label
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary import Reading, Taxonomy, read_genres, read_labels
 
@@ -25,11 +26,7 @@ def find_field(lib: Library, typed: str) -> str:
     # beets 2.7 renamed the genre field, but habits and other tools keep the old name.
     if name == "genre":
         return GENRES
-    with lib.transaction() as tx:
-        rows = tx.query(
-            "SELECT key FROM item_attributes UNION SELECT key FROM album_attributes"
-        )
-    known = {SUBGENRE, *Item.all_keys(), *(row[0] for row in rows)}
+    known = {SUBGENRE, *Item.all_keys(), *flexible_field_names(lib)}
     if found := [field for field in (typed, name) if field in known]:
         return found[0]
     close = get_close_matches(name, sorted(known), n=1)
@@ -37,25 +34,26 @@ def find_field(lib: Library, typed: str) -> str:
     raise LabelError(f"no track has a field {typed!r}; {hint}")
 
 
-def users_values(lib: Library, items: Sequence[Item], field: str) -> list[Values]:
+def users_values(
+    lib: Library, tracks: Sequence[Track], labels: Sequence[Label], field: str
+) -> list[Values]:
     """Each track's values, without any that the plugin put there."""
     if field == SUBGENRE:
-        return [_as_values(user_subgenre(item)) for item in items]
+        return [_as_values(label.subgenre) for label in labels]
     if field == GENRES:
-        return [_as_values(user_genres(item)) for item in items]
-    return stored_values(lib, items, field)
+        return [label.genres for label in labels]
+    return stored_values(lib, tracks, field)
 
 
-def stored_values(lib: Library, items: Sequence[Item], field: str) -> list[Values]:
+def stored_values(lib: Library, tracks: Sequence[Track], field: str) -> list[Values]:
     """Each track's values, or else its album's."""
     # Left to beets, the fallback costs a database query for every track.
-    albums: dict[int | None, Album] = {album.id: album for album in lib.albums()}
-
-    def value(item: Item) -> object:
-        own = item.get(field, with_album=False)
-        return own or (item.album_id in albums and albums[item.album_id].get(field))
-
-    return [_as_values(value(item)) for item in items]
+    of_albums = {album.id: _as_values(album.get(field)) for album in lib.albums()}
+    own = {
+        item.id: _as_values(item.get(field, with_album=False))
+        for item in fetch_items(lib, (track.id for track in tracks))
+    }
+    return [own.get(t.id) or of_albums.get(t.album_id, ()) for t in tracks]
 
 
 def read_field(field: str, values: Values, taxonomy: Taxonomy) -> Reading:

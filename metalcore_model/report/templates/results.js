@@ -1,4 +1,4 @@
-// Opening the cells of confusion matrices, and choosing among them. Follows tracks.js.
+// Opening the cells of confusion matrices, saving playlists, and choosing a result. Follows tracks.js.
 
 const results = [...document.querySelectorAll(".result")];
 
@@ -26,9 +26,10 @@ function describeCell(result, matrix, index) {
 }
 
 results.forEach((result, number) => {
-  const matrix = data.matrices[number];
+  const matrix = data.results[number];
   const cells = [...result.querySelectorAll(".matrix td")];
   const panel = result.querySelector(".panel");
+  result.querySelector(".disagreements .spread")?.append(playlistButton(matrix.disagreements, "disagreements"));
   navigateByKeys(cells, matrix.labels.length);
   cells.forEach((cell, index) =>
     cell.addEventListener("click", () => {

@@ -24,17 +24,16 @@ from beetsplug.metalgenre.labels.fields import (
     find_field,
     read_field,
     stored_values,
-    users_values,
 )
+from beetsplug.metalgenre.labels.track_label import labels_of
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import Agreement, measure_agreement, pair_up
 from metalcore_model.formats import counted
 from metalcore_model.vocabulary import is_filler_genre, words
 
 if TYPE_CHECKING:
-    from beets.library import Item
-
     from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.database import Track
     from metalcore_model.vocabulary import Taxonomy
 
 
@@ -51,8 +50,8 @@ def run(context: Context, args: Namespace) -> None:
     fields = list(dict.fromkeys(find_field(context.lib, name) for name in typed))
     if len(fields) < 2:
         raise LabelError("name at least two different fields, such as: mine genres")
-    items = context.require_items(query)
-    labels = {field: _labels(context, items, field) for field in fields}
+    tracks = context.require_tracks(query)
+    labels = {field: _labels(context, tracks, field) for field in fields}
     results = {
         (first, second): measure_agreement(pairs, context.taxonomy)
         if (pairs := pair_up(labels[first], labels[second]))
@@ -76,10 +75,13 @@ def run(context: Context, args: Namespace) -> None:
         )
 
 
-def _labels(context: Context, items: list[Item], field: str) -> list[Values]:
+def _labels(context: Context, tracks: list[Track], field: str) -> list[Values]:
     # The genres that the plugin added would only agree with the plugin.
-    get = users_values if field == GENRES else stored_values
-    values = get(context.lib, items, field)
+    values = (
+        [label.genres for label in labels_of(context.lib, tracks)]
+        if field == GENRES
+        else stored_values(context.lib, tracks, field)
+    )
     names = {each: _names(field, each, context.taxonomy) for each in set(values)}
     return [names[each] for each in values]
 

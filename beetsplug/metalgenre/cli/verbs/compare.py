@@ -16,14 +16,15 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from beetsplug.metalgenre.cli import figures, options
-from beetsplug.metalgenre.cli.figures import as_track, paragraph
-from beetsplug.metalgenre.cli.measuring import (
-    analyse,
-    feature_sets,
-    load_models,
-    require_labels,
+from beetsplug.metalgenre.cli import options
+from beetsplug.metalgenre.cli.figures import as_track, paragraph, table
+from beetsplug.metalgenre.cli.label_input import (
+    add_label_options,
+    labels_to_score,
+    require_learnable,
 )
+from beetsplug.metalgenre.cli.model_choice import feature_sets, load_models
+from beetsplug.metalgenre.cli.result_tables import show_notes
 from beetsplug.metalgenre.cli.terminal import (
     out,
     plain,
@@ -31,9 +32,9 @@ from beetsplug.metalgenre.cli.terminal import (
     progress,
     save_text,
 )
-from beetsplug.metalgenre.labels.collecting import add_label_options
+from beetsplug.metalgenre.labels.collecting import as_examples
 from metalcore_model.errors import MetalgenreError
-from metalcore_model.evaluation import FOLDS, SIGNIFICANT, artist_folds
+from metalcore_model.evaluation import FOLDS, artist_folds
 from metalcore_model.experiments import (
     PRESETS,
     compare,
@@ -42,13 +43,14 @@ from metalcore_model.experiments import (
     vocabulary,
 )
 from metalcore_model.formats import percent
-from metalcore_model.learn import Recipe, artists_by_subgenre, require_enough
+from metalcore_model.learn import Recipe
 from metalcore_model.report import comparison_json
+from metalcore_model.report import result_text as text
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from metalcore_model.evaluation import Examples, Fold
-    from metalcore_model.experiments import Comparison, MethodResult
+    from metalcore_model.experiments import Comparison
     from metalcore_model.model import Model
 
 MAX_FOLDS = 100
@@ -94,13 +96,11 @@ def add_options(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     methods = _methods(context, args)
     sets = feature_sets(context, methods.values())
-    labelled = require_labels(context, args)
+    labelled = labels_to_score(context, args)
     recipes = sum(isinstance(method, Recipe) for method in methods.values())
     if recipes:
-        artists = artists_by_subgenre(labelled.subgenres, labelled.artists)
-        require_enough(artists, (), context.taxonomy)
-    rows = [row for row, subgenre in enumerate(labelled.subgenres) if subgenre]
-    items, examples = analyse(context, labelled.take(rows), sets)
+        require_learnable(labelled, context.taxonomy)
+    rows, examples = as_examples(context, [e for e in labelled if e.subgenre], sets)
 
     folds = _folds(examples, args)
     with progress(recipes * len(folds), "Fitting") as advance:
@@ -122,7 +122,7 @@ def run(context: Context, args: Namespace) -> None:
     if args.html:
         from metalcore_model.report import comparison_page
 
-        tracks = [as_track(item) for item in items]
+        tracks = [as_track(row) for row in rows]
         save_text(args.html, comparison_page(comparison, tracks, context.taxonomy))
 
 
@@ -133,7 +133,7 @@ def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:
         raise MetalgenreError(
             f"say --preset {word.lower()} for the preset, or title:{word} for a query"
         )
-    texts = [text for name in presets for text in PRESETS[name].methods] + args.method
+    texts = [each for name in presets for each in PRESETS[name].methods] + args.method
     methods: dict[str, Recipe | Model] = {
         method_name(recipe): recipe for recipe in map(parse_method, texts)
     }
@@ -149,42 +149,39 @@ def _folds(examples: Examples, args: Namespace) -> list[Fold]:
 
 def show_comparison(comparison: Comparison) -> None:
     best = comparison.best
-    paragraph(f"{figures.sample(best)}; {comparison.split}", "bold")
-    rows = figures.table("Method", "Accuracy (95%)", "Quality", "Feat.", "CPU", "p ")
+    paragraph(text.comparison_summary(comparison), "bold")
+    paragraph(f"{text.split(comparison)} {text.weighing(best)}")
+    rows = table("Method", "Accuracy (95%)", "Near", "Features", "CPU", "Against best")
     rows.padding = (0, 0, 0, 1)
     for method in comparison.methods:
         result = method.evaluation
-        spread = f" ({figures.interval(result)})".rjust(9)
+        spread = f" ({text.span(result.interval)})".rjust(10)
         rows.add_row(
             plain(method.name),
             Text.assemble(percent(result.accuracy, 1), (spread, "dim")),
             percent(result.classification_quality),
             f"{method.features_used:.0f}",
             _duration(method.seconds),
-            _against_best(method),
+            text.p_value(method.against_best) if method.against_best else "",
             style="bold" if result is best else "",
         )
     out.print()
     out.print(rows)
     out.print()
-    paragraph(figures.baselines(best))
+    for method in comparison.methods:
+        paragraph(f"{method.name}: {method.description}")
+    out.print()
     paragraph(
-        "Quality is the share of errors that are acceptable, and Feat. the number of"
-        " features that the classifier got. p is McNemar's, against the best: * marks"
-        f" a method that is clearly worse (p < {SIGNIFICANT}).",
+        "Accuracy is how often the best guess for one track is right; with other"
+        " artists it would probably fall in the range beside it. Near is the share of"
+        f" errors that name a neighbour. {text.baselines(best)} {text.LUCK}",
         "dim",
     )
     for failure in comparison.failures:
         out.print()
         paragraph(f"{failure.name} could not run: {failure.reason}.", "red")
-    figures.show_notes(comparison.notes, best)
+    show_notes(comparison.notes, best)
 
 
 def _duration(seconds: float) -> str:
     return f"{seconds:.1f}s" if seconds < 100 else f"{seconds / 60:.0f}min"
-
-
-def _against_best(method: MethodResult) -> str:
-    if (test := method.against_best) is None:
-        return "best "
-    return figures.p_value(test.p) + ("*" if test.significant else " ")

@@ -12,9 +12,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, TextIO
 
+from beetsplug.metalgenre.cli.label_input import add_label_options, given_classes
 from beetsplug.metalgenre.cli.options import add_features, add_jobs
 from beetsplug.metalgenre.cli.terminal import plain
-from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
 from metalcore_model.features import resolve
 from metalcore_model.report import WRITERS, Row, Table
 
@@ -47,10 +47,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     sets = resolve(args.features, context.models.encoders)
     items = context.require_items(args.query)
-    labelled = collect_labels(context, args, items)
-    if args.field or args.labels:
-        labelled.report.show()
-    classes = {track: plain(name) for track, name in labelled.by_track().items()}
+    classes = {key: plain(name) for key, name in given_classes(context, args).items()}
     table = Table(
         name="+".join(feature_set.name for feature_set in sets),
         text_columns=() if args.no_text else TEXT_COLUMNS,

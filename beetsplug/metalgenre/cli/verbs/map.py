@@ -17,8 +17,8 @@ from rich.text import Text
 
 from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.figures import as_track, glyph, painted, subgenre
+from beetsplug.metalgenre.cli.label_input import add_label_options, given_classes
 from beetsplug.metalgenre.cli.terminal import out, plain
-from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
 from beetsplug.metalgenre.labels.track_label import Label
 from beetsplug.metalgenre.storage.reconcile import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
@@ -72,7 +72,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     sets = features.resolve(args.features, context.models.encoders)
     judge = Judge(context, context.load_model(args.model))
     tracks = context.require_tracks(args.query)
-    given = _given_labels(context, args) if args.field or args.labels else None
+    given = given_classes(context, args) if args.field or args.labels else None
     tracks, vectors = context.analyse(tracks, sets)
     if len(tracks) < 2:
         found = counted(len(tracks), "track")
@@ -105,12 +105,6 @@ def _size(text: str) -> tuple[int, int]:
             f"must be like 11x11, with sides from 2 to {MAX_SIDE}, not {text!r}"
         )
     return int(found[1]), int(found[2])
-
-
-def _given_labels(context: Context, args: argparse.Namespace) -> dict[int | None, str]:
-    labelled = collect_labels(context, args)
-    labelled.report.show()
-    return labelled.by_track()
 
 
 def _subgenres(judge: Judge, tracks: list[Track]) -> dict[int | None, str]:

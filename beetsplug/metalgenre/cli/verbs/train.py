@@ -5,39 +5,44 @@ The new model becomes active unless it is worse. No earlier model is lost.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich.table import Table
 
 from beetsplug.metalgenre.cli import figures
+from beetsplug.metalgenre.cli.label_input import (
+    add_label_options,
+    require_learnable,
+    show_tally,
+)
+from beetsplug.metalgenre.cli.model_choice import feature_sets, load_model
 from beetsplug.metalgenre.cli.options import add_features, add_jobs
 from beetsplug.metalgenre.cli.terminal import out, plain, progress, say, warn
 from beetsplug.metalgenre.cli.verbs import models as model_views
 from beetsplug.metalgenre.cli.verbs.models import show_workings
-from beetsplug.metalgenre.labels.collecting import add_label_options, collect_labels
-from metalcore_model import features
+from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
 from metalcore_model.experiments import parse_classifier
-from metalcore_model.formats import counted, percent
+from metalcore_model.formats import counted, listed, percent
 from metalcore_model.learn import (
     CLASSIFIERS,
     NEVER_SURE,
     SELECTORS,
     WANTED_ACCURACY,
     Recipe,
-    artists_by_subgenre,
-    require_enough,
 )
 from metalcore_model.model import DEFAULT_KIND, new_name
+from metalcore_model.report import result_text as text
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.evaluation import Evaluation
+    from metalcore_model.evaluation import Evaluation, Examples
     from metalcore_model.experiments import Contest
+    from metalcore_model.features import FeatureSet
     from metalcore_model.learn import Training
     from metalcore_model.model import Model
 
@@ -74,15 +79,8 @@ def run(context: Context, args: Namespace) -> None:
     name = new_name(args.name)
     recipe = _recipe(args)
     rival = _active_model(context)
-    needs = f"{recipe.needs}+{rival.features}" if rival else recipe.needs
-    sets = features.resolve(needs, context.models.encoders)
-    recipe.segments(sets)
-    labelled = collect_labels(context, args)
-    labelled.report.show(out)
-    artists = artists_by_subgenre(labelled.subgenres, labelled.artists)
-    require_enough(artists, (), context.taxonomy)
-    _, examples = labelled.examples(context, sets)
-    del labelled  # its items take more memory than their features
+    sets = feature_sets(context, filter(None, (recipe, rival)))
+    examples = _examples(context, args, sets)
 
     # These import scikit-learn, which --help and a refusal need not wait for.
     from metalcore_model.experiments import hold_contest, objection
@@ -98,6 +96,16 @@ def run(context: Context, args: Namespace) -> None:
     _keep(context, training, contest, objection(training, contest))
 
 
+def _examples(
+    context: Context, args: Namespace, sets: Sequence[FeatureSet]
+) -> Examples:
+    """The tracks themselves are let go, as they take as much memory again."""
+    labelled, tally = collect_labels(context, args.query, args.field, args.labels)
+    show_tally(tally, context.taxonomy, args.labels, out)
+    require_learnable(labelled, context.taxonomy)
+    return as_examples(context, labelled, sets)[1]
+
+
 def _recipe(args: Namespace) -> Recipe:
     classifier, options = parse_classifier(args.classifier)
     return Recipe(args.features, args.select, classifier, options, args.own_classes)
@@ -106,7 +114,7 @@ def _recipe(args: Namespace) -> Recipe:
 def _active_model(context: Context) -> Model | None:
     """A broken active model must not stand in the way of its replacement."""
     try:
-        model = context.models.load()
+        model = load_model(context, None)
         context.models.feature_sets(model)
     except ModelError as error:
         warn(f"nothing to compare with: {error}")
@@ -156,7 +164,7 @@ def show_decision(name: str, active: str, objection: str | None) -> None:
 
 
 def _classes(training: Training) -> Table:
-    table = figures.table("Learnt", "Artists", "Tracks", "Recall")
+    table = figures.table("Learnt", "Artists", "Tracks", "Recognised")
     for each in training.evaluation.classes:
         if each.tracks:
             counts = f"{each.artists:,}", f"{each.tracks:,}"
@@ -165,7 +173,7 @@ def _classes(training: Training) -> Table:
 
 
 def _figures(training: Training, contest: Contest | None) -> Table:
-    headings = "Accuracy", "95% interval", "Balanced", "Top 3", "Quality"
+    headings = "Accuracy", "95% interval", "Balanced", "Top 3", "Near"
     table = figures.table("Model", *headings)
     table.add_row(*_row("new", contest.new if contest else training.evaluation))
     if contest:
@@ -177,7 +185,7 @@ def _row(role: str, result: Evaluation) -> tuple[str, ...]:
     return (
         plain(f"{result.model} ({role})"),
         percent(result.accuracy, 1),
-        figures.interval(result),
+        text.span(result.interval),
         percent(result.balanced_accuracy),
         percent(result.top3_accuracy),
         percent(result.classification_quality),
@@ -186,8 +194,8 @@ def _row(role: str, result: Evaluation) -> tuple[str, ...]:
 
 def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
     result = contest.new if contest else training.evaluation
-    yield "Quality is the share of errors that are acceptable."
-    yield f"Always saying {result.majority_label} scores {percent(result.majority)}."
+    yield "Near is the share of errors that name a neighbouring subgenre."
+    yield text.baselines(result)
     if contest:
         yield from _footing(contest)
     yield _confidence(training)
@@ -206,10 +214,9 @@ def _footing(contest: Contest) -> Iterator[str]:
     elif contest.left_out_artists:
         artists = counted(contest.left_out_artists, "artist")
         yield f"Both rows leave out {artists} that {name} was trained on."
-    if contest.test.difference:
-        strength = "more than" if contest.test.significant else "within"
-        p = figures.p_value(contest.test.p)
-        yield f"The gap is {strength} chance (McNemar's p: {p})."
+    yield text.gap(contest.new, contest.rival, contest.test)
+    if contest.added_classes:
+        yield f"Only the new model can give {listed(contest.added_classes)}."
 
 
 def _confidence(training: Training) -> str:
@@ -227,8 +234,9 @@ def _confidence(training: Training) -> str:
     points = training.evaluation.coverage
     point = next(each for each in points if each.min_confidence == threshold)
     return (
-        f"It tags from a confidence of {threshold:.2f}: {percent(point.coverage)} of "
-        f"tracks, {percent(point.accuracy)} of them rightly."
+        f"It tags from a confidence of {threshold:.2f}. Heard alone, "
+        f"{percent(point.coverage)} of tracks reach that, and "
+        f"{percent(point.accuracy)} of those are right."
     )
 
 

@@ -1,0 +1,154 @@
+"""The options that say where labels are, and an account of how they were read."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.table import Table
+
+from beetsplug.metalgenre.cli.terminal import err, plain
+from beetsplug.metalgenre.labels.collecting import (
+    LeftOut,
+    classes_by_id,
+    collect_labels,
+)
+from beetsplug.metalgenre.labels.fields import read_field
+from metalcore_model.errors import LabelError
+from metalcore_model.formats import counted
+from metalcore_model.learn import MAX_CLASSES, artists_by_subgenre, require_enough
+from metalcore_model.vocabulary import is_unknown_genre
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from collections.abc import Iterator
+
+    from rich.console import Console
+
+    from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.labels.collecting import LabelledTrack, Tally
+    from metalcore_model.vocabulary import Taxonomy
+
+MAX_LISTED = 20
+MAX_SPELLING = 80
+
+_JUST_METAL = "metal (teaches the gate)"
+_NOT_METAL = "not metal (teaches the gate)"
+_VAGUE = "too vague (teaches nothing)"
+_UNKNOWN = "unknown (teaches nothing)"
+_WITHOUT_SUBGENRE = (_JUST_METAL, _NOT_METAL, _VAGUE, _UNKNOWN)
+
+
+def add_label_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--field",
+        action="append",
+        help="the field that holds your labels; repeat it to fall back on another"
+        " (default: your own subgenre, then genres)",
+    )
+    parser.add_argument(
+        "--labels",
+        type=Path,
+        metavar="CSV",
+        help="a file of artist, optional album and subgenre, which outranks the fields",
+    )
+
+
+def given_classes(context: Context, args: Namespace) -> dict[int | None, str]:
+    """Each selected track's subgenre or "not metal", by id. There may be none."""
+    labelled, tally = collect_labels(context, args.query, args.field, args.labels)
+    if args.field or args.labels:
+        show_tally(tally, context.taxonomy, args.labels)
+    return classes_by_id(labelled)
+
+
+def labels_to_score(context: Context, args: Namespace) -> list[LabelledTrack]:
+    """The selection's labels, of which at least one is a subgenre."""
+    labelled, tally = collect_labels(context, args.query, args.field, args.labels)
+    names = {each.subgenre for each in labelled} - {""}
+    if len(names) > MAX_CLASSES:
+        raise LabelError(
+            f"the labels name {len(names):,} subgenres, and at most {MAX_CLASSES} can"
+            " be scored; is this the right field?"
+        )
+    if names:
+        _show_notes(tally, args.labels, err)
+        return labelled
+    show_tally(tally, context.taxonomy, args.labels)
+    raise LabelError(
+        "no selected track has a subgenre of yours to be scored against. Label some"
+        " with `beet metalgenre review`, or point at them with --field or --labels"
+    )
+
+
+def require_learnable(labelled: list[LabelledTrack], taxonomy: Taxonomy) -> None:
+    """Refuse too few labels before hours of analysis, not after."""
+    subgenres = (each.subgenre for each in labelled)
+    artists = artists_by_subgenre(subgenres, (each.band.key for each in labelled))
+    require_enough(artists, (), taxonomy)
+
+
+def show_tally(
+    tally: Tally, taxonomy: Taxonomy, file: Path | None, console: Console = err
+) -> None:
+    """How each spelling was understood, and what was left out and why."""
+    by_meaning: dict[str, Counter[str]] = defaultdict(Counter)
+    for (field, value), tracks in tally.spellings.items():
+        by_meaning[_meaning(field, value, taxonomy)][value] += tracks
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Understood as", overflow="fold")
+    table.add_column("Spelled (tracks)", overflow="fold")
+    for meaning in (*sorted(by_meaning.keys() - _WITHOUT_SUBGENRE), *_WITHOUT_SUBGENRE):
+        if meaning in by_meaning:
+            table.add_row(plain(meaning), _list_spellings(by_meaning[meaning]))
+    if by_meaning:
+        console.print(table)
+    _show_notes(tally, file, console)
+
+
+def _meaning(field: str, value: str, taxonomy: Taxonomy) -> str:
+    reading = read_field(field, (value,), taxonomy)
+    if reading.metal is None:
+        return _UNKNOWN if is_unknown_genre(value, taxonomy) else _VAGUE
+    if not reading.subgenres:
+        return _JUST_METAL if reading.metal else _NOT_METAL
+    name, *others = reading.subgenres
+    if not taxonomy.resolve(name):
+        close = taxonomy.suggest(name)
+        name += ": your own class" + (f", or {close} misspelt" if close else "")
+    return f"{name} (also {', '.join(others)})" if others else name
+
+
+def _list_spellings(spellings: Counter[str]) -> str:
+    listed = [
+        f"{plain(spelling[:MAX_SPELLING])} ({count:,})"
+        for spelling, count in spellings.most_common(MAX_LISTED)
+    ]
+    if (more := len(spellings) - MAX_LISTED) > 0:
+        listed.append(f"and {more:,} more")
+    return ", ".join(listed)
+
+
+def _show_notes(tally: Tally, file: Path | None, console: Console) -> None:
+    for note in _notes(tally, file):
+        console.print(plain(note), soft_wrap=True)
+
+
+def _notes(tally: Tally, file: Path | None) -> Iterator[str]:
+    if file and tally.file:
+        for line, cause in tally.file.unused:
+            yield f"{file.name}: line {line} {cause}"
+        if more := tally.file.unused_count - len(tally.file.unused):
+            yield f"{file.name}: {more:,} more rows were not used"
+    if tally.heavy_as_metal:
+        yield (
+            f'"Heavy Metal" on {counted(tally.heavy_as_metal, "track")} counts as just'
+            " metal: its field holds no more specific names."
+        )
+    if tally.never_tagged:
+        tracks = counted(tally.never_tagged, "track")
+        yield f'{tracks} marked "never tag": taken as not metal.'
+    for reason in LeftOut:
+        if count := tally.left_out[reason]:
+            yield f"Left out: {counted(count, 'track')} {reason.value}."

@@ -1,0 +1,64 @@
+"""The models that `train`, `evaluate` and `compare` measure, and what they read."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from beetsplug.metalgenre.database import credits
+from metalcore_model import features
+from metalcore_model.learn import Recipe
+from metalcore_model.model import is_model_path, load_shipped
+from metalcore_model.vocabulary import artist_hash
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from beetsplug.metalgenre.context import Context
+    from metalcore_model.features import FeatureSet
+    from metalcore_model.model import Model
+
+# The share of a model's artists that a moved library must still hold.
+MIN_ARTISTS_KEPT = 0.75
+
+
+def load_models(context: Context, typed: Sequence[str]) -> list[Model]:
+    """The models that were asked for. Namesakes go by what the user typed."""
+    models = [load_model(context, text) for text in typed]
+    names = [model.name for model in models]
+    return [
+        model if names.count(model.name) == 1 else replace(model, name=text)
+        for model, text in zip(models, typed, strict=True)
+    ]
+
+
+def load_model(context: Context, typed: str | None) -> Model:
+    """A model, by default the active one, with this library's id if it is its own.
+
+    A library's id changes with its path. So a stored model with another id is this
+    library's too, if its artists are here.
+    """
+    model = context.models.load(typed)
+    card = model.card
+    if card.library in (None, context.library_id) or is_model_path(typed or ""):
+        return model
+    taught = card.artist_hashes - load_shipped().card.artist_hashes
+    names = {credit[0] for credit in credits(context.lib)}
+    if len(taught & set(map(artist_hash, names))) < MIN_ARTISTS_KEPT * len(taught):
+        return model
+    return replace(model, card=replace(card, library=context.library_id))
+
+
+def feature_sets(
+    context: Context, methods: Iterable[Recipe | Model]
+) -> tuple[FeatureSet, ...]:
+    """Every set that the methods read. A mismatch is refused before any analysis."""
+    sets: dict[str, FeatureSet] = {}
+    for method in methods:
+        if isinstance(method, Recipe):
+            own = features.resolve(method.needs, context.models.encoders)
+            method.segments(own)
+        else:
+            own = context.models.feature_sets(method)
+        sets |= {each.name: each for each in own}
+    return tuple(sets.values())
