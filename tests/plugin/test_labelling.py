@@ -59,7 +59,7 @@ def test_own_subgenre_then_genres(lib):
             {"subgenre": "Metal", "genres": ["Black/Death Metal"]},
             {"genres": ["Metal"]},
             {"genres": ["Power Pop"]},
-            {"genres": ["Hard Rock", "seen live"]},
+            {"genres": ["Hard Rock", "Wibble"]},
             {},
             {"subgenre": "deth metal"},
         ],
@@ -77,7 +77,7 @@ def test_own_subgenre_then_genres(lib):
         "deth metal: your own class, or death metal misspelt",
         "not metal (teaches the gate) Power Pop (1)",
         "too vague (teaches nothing) Hard Rock (1)",
-        "unknown (teaches nothing) seen live (1)",
+        "unknown (teaches nothing) Wibble (1)",
         "1 track without a label",
         "1 track with only vague or unknown labels",
     ]:
