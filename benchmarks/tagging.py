@@ -18,7 +18,7 @@ from mediafile import MediaFile
 from threadpoolctl import threadpool_limits
 
 from beetsplug.metalgenre.storage import media_fields
-from beetsplug.metalgenre.storage.tag_file import read_file, write_file
+from beetsplug.metalgenre.storage.files.tag_file import read_file, write_file
 from beetsplug.metalgenre.storage.tags import FIELDS, Tags
 from benchmarks.audio import FLOOR, floor_seconds, mean_seconds, write_tracks
 from benchmarks.library import Library, temporary_library

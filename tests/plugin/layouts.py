@@ -9,10 +9,13 @@ from pathlib import Path
 
 import av
 import mutagen
+from mediafile import MediaFile
 from mutagen import apev2, flac, id3
 from mutagen.ogg import OggPage
 
-from beetsplug.metalgenre.storage.proof import ANY_ENCODING
+from beetsplug.metalgenre.storage import media_fields
+from beetsplug.metalgenre.storage.files.proof import ANY_ENCODING
+from beetsplug.metalgenre.storage.tags import FIELDS
 from tests import sounds
 
 try:
@@ -22,6 +25,12 @@ except ImportError:  # it has no wheel for Linux on ARM
 
 COVER = b"\xff\xd8\xff\xe0" + bytes(range(256)) * 20
 FRAGMENTED = {"movflags": "frag_keyframe+empty_moov", "frag_duration": 500_000}
+
+
+def register_fields():
+    """Teach mediafile our tags, as loading the plugin does."""
+    for field in set(FIELDS) - set(MediaFile.fields()):
+        MediaFile.add_field(field, media_fields.descriptor(field))
 
 
 def seen(path):

@@ -5,10 +5,12 @@ import shutil
 
 import mutagen
 import pytest
+from beets.library import Item
 from mutagen import id3
 
 from tests import sounds
 from tests.beet import Beet, tag
+from tests.plugin import layouts
 from tests.plugin.files import all_tags, audio_digest, other_tags, our_tags
 
 FIELDS = "$title|$subgenre|$subgenre_alternatives|$subgenre_confidence|$subgenre_source"
@@ -155,6 +157,54 @@ def test_id3v22_keeps_its_version_and_every_frame(beet):
     assert our_tags(path)["SUBGENRE"] == ["death metal"]
     assert id3.ID3(path).version == (2, 2, 0)
     assert frames in path.read_bytes()
+
+
+def add_as_it_is(beet, name, data):
+    (path := beet.music / name).parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+    with beet.library() as lib:
+        lib.add(Item.from_path(os.fsencode(path)))
+    return path
+
+
+def test_a_file_that_cannot_be_written_right_is_tagged_in_the_database(beet, tmp_path):
+    data = sounds.write(tmp_path / "song.wav", sounds.metal()).read_bytes()[:-1000]
+    path = add_as_it_is(beet, "cut.wav", data)
+
+    first, second = beet("metalgenre"), beet("metalgenre")
+
+    assert "wrong length" in first.stdout + first.stderr
+    assert "wrong length" not in second.stdout + second.stderr
+    assert beet.items()[0].subgenre == "death metal"
+    beet("metalgenre", "undo")
+    assert path.read_bytes() == data
+
+
+def test_unusual_files_show_the_same_after_tagging_and_undo(beet, tmp_path):
+    mp3 = sounds.write(
+        tmp_path / "song.mp3", sounds.metal(), id3v2_version=0
+    ).read_bytes()
+    m4a = sounds.write(tmp_path / "song.m4a", sounds.metal(), **layouts.FRAGMENTED)
+    two_genres = layouts.id3v2(3, (b"TIT2", b"\0two"), (b"TCON", b"\0Metal\0Rock"))
+    files = {
+        "ape.mp3": layouts.with_ape(".mp3", mp3, Title="ape", Genre="Rock"),
+        "id3v1.mp3": mp3 + layouts.id3v1(),
+        "two.mp3": two_genres + mp3,
+        "fragmented.m4a": m4a.read_bytes(),
+    }
+    paths = [add_as_it_is(beet, name, data) for name, data in files.items()]
+    before = list(map(layouts.seen, paths))
+    beet.configure(genres="add", min_confidence=0, metal_only=False)
+
+    beet("metalgenre")
+
+    for path, old in zip(paths, before, strict=True):
+        new = layouts.seen(path)
+        assert our_tags(path)["SUBGENRE"] == ["death metal"]
+        assert all(new[key] == old[key] for key in old if "genre" not in key.lower())
+    assert all_tags(paths[0])["GENRE"] == ["Rock", "Death Metal"]
+    beet("metalgenre", "undo")
+    assert list(map(layouts.seen, paths)) == before
 
 
 @pytest.mark.parametrize(("id3v23", "version"), [(True, 3), (False, 4)])

@@ -9,9 +9,9 @@ from beets import config
 from mediafile import MediaFile
 from mutagen import id3, mp4
 
-from beetsplug.metalgenre.storage import media_fields, mutagen_files, proof, tag_file
-from beetsplug.metalgenre.storage.rewrite import Edit
-from beetsplug.metalgenre.storage.tag_file import (
+from beetsplug.metalgenre.storage.files import mutagen_files, proof, tag_file
+from beetsplug.metalgenre.storage.files.rewrite import Edit
+from beetsplug.metalgenre.storage.files.tag_file import (
     FileError,
     UnsafeWriteError,
     read_file,
@@ -30,6 +30,7 @@ from tests.plugin.layouts import (
     latin1_picture,
     ogg_with,
     plain,
+    register_fields,
     resaved,
     riff,
     samples,
@@ -196,7 +197,7 @@ def m4a_with_index_first():
 
 @pytest.fixture(autouse=True)
 def _fields(monkeypatch):
-    media_fields.register()
+    register_fields()
     monkeypatch.setattr(config, "sources", [])
     monkeypatch.setattr(config, "_materialized", True)
     config["id3v23"] = False

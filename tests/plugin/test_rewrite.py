@@ -9,10 +9,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from beetsplug.metalgenre.storage import media_fields, tag_file
-from beetsplug.metalgenre.storage.rewrite import Edit, rewriting
+from beetsplug.metalgenre.storage.files import tag_file
+from beetsplug.metalgenre.storage.files.rewrite import Edit, rewriting
 from beetsplug.metalgenre.storage.tags import Tags
 from tests import sounds
+from tests.plugin.layouts import register_fields
 
 MTIME = 1_500_000_000
 AUDIO = bytes(range(256)) * 400
@@ -144,7 +145,7 @@ def test_macos_is_asked_to_copy_finder_tags(song, monkeypatch, number):
 
 def test_every_path_is_given_the_prefix_for_long_paths(tmp_path, monkeypatch):
     """The folder `tmp_path` stands in for the prefix that Windows needs."""
-    media_fields.register()
+    register_fields()
     path = sounds.write(tmp_path / "music" / "song.flac", sounds.tone(1))
     monkeypatch.setattr(tag_file, "syspath", lambda p: f"{tmp_path}{os.fsdecode(p)}")
 
@@ -158,7 +159,7 @@ def test_every_path_is_given_the_prefix_for_long_paths(tmp_path, monkeypatch):
 
 
 def test_a_name_that_is_not_utf8_is_written(tmp_path):
-    media_fields.register()
+    register_fields()
     path = sounds.write(tmp_path / "song.flac", sounds.tone(1))
     try:
         path = path.rename(tmp_path / os.fsdecode(b"caf\xe9.flac"))

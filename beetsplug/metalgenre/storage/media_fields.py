@@ -48,10 +48,13 @@ class _Names(_AnyCase):
         return [name.strip() for name in text.split(separator) if name.strip()] or None
 
     def __set__(self, media: MediaFile, names: list[str]) -> None:
-        if media.id3v23:
-            lone_slash = len(names) == 1 and "/" in names[0]
-            names = [SEPARATOR.join(names) + (";" if lone_slash else "")]
-        super().__set__(media, names)
+        super().__set__(media, [joined(names)] if media.id3v23 else names)
+
+
+def joined(names: list[str]) -> str:
+    """A list as one value, which a slash in a lone name does not split."""
+    has_lone_slash = len(names) == 1 and "/" in names[0]
+    return SEPARATOR.join(names) + (";" if has_lone_slash else "")
 
 
 def descriptor(field: str) -> MediaField:

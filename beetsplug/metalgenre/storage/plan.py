@@ -42,7 +42,7 @@ from metalcore_model.vocabulary import bands_of, is_filler_genre, read_genres
 if TYPE_CHECKING:
     from beetsplug.metalgenre.database import AlbumRow, Track
     from beetsplug.metalgenre.settings import Settings
-    from beetsplug.metalgenre.storage.tag_file import TagFile
+    from beetsplug.metalgenre.storage.files.tag_file import TagFile
     from metalcore_model.vocabulary import Taxonomy
 
 # A verdict whose confidence moved less than this is not worth rewriting a file for.

@@ -20,6 +20,14 @@ from beets import plugins
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.interrupts import uninterrupted
 from beetsplug.metalgenre.storage.albums import ALBUM_FIELDS
+from beetsplug.metalgenre.storage.files.tag_file import (
+    FileError,
+    UnsafeWriteError,
+    check_writable,
+    is_linked,
+    read_file,
+    write_file,
+)
 from beetsplug.metalgenre.storage.plan import (
     AlbumPlan,
     FileState,
@@ -37,14 +45,6 @@ from beetsplug.metalgenre.storage.reconcile import (
     assign,
     digest,
     short_hash,
-)
-from beetsplug.metalgenre.storage.tag_file import (
-    FileError,
-    UnsafeWriteError,
-    check_writable,
-    is_linked,
-    read_file,
-    write_file,
 )
 from metalcore_model.analysis import stamp_of
 from metalcore_model.errors import MetalgenreError

@@ -238,7 +238,7 @@ def before_write(item: Item, path: bytes, tags: dict[str, Any]) -> None:
     old = Stored.of_item(item)
     if old.tags == BLANK and not old.record.in_file:
         return
-    from beetsplug.metalgenre.storage.tag_file import FileError, read_file
+    from beetsplug.metalgenre.storage.files.tag_file import FileError, read_file
 
     try:
         file = read_file(os.fsdecode(path))
@@ -273,7 +273,7 @@ def after_write(item: Item, path: bytes) -> None:
 
 
 def _is_spared(item: Item) -> bool:
-    from beetsplug.metalgenre.storage.tag_file import is_linked
+    from beetsplug.metalgenre.storage.files.tag_file import is_linked
 
     path = os.fsdecode(item.path)
     if item.get(IMPORT_SOURCE, with_album=False) == short_hash(path):

@@ -14,10 +14,10 @@ import numpy as np
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.labels.track_label import Label, album_labels
 from beetsplug.metalgenre.settings import SHIPPED_TABLE
+from beetsplug.metalgenre.storage.files.tag_file import FileError
 from beetsplug.metalgenre.storage.plan import caught_up
 from beetsplug.metalgenre.storage.reconcile import Stored
 from beetsplug.metalgenre.storage.saving import has_changed, look_at
-from beetsplug.metalgenre.storage.tag_file import FileError
 from beetsplug.metalgenre.storage.tags import Tags
 from beetsplug.metalgenre.tagging.discography import Discographies, Discography, Release
 from metalcore_model.verdicts import (

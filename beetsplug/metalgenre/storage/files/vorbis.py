@@ -12,9 +12,14 @@ from typing import BinaryIO
 
 from mutagen.ogg import OggPage
 
-from beetsplug.metalgenre.storage import id3, older_tags
-from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
-from beetsplug.metalgenre.storage.rewrite import Edit, padding_for, read_at, size_of
+from beetsplug.metalgenre.storage.files import id3, older_tags
+from beetsplug.metalgenre.storage.files.file_errors import UnsafeWriteError
+from beetsplug.metalgenre.storage.files.rewrite import (
+    Edit,
+    padding_for,
+    read_at,
+    size_of,
+)
 
 DAMAGED = "its Vorbis comments are damaged"
 NO_COMMENTS = bytes(8)  # an empty vendor's name, and a count of none

@@ -10,8 +10,8 @@ from typing import BinaryIO
 from mutagen import apev2
 from mutagen.id3 import TCON
 
-from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
-from beetsplug.metalgenre.storage.rewrite import read_at, size_of
+from beetsplug.metalgenre.storage.files.file_errors import UnsafeWriteError
+from beetsplug.metalgenre.storage.files.rewrite import read_at, size_of
 
 Names = dict[str, list[str]]
 

@@ -13,8 +13,8 @@ from io import BytesIO
 
 from mutagen import id3
 
-from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
-from beetsplug.metalgenre.storage.older_tags import Names
+from beetsplug.metalgenre.storage.files.file_errors import UnsafeWriteError
+from beetsplug.metalgenre.storage.files.older_tags import Names
 from beetsplug.metalgenre.storage.tags import FIELDS
 
 HEADER_BYTES = 10

@@ -12,15 +12,16 @@ from beets import config
 from beets.util import syspath
 from mediafile import MediaFile
 
-from beetsplug.metalgenre.storage.file_errors import FileError as FileError
-from beetsplug.metalgenre.storage.file_errors import (
+from beetsplug.metalgenre.storage.files.file_errors import FileError as FileError
+from beetsplug.metalgenre.storage.files.file_errors import (
     UnsafeWriteError as UnsafeWriteError,
 )
-from beetsplug.metalgenre.storage.file_errors import as_file_error
+from beetsplug.metalgenre.storage.files.file_errors import as_file_error
+from beetsplug.metalgenre.storage.media_fields import joined
 from beetsplug.metalgenre.storage.tags import FIELDS, Tags
 
 if TYPE_CHECKING:
-    from beetsplug.metalgenre.storage.rewrite import Edit
+    from beetsplug.metalgenre.storage.files.rewrite import Edit
 
 ID3_FORMATS = ("mp3", "aiff", "wav", "dsf")
 VORBIS_FORMATS = ("flac", "ogg", "opus")
@@ -58,7 +59,7 @@ def read_file(path: str) -> TagFile:
 def _genres(media: MediaFile, file: BinaryIO) -> list[str]:
     genres = list(filter(None, media.genres or ()))
     if not genres and media.type in ID3_FORMATS:
-        from beetsplug.metalgenre.storage import id3_files
+        from beetsplug.metalgenre.storage.files import id3_files
 
         with suppress(UnsafeWriteError):  # a write says so, if one follows
             return id3_files.FORMATS[media.type](file).genres_of_older_tags()
@@ -109,8 +110,8 @@ def write_file(
     A copy is made, and replaces the file only once it is shown to differ in nothing
     else. Its date is `mtime` if the file system allows, and otherwise now.
     """
-    from beetsplug.metalgenre.storage.proof import prove
-    from beetsplug.metalgenre.storage.rewrite import rewriting
+    from beetsplug.metalgenre.storage.files.proof import prove
+    from beetsplug.metalgenre.storage.files.rewrite import rewriting
 
     new_genres = None if genres == file.genres else genres
     with (
@@ -130,7 +131,7 @@ def write_file(
 def _edit(
     file: TagFile, original: BinaryIO, values: dict[str, Any], genres: list[str] | None
 ) -> Edit:
-    from beetsplug.metalgenre.storage import id3_files, mutagen_files, vorbis
+    from beetsplug.metalgenre.storage.files import id3_files, mutagen_files, vorbis
 
     texts = {field: _texts(value, file.joins_lists) for field, value in values.items()}
     if file.format in ID3_FORMATS:
@@ -148,8 +149,7 @@ def _edit(
 def _texts(value: Any, joins_lists: bool) -> list[str]:
     """A field's value as its descriptor in `media_fields` would store it."""
     if isinstance(value, list):
-        is_lone_slash = len(value) == 1 and "/" in value[0]
-        return ["; ".join(value) + ";" * is_lone_slash] if joins_lists else value
+        return [joined(value)] if joins_lists else value
     if value is None:
         return []
     return [value if isinstance(value, str) else f"{value:.2f}"]

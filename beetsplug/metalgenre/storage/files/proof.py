@@ -15,9 +15,9 @@ from typing import Any, BinaryIO
 import av
 from av.container import InputContainer
 
-from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
-from beetsplug.metalgenre.storage.older_tags import decode
-from beetsplug.metalgenre.storage.rewrite import Edit, read_at, size_of
+from beetsplug.metalgenre.storage.files.file_errors import UnsafeWriteError
+from beetsplug.metalgenre.storage.files.older_tags import decode
+from beetsplug.metalgenre.storage.files.rewrite import Edit, read_at, size_of
 
 OPTIONS = {
     # No demuxer that opens other files, and no decoder until we ask for one.

@@ -9,10 +9,15 @@ from typing import BinaryIO, Literal
 
 from mutagen.id3 import TCON
 
-from beetsplug.metalgenre.storage import id3, older_tags
-from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
-from beetsplug.metalgenre.storage.older_tags import Names
-from beetsplug.metalgenre.storage.rewrite import Edit, padding_for, read_at, size_of
+from beetsplug.metalgenre.storage.files import id3, older_tags
+from beetsplug.metalgenre.storage.files.file_errors import UnsafeWriteError
+from beetsplug.metalgenre.storage.files.older_tags import Names
+from beetsplug.metalgenre.storage.files.rewrite import (
+    Edit,
+    padding_for,
+    read_at,
+    size_of,
+)
 
 TAG_OR_FRAME = re.compile(rb"ID3[\2-\4]\0|\xff[\xe2-\xfd]")
 MOST_JUNK_BYTES = 1 << 16

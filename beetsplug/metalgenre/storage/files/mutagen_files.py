@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 from mediafile import MediaFile
 from mutagen.mp4 import Atom, Atoms
 
-from beetsplug.metalgenre.storage import older_tags
-from beetsplug.metalgenre.storage.file_errors import UnsafeWriteError
-from beetsplug.metalgenre.storage.rewrite import Edit, read_at, size_of
+from beetsplug.metalgenre.storage.files import older_tags
+from beetsplug.metalgenre.storage.files.file_errors import UnsafeWriteError
+from beetsplug.metalgenre.storage.files.rewrite import Edit, read_at, size_of
 
 ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 ASF_FILE_SIZE_OFFSET = 40
