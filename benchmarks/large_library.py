@@ -5,8 +5,10 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+from mediafile import MediaFile
 
 from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds
@@ -18,6 +20,7 @@ from tests import sounds
 
 SIZES = (1000, 100_000)
 ALBUM_TRACKS = 10
+BAND_ALBUMS = 5
 SAME_FIELDS = (
     "subgenre=doom metal",
     "subgenre_alternatives=sludge metal; stoner metal",
@@ -31,17 +34,40 @@ def run() -> Iterator[Result]:
         with temporary_library() as library:
             fill(library, size)
             library.beet("metalgenre", "-W")()
-            for result in measure(library):
+            for result in measure(library, size):
                 yield replace(result, name=f"{result.name}, {size:,} tracks")
 
 
-def measure(library: Library) -> Iterator[Result]:
+def measure(library: Library, size: int) -> Iterator[Result]:
     def seconds(*words: object) -> float:
         with library.restored():
             return cpu_seconds(library.beet(*words), 1)
 
-    idle = seconds("metalgenre", "-W")
-    yield Result("nothing to do", idle, seconds("ls"), "`beet ls`", 1.5)
+    listing = seconds("ls")
+    limit = 0.25 if size == max(SIZES) else None
+    yield Result(
+        "nothing to do", seconds("metalgenre", "-W"), listing, "`beet ls`", limit
+    )
+    yield Result("status", seconds("metalgenre", "status"), listing, "`beet ls`", limit)
+
+    band = "artist:=Band 7"
+    modify = seconds("-P", "metalgenre", "modify", "-yMW", band, *SAME_FIELDS)
+    for words in (("set", "doom"), ("unset",)):
+        ours = seconds("metalgenre", *words, "-yMW", band)
+        yield Result(f"{words[0]}, one band", ours, modify, "`beet modify -W`")
+    yield Result(
+        "taxonomy",
+        seconds("metalgenre", "taxonomy"),
+        seconds("version"),
+        "`beet version`",
+    )
+
+    # Each import finds a cold cache, as its songs are new.
+    with_band = seconds("import", "-A", new_album(library, 0))
+    plain = library.folder / "plain.yaml"
+    plain.write_text("metalgenre: {band_context: no, bands: []}")
+    alone = seconds("-c", plain, "import", "-A", new_album(library, 1))
+    yield Result("importing an album", with_band, alone, "no band evidence", 1.2)
 
     # `beet stats` holds the tracks and little else. Two workers would add 220 MB.
     peak = library.peak_megabytes("metalgenre", "-W")
@@ -55,7 +81,7 @@ def measure(library: Library) -> Iterator[Result]:
     yield Result("a new model", ours, modify, "`beet modify -W`", 1)
 
     # All three select the same tracks, since printing them is much of the cost.
-    flexible = seconds("ls", "subgenre_source:death")
+    flexible = seconds("-P", "metalgenre", "ls", "subgenre_source:death")
     for query in ("subgenre:death", "sounds_like:death"):
         yield Result(query, seconds("ls", query), flexible, "a flexible field", 1)
     flexible = seconds("ls", "-a", "album_subgenre_record:death")
@@ -63,18 +89,31 @@ def measure(library: Library) -> Iterator[Result]:
     yield Result("-a subgenre:death", ours, flexible, "an album's flexible field")
 
 
+def new_album(library: Library, number: int) -> Path:
+    """Ten one-minute songs by a band that the library has."""
+    folder = library.folder / f"incoming{number}"
+    for track in range(ALBUM_TRACKS):
+        song = sounds.metal(track % 2, 60 + track + number / 2)
+        tags = MediaFile(sounds.write(folder / f"{track}.mp3", song))
+        tags.update({"artist": "Band 7", "album": "New", "title": f"Song {track}"})
+        tags.save()
+    return folder
+
+
 def fill(library: Library, size: int) -> None:
-    """Empty files, with the samples' features and a little noise in the cache."""
+    """Tiny files, with the samples' features and a little noise in the cache."""
     samples = [extract(str(path), [SHIPPED])[0] for path in sounds.SAMPLES]
     noise = np.random.default_rng(0)
     cache = FeatureCache(library.cache)
+    tiny = sounds.write(library.folder / "tiny.mp3", sounds.metal(0, 0.1)).read_bytes()
     rows = []
     for number in range(size):
         album = number // ALBUM_TRACKS + 1
+        band = album // BAND_ALBUMS
         path = library.music / str(album) / f"{number}.mp3"
         path.parent.mkdir(exist_ok=True)
-        path.write_bytes(b"\0")
-        vector = np.asarray(samples[album % len(samples)])
+        path.write_bytes(tiny)
+        vector = np.asarray(samples[band % len(samples)])
         audio = os.urandom(16)
         cache.add_outcome(
             audio, SHIPPED.key, vector * noise.normal(1, 0.1, len(vector))
@@ -82,7 +121,7 @@ def fill(library: Library, size: int) -> None:
         cache.add_path(bytes(path), stamp(path.stat()), audio)
         if number % 500 == 0:
             cache.commit()
-        rows.append((album, f"Band {album}", f"Album {album}", path.stem, bytes(path)))
+        rows.append((album, f"Band {band}", f"Album {album}", path.stem, bytes(path)))
     cache.close()
     with closing(sqlite3.connect(library.database)) as database, database:
         database.executemany(

@@ -19,7 +19,7 @@ COMMANDS = (
     "review",
     "undo -W",
 )
-# One for each of the samples, whose features the albums take in turn.
+# One for each of the samples, whose features the bands take in turn.
 GENRES = ("Death Metal", "Black Metal", "Heavy Metal", "Power Metal")
 
 
@@ -41,8 +41,11 @@ def run() -> Iterator[Result]:
 def label(library: Library) -> None:
     with closing(sqlite3.connect(library.database)) as database, database:
         database.executemany(
-            "UPDATE items SET genres = ?1, style = ?1 WHERE album_id % ?2 = ?3",
-            [(genre, len(GENRES), index) for index, genre in enumerate(GENRES)],
+            "UPDATE items SET genres = ?1, style = ?1 WHERE album_id / ?4 % ?2 = ?3",
+            [
+                (genre, len(GENRES), index, large_library.BAND_ALBUMS)
+                for index, genre in enumerate(GENRES)
+            ],
         )
 
 
