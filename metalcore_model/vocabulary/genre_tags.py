@@ -38,11 +38,6 @@ class Reading:
     def __iter__(self) -> Iterator:
         return iter((self.metal, self.subgenres))
 
-    @property
-    def specific(self) -> list[str]:
-        """Those that limit a verdict: shops and lastgenre call all metal "Heavy"."""
-        return [name for name in self.subgenres if name != HEAVY_METAL]
-
 
 class TypedLabel(NamedTuple):
     """The subgenres that a user typed, in order. There are none for "never tag this".
@@ -72,8 +67,8 @@ def read_styles(text: str, taxonomy: Taxonomy) -> Reading:
     """
     terms = read_terms(text, taxonomy, False)
     kinds = {term.kind for term in terms}
-    # Here "Alternative" is a subgenre too, unless other music stands beside it.
-    if Kind.NOT_METAL not in kinds:
+    # Here "Alternative" is a subgenre too, except in a shop's "Alternative & Punk".
+    if not _is_half_a_shelf("alternative", (term.key for term in terms)):
         terms = tuple(
             Term(Kind.SUBGENRE, _ALTERNATIVE) if term.key == "alternative" else term
             for term in terms

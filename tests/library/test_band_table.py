@@ -102,7 +102,11 @@ def test_valid_utf_8_is_utf_8_whatever_the_notes_hold(tmp_path_factory, notes):
 
 
 @pytest.mark.parametrize(
-    "rows", ["Д.И.В.,doom,✅\n", "Darkenhöld,doom,👍  🔥👍✅\nVirgin Snatch,doom,\n"]
+    "rows",
+    [
+        "Д.И.В.,doom,✅\n",  # noqa: RUF001
+        "Darkenhöld,doom,👍  🔥👍✅\nVirgin Snatch,doom,\n",
+    ],
 )
 def test_emoji_are_no_sign_of_another_encoding(tmp_path, rows):
     text = f"artist,subgenre,notes\n{rows}"
