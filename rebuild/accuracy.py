@@ -89,10 +89,12 @@ def with_evidence(tested: Scored, policy: Policy) -> Iterable[Table]:
     )
     for title, (metal, _) in [*columns.items()][1:]:
         simulation = Simulation(policy)
+        many = [band for band in metal if len(band.clips) >= 4]
         rows = {
             "one clip": by_sound(_each_clip(metal)),
             "2 or 3 clips": by_sound([b for b in metal if 1 < len(b.clips) < 4]),
-            "4 or more clips": by_sound([b for b in metal if len(b.clips) >= 4]),
+            "4 or more clips": by_sound(many),
+            "the same as one album": simulation.as_one_album(many),
             f"* crowd tags, {WRONG_TAGS:.0%} misordered": simulation.with_crowd_tags(
                 metal, WRONG_TAGS
             ),

@@ -26,7 +26,7 @@ from metalcore_model.verdicts import (
     judge,
 )
 from metalcore_model.vocabulary import HEAVY_METAL, Listing, Reading, Taxonomy
-from rebuild.validation import Scored
+from rebuild.validation import Scored, joined
 
 # What is assumed of a table: how many of its bands have a name of one word, or one
 # that is marked as shared, and how many rows put a mere neighbour first.
@@ -141,6 +141,15 @@ class Simulation:
 
     def by_sound(self, bands: Sequence[Band]) -> Outcomes:
         return self._each(bands, lambda band: self._judge(band.albums()))
+
+    def as_one_album(self, bands: Sequence[Band]) -> Outcomes:
+        """The corpus knows no albums, so a band's clips stand in for one."""
+
+        def verdicts(band: Band) -> Iterator[Verdict]:
+            tracks = [TrackEvidence()] * len(band.clips)
+            return self._judge([AlbumEvidence(tracks, joined(band.clips))])
+
+        return self._each(bands, verdicts)
 
     def with_table(self, bands: Sequence[Band]) -> Outcomes:
         def verdicts(band: Band) -> Iterator[Verdict]:

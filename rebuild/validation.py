@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
@@ -65,13 +66,16 @@ def cross_validate(data: Dataset) -> Scored:
         for seed in range(SHUFFLES)
         for others, rows in data.folds(seed)
     ]
-    joined = (
-        np.concatenate([getattr(part.scores, name) for part in parts])
-        for name in ("subgenres", "metal", "music")
-    )
     tested = reduce(add, (part.data for part in parts))
     shuffles = np.concatenate([part.shuffles for part in parts])
-    return Scored(tested, Scores(parts[0].scores.labels, *joined), shuffles)
+    return Scored(tested, joined([part.scores for part in parts]), shuffles)
+
+
+def joined(parts: Sequence[Scores]) -> Scores:
+    columns = zip(
+        *((each.subgenres, each.metal, each.music) for each in parts), strict=True
+    )
+    return Scores(parts[0].labels, *map(np.concatenate, columns))
 
 
 def score(model: Model, data: Dataset, shuffle: int = 0) -> Scored:
