@@ -176,9 +176,9 @@ def test_the_bands_of_a_compilation_or_split_are_judged_apart(beet, comp):
 
 
 def test_a_genre_tag_that_the_audio_contradicts_makes_it_unsure(beet):
-    beet.add(OTHER_DEATH, "song.ogg", genres=["Power Metal"])
+    beet.add(OTHER_DEATH, "song.ogg", genres=["Doom Metal"])
 
-    assert "tagged power metal" in beet.tag("-p")["song"]["reason"]
+    assert "tagged doom metal" in beet.tag("-p")["song"]["reason"]
     beet.configure(use_genres=False)
     assert beet.tag("-p")["song"]["subgenre"] == "death metal"
 
