@@ -70,7 +70,7 @@ def _page(tracks: Sequence[Track], vectors: Floats) -> str:
     scores = load_shipped().predict(vectors)
     labels = [scores.labels[best] for best in scores.subgenres.argmax(axis=1)]
     som = SelfOrganisingMap(*default_shape(len(tracks))).fit(vectors)
-    return map_page(LibraryMap(som, tracks, labels, SHIPPED.name, "subgenre"))
+    return map_page(LibraryMap(som, tracks, labels, "sound", "subgenre"))
 
 
 def _fill_library(beet: Beet, tracks: Sequence[Track]) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from metalcore_model.features import SHIPPED
 from metalcore_model.formats import counted
 from metalcore_model.verdicts import mean_point, same_recording, sound_points
-from metalcore_model.vocabulary import bands_of, words
+from metalcore_model.vocabulary import bands_of, is_placeholder, words
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.database import Track
@@ -142,5 +142,7 @@ class SoundIndex:
     def _title(self, row: int, *, album: bool = False) -> tuple[str, str] | None:
         """The band and the title in any edition, if the tags give both."""
         track, band = self._tracks[row], self._bands[row]
-        title = "".join(words(_EDITION.sub("", track.album if album else track.title)))
-        return (band.key, title) if title and band.is_real else None
+        title = _EDITION.sub("", track.album if album else track.title)
+        if not band.is_real or is_placeholder(title):
+            return None
+        return band.key, "".join(words(title)) or title

@@ -28,14 +28,14 @@ PITCH = 100
 class LibraryMap:
     """A fitted map, with the tracks that it was fitted on and their labels, in order.
 
-    Labels only colour the map; the layout comes from the audio alone. `features` and
-    `coloured_by` say in words where the two came from.
+    Labels only colour the map; the layout comes from the audio alone. `laid_out_by`
+    and `coloured_by` say in words where the two came from.
     """
 
     som: SelfOrganisingMap
     tracks: Sequence[Track]
     labels: Sequence[str]
-    features: str
+    laid_out_by: str
     coloured_by: str
 
     @cached_property
@@ -66,8 +66,8 @@ class LibraryMap:
         lattice = self.som.lattice_
         return (
             f"{counted(len(self.tracks), 'track')} on a {lattice.topology} map of "
-            f"{lattice.columns}x{lattice.rows} cells, laid out by the {self.features} "
-            f"features and coloured by {self.coloured_by}."
+            f"{lattice.columns}x{lattice.rows} cells, laid out by {self.laid_out_by} "
+            f"and coloured by {self.coloured_by}."
         )
 
     def shades(self, heights: Floats) -> Floats:

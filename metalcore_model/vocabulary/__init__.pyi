@@ -9,6 +9,7 @@ from .bands import artist_groups as artist_groups
 from .bands import artist_hash as artist_hash
 from .bands import artist_key as artist_key
 from .bands import bands_of as bands_of
+from .bands import is_placeholder as is_placeholder
 from .genre_tags import Reading as Reading
 from .genre_tags import TypedLabel as TypedLabel
 from .genre_tags import is_filler_genre as is_filler_genre

@@ -30,7 +30,7 @@ def large(collection):
         "thrash metal",
     )
     som = SelfOrganisingMap(19, 15, tuning_epochs=3).fit(places)
-    library = LibraryMap(som, tracks, labels.tolist(), "embedding", "subgenre")
+    library = LibraryMap(som, tracks, labels.tolist(), "sound", "subgenre")
     (collection.folder / "large.html").write_text(map_page(library), "utf-8")
     return library
 
@@ -97,7 +97,7 @@ def test_the_u_matrix_replaces_the_subgenres(visit):
 def test_a_crowded_cell_is_listed_in_steps_but_saved_whole(visit, collection):
     tracks = [Track("A", f"{n // 10}", f"{n}", f"/music/{n}.ogg") for n in range(700)]
     som = SelfOrganisingMap(2, 2).fit(np.zeros((700, 1)))
-    library = LibraryMap(som, tracks, ["doom metal"] * 700, "embedding", "subgenre")
+    library = LibraryMap(som, tracks, ["doom metal"] * 700, "sound", "subgenre")
     (collection.folder / "crowded.html").write_text(map_page(library), "utf-8")
 
     page = visit("crowded")

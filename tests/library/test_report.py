@@ -80,7 +80,7 @@ def test_users_text_adds_no_markup_to_the_map(text):
 
 def test_a_cell_is_named_after_a_subgenre_if_it_has_any():
     labels = [NO_SUBGENRE, NO_SUBGENRE, "doom metal", NO_SUBGENRE]
-    library = LibraryMap(SOM, [TRACK] * 4, labels, "embedding", "subgenre")
+    library = LibraryMap(SOM, [TRACK] * 4, labels, "sound", "subgenre")
     assert library.contents[SOM.labels_[0]] == [("doom metal", 1), (NO_SUBGENRE, 2)]
 
 

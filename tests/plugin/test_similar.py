@@ -9,7 +9,7 @@ import pytest
 
 from beetsplug.metalgenre.sound_query import query_terms
 from tests import sounds
-from tests.beet import Beet
+from tests.beet import Beet, tag
 
 # Title: artist, album, sample, seconds. Cuts of one sample sound alike.
 TRACKS = {
@@ -108,6 +108,26 @@ def test_copies_of_a_seed_are_left_out_by_tags_and_by_sound(beet):
     found = listed(beet, "comments:start")
     assert sorted(each["artist"] for each in found) == ["Band", "Cover Band"]
     assert "Another" in [each["title"] for each in found]
+
+
+def test_untitled_tracks_are_no_copies_of_each_other(beet):
+    for number in range(3):
+        beet.add(sounds.metal(number, 10), artist="Band", title="Untitled")
+    beet("metalgenre", "-p")
+    assert titles(beet, "id:1") == ["Untitled"] * 2
+
+
+def test_imported_and_moved_tracks_are_considered_without_another_run(beet):
+    for number in range(3):
+        source = beet.folder / "new" / f"{number}.flac"
+        source.parent.mkdir(exist_ok=True)
+        sounds.write(source, sounds.metal(number, 10))
+        tag(source, title=f"Song {number}")
+    beet("import", "-A", "-s", beet.folder / "new")
+    beet("modify", "-y", "-m", "artist=Renamed", "id:2")
+    queried = beet("ls", "-f", "$id", "similar:id:1")
+    assert sorted(queried.stdout.split()) == ["2", "3"]
+    assert not queried.stderr
 
 
 def test_only_the_verbs_seeds_are_analysed_and_the_rest_are_counted(beet):

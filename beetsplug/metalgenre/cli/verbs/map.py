@@ -84,11 +84,12 @@ def run(context: Context, args: argparse.Namespace) -> None:
         neighbourhood=args.neighbourhood,
     )
     labels = _subgenres(judge, tracks) if given is None else given
+    names = "+".join(each.name for each in sets)
     library = LibraryMap(
         som.fit(vectors),
         tracks=[as_track(track) for track in tracks],
         labels=[labels.get(track.id, NO_SUBGENRE) for track in tracks],
-        features="+".join(each.name for each in sets),
+        laid_out_by="sound" if names == features.DEFAULT else f"the {names} features",
         coloured_by="subgenre" if given is None else "your labels",
     )
     if args.html:
