@@ -5,34 +5,6 @@
 'death metal'
 """
 
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-if TYPE_CHECKING:
-    from metalcore_model.api import (
-        Basis,
-        Status,
-        Verdict,
-        classify,
-        classify_band,
-        classify_many,
-        load_model,
-    )
-
-__all__ = [
-    "Basis",
-    "Status",
-    "Verdict",
-    "classify",
-    "classify_band",
-    "classify_many",
-    "load_model",
-]
-
-
-def __getattr__(name: str) -> Any:
-    # Lazy, because workers and queries import this package for one small module.
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from metalcore_model import api
-
-    return getattr(api, name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,24 +14,12 @@ from metalcore_model.errors import AudioError
 from metalcore_model.model import Model, feature_sets, model_file
 from metalcore_model.processes import usable_cores
 from metalcore_model.verdicts import (
-    Basis,
     Policy,
-    Status,
     Verdict,
     judge_by_sound,
     judge_error,
 )
 from metalcore_model.vocabulary import Listing, Taxonomy, load_band_table
-
-__all__ = [
-    "Basis",
-    "Status",
-    "Verdict",
-    "classify",
-    "classify_band",
-    "classify_many",
-    "load_model",
-]
 
 AnyPath = str | bytes | os.PathLike[str]
 
