@@ -37,8 +37,8 @@ GENRE_TAG = Strength(half_believed=0.27, metal_odds=50)
 UMBRELLA_TAG = Strength(half_believed=1.5, metal_odds=50, binds=False)
 LISTED = Strength(half_believed=0.005, metal_odds=150)
 # Other acts may have the name, but what sounds like metal is still the listed band.
-ONE_WORD_NAME = LISTED._replace(metal_odds=10)
-SHARED_NAME = Strength(half_believed=0.03, metal_odds=8)
+ONE_WORD_NAME = LISTED._replace(metal_odds=12)
+SHARED_NAME = Strength(half_believed=0.03, metal_odds=9)
 LABELS = Strength(half_believed=0.15, metal_odds=100)
 NEVER = LABELS._replace(metal_odds=1000)
 
