@@ -144,6 +144,10 @@ REFUSED = {
         lambda: flac_with((4, comment_block(b"GENRE=\xe9"))),
         "UTF-8",
     ),
+    "garbled genre.m4a": (
+        lambda: tagged(".m4a", **{"\xa9gen": "cafe"}).replace(b"cafe", b"caf\xe9"),
+        "'genre' tag",
+    ),
     "only ID3v1.flac": (lambda: flac_with() + id3v1(), "hide"),
     "only ID3v1.ape": (
         lambda: (
@@ -400,6 +404,14 @@ def test_any_other_change_is_caught(make, monkeypatch, old, new, cause):
     assert path.read_bytes() == data
 
 
+def test_a_changed_sample_rate_is_caught(make, monkeypatch):
+    path = make("song.wav", plain(".wav"))
+    go_wrong(monkeypatch, lambda copy: flipped(copy, 24))
+
+    with pytest.raises(UnsafeWriteError, match="its audio"):
+        write(path, GUESS)
+
+
 @pytest.mark.parametrize("suffix", [".mp3", ".flac", ".ogg"])
 def test_a_wrong_idea_of_where_the_audio_starts_is_caught(make, monkeypatch, suffix):
     path = make(f"song{suffix}", plain(suffix))
@@ -437,7 +449,7 @@ def test_a_playlist_posing_as_audio_opens_no_other_file(make):
     path = make("song.wav", playlist + plain(".mp3"))
 
     with path.open("rb") as file, pytest.raises(UnsafeWriteError, match="cannot read"):
-        proof.prove(file, file, Edit([b""]), ())
+        proof.prove(file, file, Edit([b""]))
 
 
 def test_what_may_pass_is_not_called_unsafe(make, monkeypatch):

@@ -38,7 +38,9 @@ def _system_cause(error: BaseException | None) -> str | None:
         if isinstance(error, MemoryError):
             return "out of memory"
         # A wrong size in a file leads to a seek before its start, hence EINVAL.
-        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+        if isinstance(error, OSError) and (
+            error.filename or error.errno not in (None, errno.EINVAL)
+        ):
             return error.strerror
         error = error.__cause__ or error.__context__
     return None

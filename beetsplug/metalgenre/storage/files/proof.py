@@ -42,9 +42,14 @@ AUDIO_CHANGES = "saving its tags would change its audio"
 
 
 def prove(
-    original: BinaryIO, copy: BinaryIO, edit: Edit, changed: Collection[str]
+    original: BinaryIO,
+    copy: BinaryIO,
+    edit: Edit,
+    *,
+    changed: Collection[str] = (),
+    added: Collection[str] = (),
 ) -> None:
-    """Raise unless all is the same but the `changed` tags, named in lower case."""
+    """Raise unless all is the same but these tags, which are named in lower case."""
     kept = edit.kept_tail
     format = "mp3" if kept and _is_mp3(read_at(original, kept.start, 4)) else None
     shift = size_of(copy) - size_of(original)
@@ -55,11 +60,9 @@ def prove(
             raise UnsafeWriteError("FFmpeg finds no audio in it")
         if _audio_layout(old) != _audio_layout(new):
             raise UnsafeWriteError(AUDIO_CHANGES)
-        _compare_tags(_tags(old), _tags(new), edit, changed)
+        _compare_tags(_tags(old), _tags(new), edit, changed, added)
         if old.chapters() != new.chapters():
             raise UnsafeWriteError("saving its tags would change its chapters")
-        if len(old.streams) != len(new.streams):
-            raise UnsafeWriteError("saving its tags would change its pictures")
         is_streamed = old.format.name in STREAMED_FORMATS
         _compare_packets(old, new, kept if is_streamed else range(0), shift)
 
@@ -115,14 +118,15 @@ def _compare_tags(
     new: dict[tuple[int, str], str],
     edit: Edit,
     changed: Collection[str],
+    added: Collection[str],
 ) -> None:
     for key in sorted(old.keys() | new.keys()):
         name = key[1]
         if old.get(key) == new.get(key) or name.lower() in changed:
             continue
-        if (edit.adds_names and key not in old) or (
-            edit.drops_names and key not in new
-        ):
+        if key not in old and (edit.adds_names or name.lower() in added):
+            continue
+        if key not in new and edit.drops_names:
             continue
         raise UnsafeWriteError(f"saving would change its {name[:40]!a} tag")
 

@@ -120,11 +120,14 @@ def _drafting(draft: Path, path: Path, seen: os.stat_result) -> Iterator[BinaryI
         return os.open(draft, flags, seen.st_mode & 0o777)
 
     unnamed = _open_unnamed(draft.parent, seen.st_mode & 0o777)
-    raw = io.FileIO(unnamed, "r+") if unnamed else io.FileIO(draft, "x+", opener=create)
+    if unnamed is None:
+        raw = io.FileIO(draft, "x+", opener=create)
+    else:
+        raw = io.FileIO(unnamed, "r+")
     raw.name = str(path)  # readers take the suffix as a hint at the format
     with io.BufferedRandom(raw) as copy:
         yield copy
-        if unnamed:
+        if unnamed is not None:
             copy.flush()
             flush_to_disk(unnamed)
             try:

@@ -122,9 +122,10 @@ def write_file(
         edit.write(original, copy)
         if not any(tags.fields().values()):
             edit = edit._replace(adds_names=True)  # what our tags hid shows again
-        prove(
-            original, copy, edit, FIELDS if new_genres is None else (*FIELDS, "genre")
-        )
+        # A genre that FFmpeg sees and we could not read must not be overwritten.
+        genre = () if new_genres is None else ("genre",)
+        changed = (*FIELDS, *genre) if file.genres else FIELDS
+        prove(original, copy, edit, changed=changed, added=genre)
         _read_back(copy, tags, genres)
 
 
