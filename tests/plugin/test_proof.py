@@ -4,6 +4,7 @@ import errno
 import random
 import re
 
+import av
 import pytest
 from beets import config
 from mediafile import MediaFile
@@ -114,6 +115,8 @@ WRITABLE = {
     ),
     "index first.m4a": lambda: m4a_with_index_first(),
     "ID3v1 as well.wv": lambda: tagged(".wv", Title="x", Genre="Rock") + id3v1(),
+    "named.wv": lambda: tagged(".wv", Title="x", Genre="Rock"),
+    "small.wma": lambda: plain(".wma", bit_rate=24_000),
     "named.wma": lambda: tagged(".wma", Title="x", **{"WM/Genre": "Rock"}),
 }
 
@@ -402,6 +405,22 @@ def test_any_other_change_is_caught(make, monkeypatch, old, new, cause):
         write(path, GUESS, ["Doom"])
 
     assert path.read_bytes() == data
+
+
+def test_the_same_first_packet_in_another_place_proves_nothing(make, monkeypatch):
+    path = make("song.flac", plain(".flac"))
+    with av.open(str(path)) as container:
+        first = bytes(next(container.demux()))
+    right_edit = tag_file._edit
+
+    def faulty_edit(*arguments):
+        *head, audio = right_edit(*arguments).pieces
+        return Edit([*head, first, audio])
+
+    monkeypatch.setattr(tag_file, "_edit", faulty_edit)
+
+    with pytest.raises(UnsafeWriteError, match="its audio"):
+        write(path, GUESS)
 
 
 def test_a_changed_sample_rate_is_caught(make, monkeypatch):
