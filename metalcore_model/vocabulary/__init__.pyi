@@ -5,7 +5,6 @@ from .band_table import load_band_table as load_band_table
 from .band_table import read_label_file as read_label_file
 from .bands import Band as Band
 from .bands import Credit as Credit
-from .bands import artist_groups as artist_groups
 from .bands import artist_hash as artist_hash
 from .bands import artist_key as artist_key
 from .bands import bands_of as bands_of
@@ -17,9 +16,6 @@ from .genre_tags import is_unknown_genre as is_unknown_genre
 from .genre_tags import read_genres as read_genres
 from .genre_tags import read_labels as read_labels
 from .genre_tags import read_typed as read_typed
-from .label_table import LabelRow as LabelRow
-from .label_table import LabelTable as LabelTable
-from .label_table import read_label_table as read_label_table
 from .spelling import words as words
 from .taxonomy import NO_SUBGENRE as NO_SUBGENRE
 from .taxonomy import NOT_METAL as NOT_METAL

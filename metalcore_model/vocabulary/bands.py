@@ -155,10 +155,6 @@ def bands_of(credits: Sequence[Credit]) -> list[Band]:
     return list(map(bands.__getitem__, credits))
 
 
-def artist_groups(credits: Sequence[Credit]) -> list[str]:
-    return [band.key for band in bands_of(credits)]
-
-
 def _release(credit: Credit) -> str:
     if credit.album_key is not None:
         return f"album:{credit.album_key}"

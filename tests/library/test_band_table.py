@@ -214,6 +214,7 @@ def test_editions_of_an_album(tmp_path, listed, tagged, is_same):
         ("Viking folk", ["folk; viking"]),
         ("Folk", ["folk"]),
         ("Alternative,Nu", ["alternative; nu"]),
+        ("Alternative,Progressive rock", ["alternative"]),
         ("Alternative & Punk", []),
         ("Death Metal (early)| Gothic Rock (later)", ["death"]),
         ("Raw Black Metal", ["black"]),
