@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import argparse
 import importlib
-import io
 import re
 import sqlite3
-import sys
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -76,8 +74,6 @@ GUESSES = {
 
 
 def run(lib: Library, words: list[str]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # "Mgła" in an ASCII pipe
     try:
         if _run_verb(lib, words):
             raise SystemExit(1)

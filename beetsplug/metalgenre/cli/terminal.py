@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,15 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+
+def configure_stdout(**settings: object) -> None:
+    # On Windows, beets puts a proxy in the stream's place, so its type says nothing.
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(**settings)
+
+
+configure_stdout(errors="backslashreplace")  # "Mgła" in an ASCII pipe
 
 
 def plain(text: object) -> str:

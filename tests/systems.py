@@ -1,0 +1,15 @@
+"""Marks for tests that need what some operating systems lack."""
+
+import sys
+
+import pytest
+
+WINDOWS = sys.platform == "win32"
+
+
+def needs_posix(feature):
+    return pytest.mark.skipif(WINDOWS, reason=f"Windows lacks {feature}")
+
+
+def needs_linux(feature):
+    return pytest.mark.skipif(sys.platform != "linux", reason=f"needs {feature}")
