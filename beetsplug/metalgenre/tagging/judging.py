@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import tee
+from itertools import chain, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -33,7 +33,7 @@ from metalcore_model.verdicts import (
     judge,
     judge_error,
 )
-from metalcore_model.vocabulary import Reading, load_band_table, read_genres
+from metalcore_model.vocabulary import load_band_table, read_genres
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import AnyTrack, Context
@@ -49,17 +49,6 @@ class Judgement(NamedTuple):
     track: Track
     verdict: Verdict
     tags: Tags
-
-
-class _Band(NamedTuple):
-    """A band that is about to be judged. `stored` and `labels` are by track id."""
-
-    releases: list[Release]
-    due: list[Release]
-    sample: list[Track]
-    stored: dict[int, Stored]
-    labels: dict[int, Label]
-    to_hear: list[Track]
 
 
 class Judge:
@@ -104,120 +93,112 @@ class Judge:
         that a verdict does not depend on the selection.
         """
         bands, ahead = tee(
-            self._prepare(each, selected, forget_labels) for each in discographies
+            _Band(self, each, selected, forget_labels) for each in discographies
         )
         paths = (track.path for band in ahead for track in band.to_hear)
         analyses = self.context.analyser.analyse(paths, self.sets, refresh=refresh)
         for band in bands:
-            ids = (track.id for track in band.to_hear)
-            yield from self._judge_band(
-                band, selected, zip(ids, analyses, strict=False)
-            )
+            yield from band.judge(analyses)
 
-    def _prepare(
-        self, discography: Discography, selected: Collection[int | None], forget: bool
-    ) -> _Band:
-        settings, tracks = self.context.settings, discography.tracks
-        of_albums = album_labels(discography.albums, tracks)
-        stored = {
-            t.id: _as_in_file(t) if t.id in selected else Stored.of_track(t)
-            for t in tracks
-        }
-        if forget:
-            kept = {track.album_id for track in tracks if track.id not in selected}
-            of_albums = {album: of_albums.get(album, "") for album in kept}
-            for track in stored.keys() & selected:
-                tags = Tags(genre_edit=stored[track].tags.genre_edit)
-                stored[track] = stored[track]._replace(tags=tags)
-        labels = {
-            t.id: Label.of(stored[t.id], of_albums.get(t.album_id, "")) for t in tracks
-        }
-
-        releases = discography.releases
-        due = [r for r in releases if any(track.id in selected for track in r.tracks)]
-        sample = []
-        if settings.band_context and len(releases) > 1:
-            sample = band_sample(tracks, lambda t: labels[t.id].subgenre is not None)
-        own = (
-            t
-            for r in due
-            for t in r.tracks
-            if settings.album_context or t.id in selected
-        )
-        to_hear = list({track.id: track for track in (*sample, *own)}.values())
-        return _Band(releases, due, sample, stored, labels, to_hear)
-
-    def _judge_band(
-        self,
-        band: _Band,
-        selected: Collection[int | None],
-        arriving: Iterator[tuple[int, Analysis]],
-    ) -> Iterator[tuple[Release, list[Judgement]]]:
-        analyses: dict[int, Analysis] = {}
-        facts = {
-            t.id: self._facts(t, band.labels[t.id])
-            for r in band.releases
-            for t in r.tracks
-        }
-
-        def evidence(
-            release: Release, wanted: Iterable[Track]
-        ) -> tuple[AlbumEvidence, list[int]]:
-            """The release with the sound of some tracks, and the ids of those heard."""
-            heard = []
-            for track in wanted:
-                while track.id not in analyses:
-                    analyses.update([next(arriving)])
-                if not analyses[track.id].error:
-                    heard.append(track.id)
-            features = np.array([analyses[track].features for track in heard])
-            tracks = [
-                TrackEvidence(*facts[track.id], is_heard=track.id in heard)
-                for track in release.tracks
-            ]
-            scores = self.model.predict(features) if heard else None
-            return AlbumEvidence(tracks, scores, release.year or None), heard
-
-        sampled = {track.id for track in band.sample}
-        context = [
-            (
-                release,
-                evidence(release, (t for t in release.tracks if t.id in sampled))[0],
-            )
-            for release in (band.releases if sampled else ())
-        ]
-        for release in band.due:
-            others = [album for other, album in context if other is not release]
-            listings = self._listings(release)
-            due = [track for track in release.tracks if track.id in selected]
-            together = self.context.settings.album_context
-            verdicts: dict[int, Verdict] = {}
-            for tracks in [release.tracks] if together else ([track] for track in due):
-                album, heard = evidence(release, tracks)
-                said = judge(album, others, listings, self.policy)
-                verdicts.update(zip(heard, said, strict=True))
-            judgements = []
-            for track in due:
-                error, tags = analyses[track.id].error, band.stored[track.id].tags
-                verdict = judge_error(error) if error else verdicts[track.id]
-                if not tags.is_users and verdict.status is not Status.FAILED:
-                    _, _, label = facts[track.id]
-                    verdict = _following_album(verdict, label)
-                judgements.append(Judgement(track, verdict, tags))
-            yield release, judgements
-
-    def _facts(
-        self, track: Track, label: Label
-    ) -> tuple[float, Reading, tuple[str, ...] | None]:
-        taxonomy, counts = self.policy.taxonomy, self.context.settings.use_genres
-        genres = filter(None, (*label.genres, track.style)) if counts else ()
-        return track.length, read_genres(genres, taxonomy), label.names(taxonomy)
-
-    def _listings(self, release: Release) -> Sequence[Listing]:
+    def listings(self, release: Release) -> Sequence[Listing]:
         """The release's rows in the strongest table that has any."""
         tables = self._tables if release.band.is_real else ()
         found = (t.find(release.band.name, release.title, release.year) for t in tables)
         return next(filter(None, found), ())
+
+
+class _Band:
+    """The evidence on one band, gathered in order to judge some of its tracks."""
+
+    def __init__(
+        self,
+        judge: Judge,
+        discography: Discography,
+        selected: Collection[int | None],
+        forget_labels: bool,
+    ) -> None:
+        self._judge, self._settings = judge, judge.context.settings
+        self._releases, self._selected = discography.releases, selected
+        self._tags: dict[int, Tags] = {}
+        self._facts: dict[int, TrackEvidence] = {}
+        self._analyses: dict[int, Analysis] = {}
+
+        tracks = discography.tracks
+        of_albums = album_labels(discography.albums, tracks)
+        if forget_labels:  # an album's goes only with those of all its tracks
+            kept = {track.album_id for track in tracks if track.id not in selected}
+            of_albums = {album: of_albums.get(album, "") for album in kept}
+        for track in tracks:
+            is_due = track.id in selected
+            stored = _as_in_file(track) if is_due else Stored.of_track(track)
+            if is_due and forget_labels:
+                stored = Stored().with_genres(stored.genres)
+            label = Label.of(stored, of_albums.get(track.album_id, ""))
+            self._tags[track.id] = stored.tags
+            self._facts[track.id] = self._known_of(track, label)
+
+        sample = []
+        if self._settings.band_context and len(self._releases) > 1:
+            sample = band_sample(tracks, lambda t: self._facts[t.id].label is not None)
+        self._sample = {track.id for track in sample}
+        groups = (group for each in self._releases for group in self._groups(each))
+        self.to_hear = list({t.id: t for t in chain(sample, *groups)}.values())
+
+    def judge(
+        self, analyses: Iterator[Analysis]
+    ) -> Iterator[tuple[Release, list[Judgement]]]:
+        """Takes from `analyses` those of `to_hear`, each when it is needed."""
+        self._arriving = zip((t.id for t in self.to_hear), analyses, strict=False)
+        sampled = [
+            (each, self._album(each, [t for t in each.tracks if t.id in self._sample]))
+            for each in (self._releases if self._sample else ())
+        ]
+        for release in filter(self._groups, self._releases):
+            others = [album for other, album in sampled if other is not release]
+            listings, policy = self._judge.listings(release), self._judge.policy
+            verdicts: dict[int, Verdict] = {}
+            for group in self._groups(release):
+                said = judge(self._album(release, group), others, listings, policy)
+                verdicts.update(zip(self._heard(group), said, strict=True))
+            due = (track for track in release.tracks if track.id in self._selected)
+            yield release, [self._judgement(track, verdicts) for track in due]
+
+    def _known_of(self, track: Track, label: Label) -> TrackEvidence:
+        taxonomy = self._judge.policy.taxonomy
+        genres = (*label.genres, track.style) if self._settings.use_genres else ()
+        reading = read_genres(filter(None, genres), taxonomy)
+        return TrackEvidence(track.length, reading, label.names(taxonomy), False)
+
+    def _groups(self, release: Release) -> list[list[Track]]:
+        """The tracks to hear together. There are none if none is selected."""
+        alone = [[track] for track in release.tracks if track.id in self._selected]
+        return [release.tracks] if alone and self._settings.album_context else alone
+
+    def _heard(self, tracks: Sequence[Track]) -> list[int]:
+        """The ids of the tracks that gave features, once all have been analysed."""
+        for track in tracks:
+            while track.id not in self._analyses:
+                self._analyses.update([next(self._arriving)])
+        return [track.id for track in tracks if not self._analyses[track.id].error]
+
+    def _album(self, release: Release, to_hear: Sequence[Track]) -> AlbumEvidence:
+        heard = {
+            track: self._analyses[track].features for track in self._heard(to_hear)
+        }
+        tracks = [
+            self._facts[track.id]._replace(is_heard=track.id in heard)
+            for track in release.tracks
+        ]
+        features = np.array(list(heard.values()))
+        scores = self._judge.model.predict(features) if heard else None
+        return AlbumEvidence(tracks, scores, release.year or None)
+
+    def _judgement(self, track: Track, verdicts: dict[int, Verdict]) -> Judgement:
+        error, tags = self._analyses[track.id].error, self._tags[track.id]
+        verdict = judge_error(error) if error else verdicts[track.id]
+        if not tags.is_users and verdict.status is not Status.FAILED:
+            verdict = _following_album(verdict, self._facts[track.id].label)
+        return Judgement(track, verdict, tags)
 
 
 def respecting_user(verdict: Verdict, tags: Tags) -> Verdict:
