@@ -221,7 +221,7 @@ def test_a_gentle_metal_album_is_listed_but_an_acoustic_one_is_not_metal():
     ],
 )
 def test_a_name_that_others_may_have_needs_support_from_the_sound(listing):
-    assert verdict(album(FLAT, metal=0.15), listing).status is Status.NOT_METAL
+    assert verdict(album(FLAT, metal=0.15), listing).subgenre is None
     assert verdict(album(FLAT, metal=0.7), listing).subgenre == "death metal"
 
 
