@@ -69,7 +69,7 @@ def _fragment_offsets(file: BinaryIO, atoms: list[Atom]) -> Iterator[tuple[int, 
             position = atom.offset + 8
             while position < atom.offset + atom.length:
                 file.seek(position)
-                child = Atom(file)
+                child: Atom = Atom(file)
                 if child.name == b"tfra":
                     yield from _seek_table_offsets(file, child)
                 position += child.length

@@ -96,7 +96,8 @@ def edit_ogg(file: BinaryIO, texts: dict[str, list[str]]) -> Edit:
     for page in pages:
         part = rest.read(-1 if page is last else len(page.packets[0]))
         if part != page.packets[0]:
-            before, position = range(position, page.offset), page.offset + page.size
+            start = page.offset or 0
+            before, position = range(position, start), start + page.size
             page.packets[0] = part
             pieces += [before, page.write()]
     return Edit([*pieces, range(position, size)])
