@@ -51,10 +51,11 @@ def _edit_mp4(file: BinaryIO, media: MediaFile, values: dict[str, Any]) -> Edit:
 
 def _holds_its_children(atom: Atom) -> bool:
     """mutagen reads on past an atom's end, and would then save over its neighbours."""
+    children: list[Atom] = atom.children or []
     return all(
         child.offset + child.length <= atom.offset + atom.length
         and _holds_its_children(child)
-        for child in atom.children or ()
+        for child in children
     )
 
 
@@ -69,7 +70,7 @@ def _fragment_offsets(file: BinaryIO, atoms: list[Atom]) -> Iterator[tuple[int, 
             position = atom.offset + 8
             while position < atom.offset + atom.length:
                 file.seek(position)
-                child: Atom = Atom(file)
+                child = Atom(file)
                 if child.name == b"tfra":
                     yield from _seek_table_offsets(file, child)
                 position += child.length
