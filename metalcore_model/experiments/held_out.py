@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import (
@@ -28,6 +29,7 @@ from metalcore_model.learn import (
     no_tick,
     starting_point,
 )
+from metalcore_model.model import Scores
 from metalcore_model.verdicts import Policy, judge_by_sound
 
 if TYPE_CHECKING:
@@ -35,8 +37,10 @@ if TYPE_CHECKING:
 
     from metalcore_model.arrays import Bools
     from metalcore_model.evaluation import Evaluation, Examples, Fold, PooledResult
-    from metalcore_model.model import Model, Scores
+    from metalcore_model.model import Model
     from metalcore_model.vocabulary import Taxonomy
+
+_BATCH_ROWS = 4096
 
 
 class Footing(Enum):
@@ -78,7 +82,17 @@ def footing(
 
 def as_it_is(model: Model, examples: Examples) -> HeldOut:
     new = ~examples.by_artists(model.card.artist_hashes)
-    return HeldOut(model.predict(examples.vectors(model.features)), new, new)
+    # A model works in double precision, so all rows at once would triple the memory.
+    columns = examples.positions(model.features)
+    parts = [
+        model.predict(examples.features[rows, columns])
+        for rows in gen_batches(len(examples), _BATCH_ROWS)
+    ]
+    joined = (
+        np.concatenate([getattr(part, name) for part in parts])
+        for name in ("subgenres", "metal", "music")
+    )
+    return HeldOut(Scores(model.labels, *joined), new, new)
 
 
 def refit(

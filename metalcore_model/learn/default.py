@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
@@ -24,6 +26,8 @@ _UNLABELLED_EXAMPLES = 5
 # A new class competes with classes that `base` learnt from far more examples, and
 # on new artists it would lose too often.
 NEW_CLASS_ODDS = 2.0
+# Working copies are made of this many rows at a time, which bounds their memory.
+_BATCH_ROWS = 16_384
 _FLOATS = [np.float64, np.float32]
 
 # Standard deviations of the prior: how far data may cheaply move each part.
@@ -70,6 +74,8 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         self.popularity = popularity
         self.new_class_odds = new_class_odds
 
+    # numpy and SciPy each bring a BLAS, whose threads would fight at every iteration.
+    @ThreadpoolController().wrap(limits=1)
     def fit(
         self, X: Floats, y: Strings, sample_weight: Floats | None = None
     ) -> DefaultClassifier:
@@ -85,11 +91,19 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         # by pushing thin classes down everywhere.
         seen = np.bincount(truth, weights, len(self.classes_)).astype(float)
         commonness = np.log(seen + _IMAGINED_EXAMPLES)
-        scaler = StandardScaler().fit(X, sample_weight=weights)
+        scaler = StandardScaler()
+        for rows in _batches(X):
+            scaler.partial_fit(X[rows], sample_weight=weights[rows])
+        logits = np.concatenate([start.logits(X[rows]) for rows in _batches(X)])
         known = np.isin(self.classes_, self.base.classes_ if self.base else [])
         spreads = np.where(known, self.spread, self.new_spread)
         correction = _fit_correction(
-            scaler.transform(X), start.logits(X), commonness, truth, weights, spreads
+            _principal_axes(X, scaler, weights),
+            logits,
+            commonness,
+            truth,
+            weights,
+            spreads,
         )
         slopes = correction.weights / scaler.scale_[:, None]
         bias = correction.bias - scaler.mean_ @ slopes + self._favour(seen, known)
@@ -148,6 +162,17 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
 
 
 @dataclass(frozen=True)
+class _Design:
+    """The standardised examples Z [n, d] along their principal axes."""
+
+    variances: Floats  # [d]
+    axes: Floats  # [d, d], one in each column
+    # [d + 1, n], with ones for the bias in the last row. Classes can then run down
+    # the rows too, which makes the sums over them several times faster.
+    matrix: Floats
+
+
+@dataclass(frozen=True)
 class _Correction:
     """The logits are `scale * start + Z @ weights + bias`."""
 
@@ -156,10 +181,25 @@ class _Correction:
     bias: Floats
 
 
-# numpy and SciPy each bring a BLAS, whose threads would fight at every iteration.
-@ThreadpoolController().wrap(limits=1)
+def _batches(X: Floats) -> Iterator[slice]:
+    return gen_batches(len(X), _BATCH_ROWS)
+
+
+def _principal_axes(X: Floats, scaler: StandardScaler, weights: Floats) -> _Design:
+    width = X.shape[1]
+    scatter = np.zeros((width, width))
+    for rows in _batches(X):
+        Z = scaler.transform(X[rows])
+        scatter += (Z.T * weights[rows]) @ Z
+    variances, axes = np.linalg.eigh(scatter)
+    matrix = np.ones((width + 1, len(X)), X.dtype)
+    for rows in _batches(X):
+        matrix[:-1, rows] = axes.T.astype(X.dtype) @ scaler.transform(X[rows]).T
+    return _Design(variances, axes, matrix)
+
+
 def _fit_correction(
-    Z: Floats,
+    examples: _Design,
     start: Floats,
     offset: Floats,
     truth: Ints,
@@ -169,16 +209,14 @@ def _fit_correction(
     """The most probable correction to the logits `start` [n, k], by multinomial
     logistic regression under a Gaussian prior on every parameter.
 
-    `Z` [n, d] is standardised. `offset` [k] is added to the logits, but is not
-    fitted. `spreads` [k] are the prior standard deviations of the corrections.
+    `offset` [k] is added to the logits, but is not fitted. `spreads` [k] are the
+    prior standard deviations of the corrections.
     """
-    (count, width), classes = Z.shape, len(offset)
     # Along the principal axes, with a step to suit each, the search takes a few
     # dozen iterations however many the examples.
-    variances, axes = np.linalg.eigh(((Z.T * weights) @ Z).astype(np.float64))
-    # Classes run down the rows, which makes the sums over them several times faster.
-    design = np.vstack([axes.T.astype(Z.dtype) @ Z.T, np.ones(count, Z.dtype)])
-    start = np.ascontiguousarray(start.T, Z.dtype)
+    design, variances, axes = examples.matrix, examples.variances, examples.axes
+    width, classes = len(variances), len(offset)
+    start = np.ascontiguousarray(start.T, design.dtype)
     # The parameters are each class's weights and bias, then the change of scale.
     precisions = np.full((classes, width + 1), _BIAS_SPREAD**-2)
     precisions[:, :-1] = width / spreads[:, None] ** 2
@@ -186,19 +224,19 @@ def _fit_correction(
     leverage = np.tile([*variances.clip(0), weights.sum()], classes)
     leverage = np.append(leverage, weights @ start.var(axis=0))
     steps = (precisions + _CURVATURE * leverage) ** -0.5
-    examples = np.arange(count)
+    rows = np.arange(len(truth))
 
     def loss_and_gradient(position: Floats) -> tuple[float, Floats]:
         parameters = position * steps
-        logits = parameters[:-1].reshape(classes, -1).astype(Z.dtype) @ design
+        logits = parameters[:-1].reshape(classes, -1).astype(design.dtype) @ design
         logits += float(1 + parameters[-1]) * start
-        logits += offset[:, None].astype(Z.dtype)
+        logits += offset[:, None].astype(design.dtype)
         logits -= logits.max(axis=0)
         residual = np.exp(logits.clip(_NEGLIGIBLE_LOGIT))
         total = residual.sum(axis=0)
-        surprise = np.log(total) - logits[truth, examples]
+        surprise = np.log(total) - logits[truth, rows]
         residual *= weights / total
-        residual[truth, examples] -= weights
+        residual[truth, rows] -= weights
         gradient = np.append(residual @ design.T, np.vdot(residual, start))
         pull = precisions * parameters
         loss = np.sum(weights * surprise, dtype=np.float64) + pull @ parameters / 2
@@ -209,7 +247,7 @@ def _fit_correction(
         np.zeros(len(steps)),
         jac=True,
         method="L-BFGS-B",
-        options={"maxiter": _MAX_ITERATIONS, "ftol": np.finfo(Z.dtype).eps * 10},
+        options={"maxiter": _MAX_ITERATIONS, "ftol": np.finfo(design.dtype).eps * 10},
     )
     best = search.x * steps
     table = best[:-1].reshape(classes, -1).T

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 # The part of a track's weight that goes to its further subgenres.
 ALSO_SHARE = 0.3
+# More tracks by the same artists cost memory, and teach next to nothing.
+MAX_EXAMPLES = 50_000
 # Methods that take no weights get an album's worth of each artist instead.
 MAX_UNWEIGHTED_TRACKS = 12
 
@@ -83,12 +86,12 @@ def fit_gate(examples: Examples, rows: Ints, start: StartingPoint) -> Gate:
     # One side alone says nothing of where the line is.
     if metal.all() or not metal.any():
         return base
-    weights, columns = artist_weights(examples.artists[rows]), base.metal.columns
-    table, known = (
-        examples.features[np.ix_(rows, columns)],
-        base.metal.knowledge(columns),
-    )
-    return replace(base, metal=fit_metal_stage(table, metal, weights, columns, known))
+    artists, columns = examples.artists[rows], base.metal.columns
+    kept, weights = _thinned(artists, metal, artist_weights(artists))
+    table = examples.features[np.ix_(rows[kept], columns)]
+    known = base.metal.knowledge(columns)
+    stage = fit_metal_stage(table, metal[kept], weights, columns, known)
+    return replace(base, metal=stage)
 
 
 def fit_metal_stage(
@@ -144,8 +147,31 @@ def _fit_default(
     also = [examples.also[r].difference(lineages[examples.subgenres[r]]) for r in rows]
     weights = artist_weights(examples.artists[rows])
     repeats, labels, weights = soften(subgenres, also, weights, classes)
-    classifier.fit(examples.features[np.ix_(rows[repeats], columns)], labels, weights)
+    rows = rows[repeats]
+    kept, weights = _thinned(examples.artists[rows], labels, weights)
+    classifier.fit(
+        examples.features[np.ix_(rows[kept], columns)], labels[kept], weights
+    )
     return Stage(DEFAULT_KIND, classifier.linear_, columns)
+
+
+def _thinned(
+    artists: Strings, labels: Strings | Bools, weights: Floats
+) -> tuple[Ints, Floats]:
+    """About `MAX_EXAMPLES` of the examples, and weights that make up for the rest.
+
+    Every artist keeps each of their labels, at its whole weight.
+    """
+    step = math.ceil(len(labels) / MAX_EXAMPLES)
+    if step == 1:
+        return np.arange(len(labels)), weights
+    _, artist_of = np.unique(artists, return_inverse=True)
+    names, label_of = np.unique(labels, return_inverse=True)
+    pairs = artist_of * len(names) + label_of
+    _, first, pair_of = np.unique(pairs, return_index=True, return_inverse=True)
+    kept = np.union1d(first, np.argsort(pair_of, kind="stable")[::step])
+    whole = np.bincount(pair_of, weights) / np.bincount(pair_of[kept], weights[kept])
+    return kept, weights[kept] * whole[pair_of[kept]]
 
 
 def _choose_columns(examples: Examples, rows: Ints, recipe: Recipe) -> Ints:

@@ -40,6 +40,13 @@ def test_is_a_scikit_learn_estimator():
     check_estimator(DefaultClassifier())
 
 
+def test_batches_do_not_change_the_fit(monkeypatch):
+    clouds = {"black": cloud([0], 50), "new": cloud([4], 50)}
+    whole = fit(clouds).predict_proba(cloud([1], 20))
+    monkeypatch.setattr("metalcore_model.learn.default._BATCH_ROWS", 7)
+    assert fit(clouds).predict_proba(cloud([1], 20)) == pytest.approx(whole, abs=1e-6)
+
+
 def test_a_class_without_examples_is_still_found():
     classifier = fit({"black": cloud([0], 200), "death": cloud([1], 200)})
     assert recall(classifier, [2], "doom") > 0.7

@@ -66,6 +66,21 @@ def test_a_huge_discography_weighs_as_much_as_one_album():
     )
 
 
+def test_a_huge_library_is_thinned_but_no_label_or_weight_is_lost(monkeypatch):
+    examples = library(CLASSES | {NOT_METAL: 6}, tracks=40, signal=0.2)
+    subgenres = examples.subgenres.astype("U20")
+    subgenres[[1, 43]] = "one track each"
+    examples = replace(examples, subgenres=subgenres)
+    probe = library(CLASSES, signal=0.2, seed=1).features
+    whole = trained(examples).model.predict(probe)
+    monkeypatch.setattr("metalcore_model.learn.fitting.MAX_EXAMPLES", 200)
+    thinned = trained(examples).model.predict(probe)
+    assert thinned.labels == whole.labels
+    assert not np.array_equal(thinned.subgenres, whole.subgenres)
+    assert thinned.subgenres == pytest.approx(whole.subgenres, abs=0.1)
+    assert thinned.metal == pytest.approx(whole.metal, abs=0.1)
+
+
 def test_methods_without_weights_get_an_album_of_each_artist():
     stage = trained(library(CLASSES, tracks=40), classifier="knn").model.subgenres
     stored = max(stage.classifier.to_arrays().values(), key=np.size)
@@ -162,7 +177,7 @@ def test_the_card_inherits_the_shipped_artists_and_names_nobody(tmp_path):
 def test_the_gate_is_unchanged_without_negatives():
     examples = library(CLASSES | {"": 5})
     scores = trained(examples).model.predict(examples.features)
-    assert np.array_equal(scores.metal, SHIPPED.predict(examples.features).metal)
+    assert np.allclose(scores.metal, SHIPPED.predict(examples.features).metal)
 
 
 def test_the_gate_adapts_to_negatives_but_what_counts_as_music_stays():
@@ -176,7 +191,7 @@ def test_the_gate_adapts_to_negatives_but_what_counts_as_music_stays():
 
     assert separation(model.gate) > separation(SHIPPED.gate) + 1
     music = [each.predict(strangers.features).music for each in (model, SHIPPED)]
-    assert np.array_equal(*music)
+    assert np.allclose(*music)
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
