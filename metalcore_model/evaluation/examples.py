@@ -59,10 +59,6 @@ class Examples:
         """The columns of the sets that `spec` names, in its order."""
         return np.r_[tuple(columns_of(self.sets, name) for name in names_in(spec))]
 
-    def vectors(self, spec: str) -> Floats:
-        """The features as a model of the sets in `spec` reads them."""
-        return self.only(spec).features
-
     def only(self, spec: str) -> Examples:
         """The same tracks with just the sets that `spec` names, in its order."""
         by_name = {each.name: each for each in self.sets}

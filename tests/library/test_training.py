@@ -38,7 +38,7 @@ def trained(examples, library_id=None, **recipe):
 
 
 def guesses(model, examples):
-    scores = model.predict(examples.vectors(model.features))
+    scores = model.predict(examples.only(model.features).features)
     return np.array(scores.labels)[scores.subgenres.argmax(axis=1)]
 
 
@@ -208,10 +208,10 @@ def test_every_classifier_saves_loads_and_predicts(tmp_path, classifier):
     assert np.array_equal(guesses(loaded, examples), guesses(model, examples))
     accuracy = (guesses(loaded, examples) == examples.subgenres).mean()
     assert accuracy > 0.7 or classifier == "zeror"
-    gate = SHIPPED.predict(examples.vectors("embedding")).metal
-    assert loaded.predict(examples.vectors(loaded.features)).metal == pytest.approx(
-        gate
-    )
+    gate = SHIPPED.predict(examples.only("embedding").features).metal
+    assert loaded.predict(
+        examples.only(loaded.features).features
+    ).metal == pytest.approx(gate)
 
 
 def test_a_classifiers_options_are_kept_for_refitting():

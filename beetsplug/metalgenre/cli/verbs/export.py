@@ -6,15 +6,14 @@ and last its class: your own subgenre for it, "not metal", or nothing.
 
 from __future__ import annotations
 
-import io
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.cli.label_input import add_label_options, given_classes
 from beetsplug.metalgenre.cli.options import add_features, add_jobs
-from beetsplug.metalgenre.cli.terminal import plain
+from beetsplug.metalgenre.cli.terminal import configure_stdout, plain
 from metalcore_model.features import resolve
 from metalcore_model.report import WRITERS, Row, Table
 
@@ -58,7 +57,9 @@ def run(context: Context, args: Namespace) -> None:
         Row(_texts(item, table), features, classes.get(item.id))
         for item, features in context.stream(items, sets)
     )
-    WRITERS[args.format](_utf8_stdout(), table, rows)
+    # The same bytes in every locale, each row as soon as it is ready.
+    configure_stdout(encoding="utf-8", newline="", line_buffering=True)
+    WRITERS[args.format](sys.stdout, table, rows)
 
 
 def _texts(item: Item, table: Table) -> list[str]:
@@ -68,10 +69,3 @@ def _texts(item: Item, table: Table) -> list[str]:
         for column in table.text_columns
     )
     return ["\n".join(map(plain, text.split("\n"))) for text in texts]
-
-
-def _utf8_stdout() -> TextIO:
-    """The same bytes in every locale, each row as soon as it is ready."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="", line_buffering=True)
-    return sys.stdout
