@@ -45,7 +45,7 @@ def artist_folds(
     names, artist_of = np.unique(artists, return_inverse=True)
     if len(names) < 2:
         raise LabelError(
-            "testing on unheard artists needs labelled tracks by at least "
+            "testing on new artists needs labelled tracks by at least "
             f"2 artists, not {len(names)}"
         )
     folds = min(folds, len(names))

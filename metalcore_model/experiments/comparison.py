@@ -148,10 +148,10 @@ def compare(
 
     for name, method in methods.items():
         if isinstance(method, Model):
-            entry, unheard = _saved(method, examples)
-            if (scored & unheard).any():
-                notes += caveats.left_out(name, examples, scored & ~unheard)
-                entries[name], scored = entry, scored & unheard
+            entry, fair = _saved(method, examples)
+            if (scored & fair).any():
+                notes += caveats.left_out(name, examples, scored & ~fair)
+                entries[name], scored = entry, scored & fair
             else:
                 reason = caveats.nothing_left("it", examples, scored)
                 failures.append(Failure(name, reason))

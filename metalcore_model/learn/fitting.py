@@ -49,7 +49,7 @@ def fit_subgenres(
     """
     rows = rows[examples.labelled[rows]]
     if not len(rows):
-        raise LabelError("testing on unheard artists needs subgenres for more artists")
+        raise LabelError("testing on new artists needs subgenres for more artists")
     columns = _choose_columns(examples, rows, recipe)
     if recipe.classifier == DEFAULT_KIND:
         forgotten = 1 if blind else start.overlap(examples, rows)

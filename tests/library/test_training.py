@@ -272,15 +272,15 @@ def test_unusable_labels_get_advice(labels, advice):
 
 def test_a_rival_is_not_scored_on_artists_that_it_has_learnt():
     examples = library(CLASSES)
-    heard = np.char.endswith(examples.artists, "0") | np.char.endswith(
+    learnt = np.char.endswith(examples.artists, "0") | np.char.endswith(
         examples.artists, "1"
     )
-    rival = trained(examples.take(heard), "elsewhere").model
+    rival = trained(examples.take(learnt), "elsewhere").model
     contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
     assert contest.footing is Footing.AS_IT_IS
     assert contest.left_out_artists == 6
     for result in (contest.new, contest.rival):
-        assert set(result.outcomes.artists) == set(examples.artists[~heard])
+        assert set(result.outcomes.artists) == set(examples.artists[~learnt])
 
 
 @pytest.mark.parametrize(

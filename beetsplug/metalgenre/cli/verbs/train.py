@@ -1,4 +1,4 @@
-"""Fit a model on your own labels, and test it on artists that it has not heard.
+"""Fit a model on your own labels, and test it on artists that are new to it.
 
 The new model becomes active unless it is worse. No earlier model is lost.
 """
@@ -148,7 +148,9 @@ def show_training(training: Training, contest: Contest | None) -> None:
     if untaught := sorted(set(training.model.labels) - set(training.model.card.tracks)):
         out.print(plain(f"Still possible, without examples: {', '.join(untaught)}."))
     show_workings(training.model, training.columns, MAX_LINES_OF_RULES)
-    say(f"\nOn unheard artists ({len(training.folds)} folds; artists weigh the same):")
+    say(
+        f"\nOn artists new to it ({len(training.folds)} folds; artists weigh the same):"
+    )
     out.print(_figures(training, contest))
     for note in _notes(training, contest):
         out.print(plain(note))
@@ -205,11 +207,11 @@ def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
 def _footing(contest: Contest) -> Iterator[str]:
     name, footing = contest.rival.model, contest.footing
     if footing is footing.REFITTED:
-        yield f"{name} was trained here, so its recipe was refitted for each fold."
+        yield "The active model was trained here, so it was refitted for each fold."
     elif footing is footing.REFITTED_FOR_WANT_OF_ARTISTS:
         yield (
-            f"{name} was trained on most of these artists, so its recipe stands in "
-            "for it, refitted for each fold."
+            "The active model was trained on most of these artists, so its recipe "
+            "stands in for it, refitted for each fold."
         )
     elif contest.left_out_artists:
         artists = counted(contest.left_out_artists, "artist")
@@ -243,7 +245,7 @@ def _confidence(training: Training) -> str:
 def _gate(training: Training) -> str:
     others, gate = training.gate_artists, training.gate
     if not others:
-        return "The metal gate is unchanged: that takes new artists of both kinds."
+        return "The metal gate is unchanged: it needs new artists, both metal and not."
     adapted = (
         f"The metal gate was adapted with other music by {counted(others, 'artist')}."
     )
