@@ -10,6 +10,7 @@ import hashlib
 import os
 import re
 import stat
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal
@@ -43,7 +44,7 @@ _OGG_PAGE_NUMBER = re.compile(rb"(?<=OggS.{14}).{1,8}", re.DOTALL)
 def stat_track(path: StrPath | bytes) -> os.stat_result:
     """Stat a track, refusing anything that cannot be audio or could block a reader."""
     try:
-        status = os.stat(path)  # noqa: PTH116 (a Path costs more than the stat)
+        status = os.stat(_system_path(path))  # noqa: PTH116 (a Path costs more)
     except OSError as error:
         raise unreadable(error) from error
     except ValueError as error:
@@ -57,6 +58,16 @@ def stat_track(path: StrPath | bytes) -> os.stat_result:
     return status
 
 
+def _system_path(path: StrPath | bytes) -> StrPath | bytes:
+    """Windows needs a prefix on a path of over 260 characters. FFmpeg adds its own."""
+    if sys.platform != "win32":
+        return path
+    full = os.path.abspath(os.fsdecode(path))  # noqa: PTH100 (it must not follow links)
+    if full.startswith(("\\\\?\\", "\\\\.\\")):
+        return full
+    return "\\\\?\\UNC" + full[1:] if full.startswith("\\\\") else "\\\\?\\" + full
+
+
 def unreadable(error: OSError) -> AudioError:
     """The system's reason, without the path that it would repeat."""
     return AudioError((error.strerror or "unreadable").lower())
@@ -67,7 +78,7 @@ def reading(path: StrPath) -> Iterator[tuple[Read, int]]:
     """A reader of a track's bytes, and their number. Raises `AudioError`."""
     stat_track(path)
     try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        with open(_system_path(path), "rb", buffering=0) as file:  # noqa: PTH123
 
             def read(offset: int, count: int) -> bytes:
                 file.seek(offset)
