@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 # the subgenre. benchmarks/similar.py measures both.
 COMPONENTS = 96
 STYLE_WEIGHT = 0.3
-# As a share of the vector's length. Another encoding or rip of a recording moves its
-# vector by up to 0.08, and the corpus's two nearest recordings lie 0.125 apart.
+# As a share of the vector's length. Another encoding of a recording moves its
+# vector by up to 0.08, and the corpus's nearest metal recordings lie 0.12 apart.
 SAME_RECORDING = 0.1
 
 # These keep a small or uniform collection from magnifying rounding errors.
