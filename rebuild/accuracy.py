@@ -68,7 +68,7 @@ def gate(tested: Scored, policy: Policy) -> Table:
 
 def with_evidence(tested: Scored, policy: Policy) -> Iterable[Table]:
     """Verdicts with each kind of evidence, and how far their confidence holds."""
-    by_sound = constants.cross_fitted(
+    cross_fitted = constants.cross_fitted(
         constants.hard_metal(tested, WHOLE, SHIFTED), policy
     )
     other = tested.labelled(NOT_METAL)
@@ -83,7 +83,7 @@ def with_evidence(tested: Scored, policy: Policy) -> Iterable[Table]:
     yield _table(
         "evidence (* simulated)",
         {
-            title: _shares(by_sound, Simulation(policy), *bands)
+            title: _shares(cross_fitted, Simulation(policy), *bands)
             for title, bands in columns.items()
         },
     )
@@ -91,9 +91,11 @@ def with_evidence(tested: Scored, policy: Policy) -> Iterable[Table]:
         simulation = Simulation(policy)
         many = [band for band in metal if len(band.clips) >= 4]
         rows = {
-            "one clip": by_sound(_each_clip(metal)),
-            "2 or 3 clips": by_sound([b for b in metal if 1 < len(b.clips) < 4]),
-            "4 or more clips": by_sound(many),
+            "one clip": simulation.by_sound(_each_clip(metal)),
+            "2 or 3 clips": simulation.by_sound(
+                [b for b in metal if 1 < len(b.clips) < 4]
+            ),
+            "4 or more clips": simulation.by_sound(many),
             "the same as one album": simulation.as_one_album(many),
             f"* crowd tags, {WRONG_TAGS:.0%} misordered": simulation.with_crowd_tags(
                 metal, WRONG_TAGS
@@ -108,22 +110,25 @@ def with_evidence(tested: Scored, policy: Policy) -> Iterable[Table]:
 
 
 def _shares(
-    by_sound: Callable[[Sequence[Band]], Outcomes],
+    cross_fitted: Callable[[Sequence[Band]], Outcomes],
     simulation: Simulation,
     metal: Sequence[Band],
     acts: Sequence[Band],
 ) -> dict[str, float]:
-    pooled = by_sound([band for band in metal if len(band.clips) > 1])
-    alone, listed = by_sound(_each_clip(metal)), simulation.with_table(metal)
+    several = [band for band in metal if len(band.clips) > 1]
+    pooled, refitted = simulation.by_sound(several), cross_fitted(several)
+    alone, listed = simulation.by_sound(_each_clip(metal)), simulation.with_table(metal)
     never = simulation.after_label(metal, never=True)
     albums = [act for _ in range(4) for act in simulation.regrouped(acts, 4)]
-    matches, has_label = by_sound(metal).alternatives()
+    matches, has_label = simulation.by_sound(metal).alternatives()
     return {
         "one clip: right": alone.right(),
         "one clip: not even a neighbour": alone.far(),
         "bands with two or more clips: gets a subgenre": pooled.tagged(),
         "bands with two or more clips: right": pooled.right(),
         "bands with two or more clips: not even a neighbour": pooled.far(),
+        "the same, pooling fitted on other artists: right": refitted.right(),
+        "the same: not even a neighbour": refitted.far(),
         "sounds_like: matches that are right": matches,
         "sounds_like: tagged tracks that list their label": has_label,
         "* listed band: right": listed.right(),

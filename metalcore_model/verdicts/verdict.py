@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from metalcore_model.vocabulary import Taxonomy
 
 # The share of the model's error that all tracks of a band have in common, and that
-# no amount of pooling removes. `python -m rebuild.constants` fits it.
+# no amount of pooling removes. `python -m rebuild.constants` fits it; this is one step
+# more cautious, as the encoder has heard the corpus.
 SHARED_ERROR = 0.4
 
 Ranking = tuple[tuple[str, float], ...]
