@@ -33,6 +33,14 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def link_target(path: Path) -> Path:
+    """The file to replace so that a symbolic link stays one.
+
+    Only a link is resolved, which fails on some of Windows' virtual drives.
+    """
+    return path.resolve() if path.is_symlink() else path
+
+
 def flush_to_disk(descriptor: int) -> None:
     with if_supported():
         os.fsync(descriptor)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from metalcore_model.errors import MetalgenreError
-from metalcore_model.files import replacing
+from metalcore_model.files import link_target, replacing
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -76,7 +76,7 @@ def progress(total: int, description: str) -> Iterator[Callable[..., None]]:
 
 def save_text(path: Path, text: str) -> None:
     try:
-        with replacing(Path(path).expanduser().resolve()) as draft:
+        with replacing(link_target(Path(path).expanduser().absolute())) as draft:
             draft.write_text(text, encoding="utf-8", errors="backslashreplace")
     except OSError as error:
         raise MetalgenreError(f"cannot save {path}: {error.strerror}") from error

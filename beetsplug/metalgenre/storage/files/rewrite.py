@@ -15,7 +15,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from metalcore_model.files import DRAFT_PATTERN, flush_to_disk, if_supported, replacing
+from metalcore_model.files import (
+    DRAFT_PATTERN,
+    flush_to_disk,
+    if_supported,
+    link_target,
+    replacing,
+)
 
 OPEN_FILES = Path("/proc/self/fd")
 BLOCK_BYTES = 4096
@@ -78,7 +84,7 @@ def rewriting(
     It does not if the file has changed since it was `seen`. Players rescan a file by
     its date, so the copy never gets the old one, but `mtime` or the present time.
     """
-    target = path.resolve()
+    target = link_target(path)
     _check_unchanged(target, seen)
     _remove_stale_drafts(target.parent)
     with replacing(target) as draft:

@@ -19,6 +19,7 @@ from beetsplug.metalgenre.storage.files.file_errors import (
 from beetsplug.metalgenre.storage.files.file_errors import as_file_error
 from beetsplug.metalgenre.storage.media_fields import joined
 from beetsplug.metalgenre.storage.tags import FIELDS, Tags
+from metalcore_model.files import link_target
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.storage.files.rewrite import Edit
@@ -98,7 +99,9 @@ def check_writable(file: TagFile) -> None:
     path = Path(syspath(file.path))
     if not file.status.st_mode & 0o222 or not os.access(path, os.W_OK):
         raise FileError("the file is read-only (-W tags the database alone)")
-    if not os.access(path.resolve().parent, os.W_OK):
+    with as_file_error("cannot write its tags", "its link leads nowhere"):
+        folder = link_target(path).parent
+    if not os.access(folder, os.W_OK):
         raise FileError("its folder is read-only (-W tags the database alone)")
 
 
