@@ -2,12 +2,12 @@
 
 import ctypes
 import os
-import signal
 from pathlib import Path
 
 import numpy as np
 
 from metalcore_model.features.feature_sets import FeatureSet
+from tests.systems import KILL, WINDOWS
 
 
 class Stunt(FeatureSet):
@@ -23,12 +23,15 @@ class Stunt(FeatureSet):
     def extract(self, audio):
         seconds = round(audio.duration, 2)
         if seconds == self.CRASH:
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), KILL)
         if seconds == self.HANG:
             if self.hanging:
                 Path(self.hanging).write_text(str(os.getpid()))
             while True:  # in C, like a stuck decoder
-                ctypes.CDLL(None).pause()
+                if WINDOWS:
+                    ctypes.windll.kernel32.Sleep(1000)
+                else:
+                    ctypes.CDLL(None).pause()
         if seconds == self.BUG:
             raise ZeroDivisionError("a bug")
         return np.array([np.nan if seconds == self.NAN else seconds, os.getpid()])

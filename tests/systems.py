@@ -1,10 +1,12 @@
 """Marks for tests that need what some operating systems lack."""
 
+import signal
 import sys
 
 import pytest
 
 WINDOWS = sys.platform == "win32"
+KILL = signal.SIGTERM if WINDOWS else signal.SIGKILL  # for `os.kill`
 
 
 def needs_posix(feature):
@@ -13,3 +15,6 @@ def needs_posix(feature):
 
 def needs_linux(feature):
     return pytest.mark.skipif(sys.platform != "linux", reason=f"needs {feature}")
+
+
+needs_symlinks = needs_posix("symbolic links for ordinary users")

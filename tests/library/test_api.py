@@ -15,7 +15,7 @@ def test_classify_needs_no_beets():
 
     output = subprocess.check_output([sys.executable, "-c", script, sounds.SAMPLES[0]])
 
-    assert output == b"death metal False\n"
+    assert output.strip() == b"death metal False"
 
 
 def test_many_files_give_what_each_gives_alone(tmp_path):

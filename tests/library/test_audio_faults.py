@@ -1,7 +1,6 @@
 """Damaged, misleading and unusual files give a sound result or a named reason."""
 
 import os
-import sys
 import tracemalloc
 from contextlib import suppress
 
@@ -16,8 +15,7 @@ from metalcore_model.audio.payload import fingerprint
 from metalcore_model.errors import AudioError, TooLittleSoundError
 from tests import sounds
 from tests.listening import NEAR, distance, vector, vector_of
-
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+from tests.systems import needs_linux, needs_posix
 
 
 def overwrite(path, offset, data):
@@ -68,7 +66,7 @@ def test_a_playlist_is_not_followed(name, playlist, tmp_path):
         vector(tmp_path / name)
 
 
-@linux_only
+@needs_posix("named pipes among files")
 @pytest.mark.parametrize("read", [AudioFile, fingerprint])
 def test_only_regular_files_are_opened(read, tmp_path):
     os.mkfifo(tmp_path / "pipe.mp3")
@@ -83,7 +81,7 @@ def test_only_regular_files_are_opened(read, tmp_path):
             read(tmp_path / name)
 
 
-@linux_only
+@needs_linux("any bytes in a name")
 @pytest.mark.parametrize(
     "name",
     [b"concat:a|b.wav", b"pipe:0", b"a\nb.wav", b"caf\xe9.wav", b"%03d?#.wav", b"-"],
@@ -176,7 +174,7 @@ def bytes_read():
         return int(counters.read().split()[1])
 
 
-@linux_only
+@needs_linux("/proc")
 def test_three_hours_are_heard_throughout_but_hardly_read(tmp_path):
     path = tmp_path / "track.mp3"
     first, second = (bare_mp3(path, sounds.metal(i, 10, 16_000)) for i in (0, 2))
@@ -205,7 +203,7 @@ def test_reads_of_a_flac_file_are_exact_however_its_bit_rate_varies(seed, tmp_pa
             assert np.abs(error).max() < 1e-4
 
 
-@linux_only
+@needs_linux("/proc")
 def test_little_more_than_the_excerpts_is_read_from_a_flac_file(tmp_path):
     music = np.stack([sounds.metal(index, 120) / 2 for index in (0, 1)])
     path = sounds.write(tmp_path / "track.flac", music)

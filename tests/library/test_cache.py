@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from metalcore_model.analysis.cache import FeatureCache
 from metalcore_model.errors import TooLittleSoundError
+from tests.systems import WINDOWS, needs_posix
 
 
 def name(number):
@@ -81,6 +82,8 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE)
 @pytest.mark.parametrize("mid_run", [False, True])
 def test_a_damaged_cache_is_rebuilt(path, damage, mid_run):
+    if WINDOWS and mid_run and damage == "deleted":
+        pytest.skip("Windows lets nobody delete an open file")
     fill(path, range(50))
     with closing(FeatureCache(path)) as cache:
         if mid_run:
@@ -137,7 +140,7 @@ def fill_elsewhere(path, numbers, first=""):
     return subprocess.Popen([sys.executable, "-c", code, path], stderr=subprocess.PIPE)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a file-size limit")
+@needs_posix("a limit on file size")
 def test_a_full_disk_loses_only_what_is_new(path):
     fill(path, range(20))
     size = path.stat().st_size

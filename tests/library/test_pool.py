@@ -15,8 +15,9 @@ from metalcore_model.analysis.pool import Pool
 from metalcore_model.errors import AudioError
 from tests import sounds
 from tests.stunts import Stunt
+from tests.systems import KILL, WINDOWS, needs_linux, needs_posix
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="macOS lacks /proc")
 
 ROOT = Path(__file__).parents[2]
 
@@ -34,6 +35,11 @@ def wait_until(condition):
 
 def has_ended(pid):
     try:
+        if WINDOWS:
+            import _winapi as windows
+
+            process = windows.OpenProcess(windows.SYNCHRONIZE, False, pid)
+            return windows.WaitForSingleObject(process, 0) == windows.WAIT_OBJECT_0
         return "zombie" in Path(f"/proc/{pid}/status").read_text()
     except OSError:
         return True
@@ -58,7 +64,7 @@ def test_a_hang_costs_one_call():
 def test_a_worker_killed_while_idle_costs_nothing():
     with closing(Pool(1)) as pool:
         idle = pool.call(os.getpid, timeout=60)
-        os.kill(idle, signal.SIGKILL)
+        os.kill(idle, KILL)
         wait_until(lambda: has_ended(idle))
         assert pool.call(os.getpid, timeout=60) != idle
 
@@ -94,6 +100,7 @@ print(status.split("VmRSS:")[1].split()[0])
 """
 
 
+@needs_linux("/proc")
 @pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
 def test_workers_inherit_no_memory_whatever_the_start_method(method, tmp_path):
     kilobytes, errors = start(LEAN, tmp_path, method).communicate(timeout=60)
@@ -126,6 +133,7 @@ def hanging(tmp_path):
     run.communicate()
 
 
+@needs_posix("process groups")
 def test_ctrl_c_stops_a_stuck_worker_quietly_and_keeps_work(hanging, tmp_path):
     run, worker = hanging
     os.killpg(run.pid, signal.SIGINT)

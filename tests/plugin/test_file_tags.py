@@ -12,6 +12,7 @@ from tests import sounds
 from tests.beet import Beet, tag
 from tests.plugin import layouts
 from tests.plugin.files import all_tags, audio_digest, other_tags, our_tags
+from tests.systems import WINDOWS, needs_symlinks
 
 FIELDS = "$title|$subgenre|$subgenre_alternatives|$subgenre_confidence|$subgenre_source"
 ID3V1 = (
@@ -248,7 +249,7 @@ def test_permissions_attributes_and_cover_art_survive(beet):
     audio.add_picture(picture)
     audio.save(padding=lambda _: 0)
     path.chmod(0o640)
-    if os.geteuid() == 0:
+    if not WINDOWS and os.geteuid() == 0:
         os.chown(path, 1234, 5678)
     before, tags = path.stat(), all_tags(path)
 
@@ -281,7 +282,9 @@ def test_an_outside_edit_to_another_tag_stays_and_update_still_sees_it(beet):
     assert beet.item("renamed").subgenre == "death metal"
 
 
-@pytest.mark.parametrize("link", [os.link, os.symlink])
+@pytest.mark.parametrize(
+    "link", [os.link, pytest.param(os.symlink, marks=needs_symlinks)]
+)
 def test_a_linked_file_is_left_alone_unless_asked(beet, tmp_path, link):
     path = beet.add(sounds.metal(), "song.flac").filepath
     seeded = shutil.move(path, tmp_path / "seeded.flac")
@@ -299,6 +302,7 @@ def test_a_linked_file_is_left_alone_unless_asked(beet, tmp_path, link):
     assert path.is_symlink() == (link is os.symlink)
 
 
+@needs_symlinks
 @pytest.mark.parametrize(("linked", "is_written"), [("Album", False), (".", True)])
 def test_a_linked_folder_counts_only_inside_the_library(
     beet, tmp_path, linked, is_written

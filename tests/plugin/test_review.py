@@ -9,6 +9,7 @@ import mutagen
 import pytest
 
 from tests import sounds
+from tests.systems import needs_linux
 
 RECORDER = "import sys, json; open('played', 'w').write(json.dumps(sys.argv[1:]))"
 PLAYER = shlex.join([sys.executable, "-c", RECORDER])
@@ -132,7 +133,7 @@ def test_play_uses_the_play_plugins_command(beet, raw):
     assert labels(beet) == [("", "user")]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="replaces xdg-open")
+@needs_linux("xdg-open")
 def test_play_falls_back_on_the_system_opener(beet, tmp_path):
     path = add_track(beet).filepath
     opener = tmp_path / "xdg-open"

@@ -14,6 +14,7 @@ from beetsplug.metalgenre.storage.files.rewrite import Edit, rewriting
 from beetsplug.metalgenre.storage.tags import Tags
 from tests import sounds
 from tests.plugin.layouts import register_fields
+from tests.systems import needs_posix
 
 MTIME = 1_500_000_000
 AUDIO = bytes(range(256)) * 400
@@ -79,12 +80,13 @@ def test_a_call_that_the_file_system_lacks_is_done_without(
     song, monkeypatch, call, number
 ):
     os.utime(song, (1e9, 1e9))
+    mode = song.stat().st_mode
     monkeypatch.setattr(os, call, failing(number), raising=False)
 
     rewrite(song)
 
     assert song.stat().st_mtime > 1e9 + 1
-    assert song.stat().st_mode & 0o777 == 0o640
+    assert song.stat().st_mode == mode
 
 
 @pytest.mark.parametrize("call", ["chown", "link", "listxattr", "copy_file_range"])
@@ -94,6 +96,7 @@ def test_a_call_that_the_system_lacks_is_done_without(song, monkeypatch, call):
     rewrite(song)
 
 
+@needs_posix("pread")
 def test_a_copy_that_the_kernel_leaves_half_done_is_finished(song, monkeypatch):
     def copy_a_little(source, target, count, source_offset, target_offset):
         data = os.pread(source, 1000, source_offset) if count > 9000 else b""
@@ -163,7 +166,7 @@ def test_a_name_that_is_not_utf8_is_written(tmp_path):
     path = sounds.write(tmp_path / "song.flac", sounds.tone(1))
     try:
         path = path.rename(tmp_path / os.fsdecode(b"caf\xe9.flac"))
-    except OSError:
+    except (OSError, UnicodeError):
         pytest.skip("names must be UTF-8 here")
 
     tag_file.write_file(tag_file.read_file(str(path)), Tags("doom metal"), [])
@@ -180,6 +183,8 @@ def test_a_junction_is_a_link(tmp_path, monkeypatch, reparse_tag, is_linked):
     (album := tmp_path / "Album").mkdir()
     (album / "song.flac").touch()
     folder = SimpleNamespace(st_mode=album.stat().st_mode, st_reparse_tag=reparse_tag)
-    monkeypatch.setattr(Path, "lstat", lambda p: folder if p == album else os.lstat(p))
+    monkeypatch.setattr(
+        Path, "lstat", lambda path: folder if path.name == "Album" else os.lstat(path)
+    )
 
     assert tag_file.is_linked(str(album / "song.flac"), bytes(tmp_path)) == is_linked

@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 
 from tests import sounds
 from tests.plugin.files import DEATH, OTHER_DEATH, our_tags, snapshot
+from tests.systems import needs_linux, needs_posix
 
 
 def test_a_track_is_tagged_in_the_database_and_the_file(beet):
@@ -214,6 +214,7 @@ def test_bad_files_cost_one_line_each_and_the_rest_finish(beet):
     assert beet.titles("subgenre:death") == [good.stem]
 
 
+@needs_linux("names that are not UTF-8")
 def test_odd_paths_and_titles_print_as_text(beet):
     title = "{0} [bold]x[/bold] \x1b[31mred\x07"
     name = os.fsdecode(b"new\nline \xff.ogg")
@@ -240,9 +241,10 @@ def test_a_hidden_track_is_found_after_the_silence(beet):
     assert beet.tag()["hidden"]["subgenre"] == "death metal"
 
 
+@needs_posix("pseudo-terminals")
 def test_a_terminal_shows_progress_with_rate_and_time_left(beet):
     beet.add(DEATH)
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     subprocess.run(
         beet.command("metalgenre"),
         env={**beet.env, "TERM": "xterm"},
