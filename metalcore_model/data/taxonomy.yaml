@@ -1,5 +1,14 @@
-# The subgenres of metal. docs/taxonomy.md explains the keys; a user's file has the same.
+# The subgenres of metal. A user's file has the same keys:
 #
+#   aliases     other spellings
+#   parent      what it is a kind of, or null
+#   family      the head of its broad group; by default its parent's family, or itself
+#   neighbours  what it may acceptably be taken for; without any, it has its parent's
+#   blend       a fusion's other half, which counts as also right
+#   borders     styles beside it that may or may not be metal; as tags they say nothing
+#   title       its form in a genre tag, where Title Case would be wrong
+#
+# On a subgenre of this file, a user's aliases and borders add, and the other keys replace.
 # Case, accents, spaces, hyphens and a final "metal" never matter, so they need no alias.
 # A one-word alias ("doom") says that the word means metal even alone in a genre tag.
 # Neighbours are mutual, and are listed on both sides to keep each entry readable.

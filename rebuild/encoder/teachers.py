@@ -1,6 +1,6 @@
 """The two published networks whose outputs the encoder learns to imitate.
 
-Only their weights come from outside; docs/rebuilding.md gives credits and licences.
+Only their weights come from outside; docs/model-card.md gives credits and licences.
 """
 
 from pathlib import Path
