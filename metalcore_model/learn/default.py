@@ -218,9 +218,9 @@ def _fit_correction(
     width, classes = len(variances), len(offset)
     start = np.ascontiguousarray(start.T, design.dtype)
     # The parameters are each class's weights and bias, then the change of scale.
-    precisions = np.full((classes, width + 1), _BIAS_SPREAD**-2)
-    precisions[:, :-1] = width / spreads[:, None] ** 2
-    precisions = np.append(precisions, _SCALE_SPREAD**-2)
+    by_class = np.full((classes, width + 1), _BIAS_SPREAD**-2)
+    by_class[:, :-1] = width / spreads[:, None] ** 2
+    precisions = np.append(by_class, _SCALE_SPREAD**-2)
     leverage = np.tile([*variances.clip(0), weights.sum()], classes)
     leverage = np.append(leverage, weights @ start.var(axis=0))
     steps = (precisions + _CURVATURE * leverage) ** -0.5
