@@ -46,9 +46,12 @@ def prevailing_subgenre(
 
 
 def album_genres(album: AlbumRow, tracks: Sequence[Track]) -> Genres:
-    """The album's genres, which beets may have copied from a track, ours among them."""
+    """The album's genres, with their record.
+
+    Before we first saw the album, beets may have given it a track's, ours among them.
+    """
     recorded = Genres(album.genres, GenreEdit.parse(album.fields.get(ALBUM_GENRE_EDIT)))
-    if recorded.shows_ours:
+    if recorded.edit.added or ALBUM_STATUS in album.fields:
         return recorded
     return copied_genres(album.genres, tracks) or recorded
 

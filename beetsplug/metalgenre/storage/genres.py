@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 FORMAT_VERSION = 1
@@ -71,11 +72,10 @@ class Genres(NamedTuple):
         has removed stays away.
         """
         own = self.own
-        kept = tuple(value for value in own if not hides(value))
-        edit = GenreEdit(
-            added=tuple(name for name in names if not overlap([name], kept)),
-            replaced=tuple(filter(hides, own)),
-        )
+        replaced = tuple(takewhile(hides, own))  # only so does undo know their place
+        kept = own[len(replaced) :]
+        added = tuple(name for name in names if not overlap([name], kept))
+        edit = GenreEdit(added, replaced)
         if not edit.added or edit.added == own or len(edit.text()) > MAX_LENGTH:
             return Genres(own)
         return self if edit == self.edit else Genres(kept + edit.added, edit)

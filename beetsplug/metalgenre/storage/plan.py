@@ -171,10 +171,10 @@ def _labelled(stored: Stored, wish: Wish, rules: Rules) -> Stored:
 
 
 def _users_part(tags: Tags) -> Tags:
-    if not tags.source:  # no verdict was ever stored
-        return tags
     if not tags.is_users:
         return Tags(genre_edit=tags.genre_edit)
+    if not (tags.source or tags.confidence):  # no verdict was ever stored
+        return tags
     # Any subgenre without a source is the user's; "never tag this" needs one.
     source = "" if tags.subgenre else USER
     return Tags(tags.subgenre, source=source, genre_edit=tags.genre_edit)
@@ -228,11 +228,7 @@ def _plan_track(
     new = new.with_genres(sides[0])
 
     write = None
-    if (
-        content
-        and rules.write
-        and (content.tags.source or not rules.undo or content.tags.genre_edit.added)
-    ):
+    if content and rules.write and (not rules.undo or _has_ours(content.tags)):
         genres = sides[1]
         if content.joins_lists and genres != in_file:
             genres = genres.as_one_value()
@@ -247,6 +243,10 @@ def _plan_track(
     if rules.undo and not new.record.in_file:
         new = new._replace(record=Record(), refusal="")
     return TrackPlan(track, old, new, write)
+
+
+def _has_ours(tags: Tags) -> bool:
+    return tags != Tags(tags.subgenre)
 
 
 def _genre_names(tags: Tags, from_album: str | None, rules: Rules) -> list[str]:

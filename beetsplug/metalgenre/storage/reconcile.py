@@ -40,6 +40,12 @@ class Record(NamedTuple):
     in_database: str = ""  # what the database held when the two were last in step
     being_written: str | None = None  # a kill may hide whether this reached the file
     stamp: str = ""  # the file's size and dates when it was last read
+    label: str = ""  # the user's label alone, as the file held it
+
+    @classmethod
+    def in_step(cls, in_file: Tags, in_database: Tags, stamp: str = "") -> Record:
+        label = _label_digest(in_file)
+        return cls(digest(in_file), digest(in_database), None, stamp, label)
 
     @classmethod
     def parse(cls, text: str | None) -> Record:
@@ -48,9 +54,9 @@ class Record(NamedTuple):
             return cls(rest, rest)
         if version != "2" or rest.count(",") != len(cls._fields) - 1:
             return cls()
-        in_file, in_database, being_written, stamp = rest.split(",")
+        in_file, in_database, being_written, *others = rest.split(",")
         expected = None if being_written == "-" else being_written
-        return cls(in_file, in_database, expected, stamp)
+        return cls(in_file, in_database, expected, *others)
 
     def text(self) -> str:
         if self == Record():
@@ -63,8 +69,8 @@ class Record(NamedTuple):
 
     def after_seeing(self, tags: Tags) -> Record:
         if digest(tags) == self.in_file:
-            return self._replace(being_written=None)
-        return Record(digest(tags), digest(tags))
+            return self._replace(being_written=None, label=_label_digest(tags))
+        return Record.in_step(tags, tags)
 
 
 class Stored(NamedTuple):
@@ -160,8 +166,14 @@ def _file_wins(stored: Stored, in_file: Tags, *, ties: bool) -> bool:
     """The user's word beats anything else; otherwise the side that changed wins."""
     if stored.record.expects(in_file) or _is_stripped_guess(in_file, stored.tags):
         return False
+    # Only a changed label is a new word, whatever else has changed on either side.
+    seen = stored.record.label
+    if in_file.is_users and _label_digest(in_file) == seen:
+        return not stored.is_unwritten
     if in_file.is_users != stored.tags.is_users:
         return in_file.is_users
+    if in_file.is_users and _label_digest(stored.tags) == seen:
+        return True
     return ties or not stored.is_unwritten
 
 
@@ -177,6 +189,10 @@ def digest(tags: Tags) -> str:
     return "" if tags == BLANK else short_hash(json.dumps(tags))
 
 
+def _label_digest(tags: Tags) -> str:
+    return short_hash(caseless(tags.subgenre)) if tags.is_users else ""
+
+
 def short_hash(text: str) -> str:
     encoded = text.encode(errors="backslashreplace")
     return hashlib.blake2b(encoded, digest_size=8).hexdigest()
@@ -186,7 +202,7 @@ def assign(model: Item | Album, values: Mapping[str, Any]) -> None:
     """Set fields, and delete those whose value is None."""
     # beets zeroes the mtime when a tag's field changes, which would make the next
     # `beet update` read the file again and revert the user's unwritten edits.
-    mtime = model.get("mtime")
+    mtime = model.get("mtime") if values else None
     for field, value in values.items():
         if value is not None:
             model[field] = value

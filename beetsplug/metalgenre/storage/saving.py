@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from beets import plugins
@@ -91,7 +92,11 @@ class Saved(NamedTuple):
 
 def look_at(path: str) -> FileState:
     """Raises FileError for a fault that may pass."""
-    stamp = stamp_of(path).decode()
+    return _look_at(path, stamp_of(path).decode())
+
+
+@lru_cache(maxsize=4096)  # judging and saving look at the same files
+def _look_at(path: str, stamp: str) -> FileState:
     try:
         return FileState(read_file(path), stamp)
     except UnsafeWriteError as error:
@@ -312,8 +317,8 @@ class Saver:
             if item.mtime:
                 item.mtime = item.current_mtime()
             plugins.send("after_write", item=item, path=item.path)
-        in_database = digest(Stored.of_item(item).tags)
-        record = Record(digest(write.tags), in_database, stamp=stamp_of(path).decode())
+        stamp = stamp_of(path).decode()
+        record = Record.in_step(write.tags, Stored.of_item(item).tags, stamp)
         is_undone = self.rules.undo and not record.in_file
         assign(item, {RECORD: None if is_undone else record.text()})
 

@@ -28,12 +28,12 @@ from beetsplug.metalgenre.storage.genres import SEPARATOR, Genres, entries, over
 from beetsplug.metalgenre.storage.reconcile import (
     IMPORT_SOURCE,
     RECORD,
+    STATUS,
     Record,
     Stored,
     after_reading,
     assign,
     before_writing,
-    digest,
     short_hash,
 )
 from beetsplug.metalgenre.storage.tags import (
@@ -83,19 +83,27 @@ def _read_item(
     old = Stored.of_item(item)
     read(item, *args, **kwargs)
     new = after_reading(old, Tags.of_item(item), item.genres)
-    assign(item, new.fields())
-    if old.tags.alternatives and not new.tags.alternatives:
-        assign(item, {ALTERNATIVES: []})  # beets cannot show a list that has gone
+    _assign_for_display(item, new.fields(), old)
+
+
+def _assign_for_display(item: Item, values: dict[str, Any], old: Stored) -> None:
+    """beets cannot show a list that has gone. An empty one goes when it is stored."""
+    assign(item, values)
+    if old.tags.alternatives and not item.get(ALTERNATIVES, with_album=False):
+        assign(item, {ALTERNATIVES: []})
 
 
 def _store_item(
     store: Callable[..., None], item: Item, fields: Collection[str] | None = None
 ) -> None:
-    emptied = [f for f in FIELDS if item.get(f, with_album=False) in ("", [])]
-    assign(item, dict.fromkeys(emptied))
-    stored = Stored.of_item(item)
-    if stored.status:
-        assign(item, stored.with_status().changes_from(stored))
+    get = functools.partial(item.get, with_album=False)
+    assign(item, {field: None for field in FIELDS if get(field) in ("", [])})
+    if get(STATUS):
+        stored = Stored.of_item(item)
+        if (new := stored.with_status()) != stored:
+            assign(item, new.changes_from(stored))
+    if get(IMPORT_SOURCE) and not _is_import_source(item):
+        assign(item, {IMPORT_SOURCE: None})
     if fields is not None and "genres" not in fields:
         # The stored genres stay, as in `beet update -F title`, so their record must.
         for track in database.read_tracks(item.db, "id", [item.id]):
@@ -113,14 +121,15 @@ def _modify(
     """A name that the user types is theirs, even if it is the one that we stored."""
     mods = options["mods"]
     if kind is Item and ALTERNATIVES in options["dels"]:
-        # beets cannot show a list that has gone. An empty one goes when it is stored.
-        mods[ALTERNATIVES] = modify.ModifyOperation(None, "")
+        mods[ALTERNATIVES] = modify.ModifyOperation(None, "")  # which beets can show
         options["dels"] = [name for name in options["dels"] if name != ALTERNATIVES]
     typed = {
         field: [] if mod.operator == "-" else _literal_names(mod.value)
         for field, mod in mods.items()
     }
     for model in models:
+        if ALTERNATIVES in mods and mods[ALTERNATIVES].operator:  # it needs a list
+            assign(model, {ALTERNATIVES: model.get(ALTERNATIVES) or []})
         if isinstance(model, Album):
             _claim_for_album(model, typed)
         else:
@@ -141,12 +150,7 @@ def _claim_for_item(item: Item, typed: dict[str, list[str]]) -> None:
         new = new.with_genres(Genres(old.genres.own))
     if any(map(old.tags.predicts, typed.get(SUBGENRE, ()))):
         new = new._replace(tags=new.tags.confirmed())
-    changes = new.changes_from(old)
-    if ALTERNATIVES in typed.keys() | changes.keys():
-        changes[ALTERNATIVES] = list(new.tags.alternatives)  # `+=` needs a list
-        if not old.tags.alternatives and not typed.get(ALTERNATIVES):
-            del changes[ALTERNATIVES]
-    assign(item, changes)
+    _assign_for_display(item, new.changes_from(old), old)
 
 
 def _claim_for_album(album: Album, typed: dict[str, list[str]]) -> None:
@@ -171,7 +175,7 @@ def _store_album(
     inherit: bool = True,
 ) -> None:
     """beets copies an album's changed fields to its tracks. Ours must not mix."""
-    if not inherit:
+    if not inherit or not album._dirty:
         store(album, fields, inherit)
         return
     lib, typed = album.db, _typed_for_album.pop(album.id, {})
@@ -268,15 +272,20 @@ def before_write(item: Item, path: bytes, tags: dict[str, Any]) -> None:
 
 def after_write(item: Item, path: bytes) -> None:
     if (written := _being_written.pop(path, None)) is not None:
-        record = Record(digest(written), digest(written))
+        record = Record.in_step(written, written)
         assign(item, {RECORD: record.text() or None})
+
+
+def _is_import_source(item: Item) -> bool:
+    mark = item.get(IMPORT_SOURCE, with_album=False)
+    return bool(mark == short_hash(os.fsdecode(item.path)))
 
 
 def _is_spared(item: Item) -> bool:
     from beetsplug.metalgenre.storage.files.tag_file import is_linked
 
     path = os.fsdecode(item.path)
-    if item.get(IMPORT_SOURCE, with_album=False) == short_hash(path):
+    if _is_import_source(item):
         return True
     library = os.fsencode(config["directory"].as_filename())  # an item may have none
     return is_linked(path, library) and not settings.read_option("write_linked")

@@ -19,6 +19,7 @@ from beetsplug.metalgenre import database
 from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.interrupts import on_interrupt
 from beetsplug.metalgenre.settings import read_settings
+from beetsplug.metalgenre.storage.albums import ALBUM_GENRE_EDIT, copied_genres
 from beetsplug.metalgenre.storage.plan import Wish
 from beetsplug.metalgenre.storage.reconcile import (
     IMPORT_SOURCE,
@@ -35,7 +36,7 @@ from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
     from beets.importer import ImportSession, ImportTask
-    from beets.library import Item
+    from beets.library import Album, Item
 
     from beetsplug.metalgenre.context import Reporter
     from beetsplug.metalgenre.database import Track
@@ -90,14 +91,16 @@ class ImportTagger:
     def start_analysis(self, task: ImportTask) -> None:
         """Keep every core busy, even when each task is one track."""
         self._backlog.add(len(task.imported_items()))
-        if judge := self._judge:
-            with self._sparing_the_import():
+        with self._sparing_the_import():
+            if judge := self._judge:
                 paths = [os.fsdecode(item.path) for item in _unjudged(task)]
                 judge.context.analyser.prefetch(paths, judge.sets)
 
     def judge(self, task: ImportTask) -> None:
         tracks = self._tracks(task)
         with self._sparing_the_import(), self._backlog.working_on(len(tracks)):
+            if task.is_album:
+                _record_genres(task.album, tracks)
             if not self._context:
                 return
             tagger, judge = Tagger(self._context, write=False), self._judge
@@ -192,6 +195,15 @@ def _carry_over(known: Track, item: Item) -> None:
     old, read = Stored.of_track(known), Stored.of_item(item)
     if old.tags != BLANK or old.record.in_file:
         assign(item, old.with_genres(read.genres.following(old.genres)).fields())
+
+
+def _record_genres(album: Album, tracks: list[Track]) -> None:
+    """beets gives a re-imported album a track's genres, but its old self's fields."""
+    copied = copied_genres(tuple(album.genres), tracks)
+    record = copied.edit.text() if copied else ""
+    if record != album.get(ALBUM_GENRE_EDIT, ""):
+        assign(album, {ALBUM_GENRE_EDIT: record or None})
+        album.store(inherit=False)
 
 
 def _unjudged(task: ImportTask) -> list[Item]:

@@ -33,7 +33,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(context: Context, args: argparse.Namespace) -> None:
     tracks = database.select_tracks(context.lib, args.query, albums=args.album)
-    wishes = [(track, Wish()) for track in tracks if track.fields]
+    # A track without fields may have our tags in its file, from a backup.
+    wishes = [(track, Wish()) for track in tracks]
     # Tags that `-w` put into files must go even where `import.write` is off.
     write = args.write is not False
     tagger = Tagger(context, write=write, pretend=args.pretend, undo=True)
