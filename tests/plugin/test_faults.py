@@ -7,11 +7,15 @@ import signal
 import sqlite3
 import subprocess
 import time
+from functools import partial
 
 import pytest
+from filelock import FileLock
 
 from tests import sounds
 from tests.plugin.files import all_tags, audio_digest, other_tags, our_tags
+from tests.plugin.forked import ForkedBeet, song
+from tests.plugin.preloaded import KILLED, die_at
 
 TRACKS = 24
 
@@ -19,8 +23,8 @@ TRACKS = 24
 @pytest.fixture
 def paths(beet, tmp_path):
     # Large, and without padding for tags, so that a write takes long enough to hit.
-    song = sounds.write(tmp_path / "song.wav", sounds.metal(seconds=30))
-    return [beet.add(song, genres=["Metal"]).filepath for _ in range(TRACKS)]
+    wav = sounds.write(tmp_path / "song.wav", sounds.metal(seconds=30))
+    return [beet.add(wav, genres=["Metal"]).filepath for _ in range(TRACKS)]
 
 
 def start(beet, *words):
@@ -156,3 +160,64 @@ def test_a_draft_left_by_a_kill_is_not_imported_and_is_cleared_away(beet):
     beet.tag()
 
     assert not draft.exists()
+
+
+@pytest.fixture
+def forked(tmp_path):
+    return ForkedBeet(tmp_path / "beets")
+
+
+@pytest.mark.parametrize("moment", range(1, 6))
+def test_a_kill_does_not_make_update_revert_what_only_the_database_has(forked, moment):
+    for title in ("one", "two"):
+        path = forked.add(song("death.mp3"), f"{title}.mp3", album="Demo").filepath
+        os.utime(path, (10**9, 10**9))
+    with sqlite3.connect(forked.database) as database:
+        database.execute("UPDATE items SET title = 'mine', mtime = 1e9")
+
+    run = forked("metalgenre", prepare=[partial(die_at, moment)], check=False)
+    forked("metalgenre")
+    forked("update", "-M")
+
+    assert run.returncode == KILLED
+    assert forked.titles("subgenre:death") == ["mine", "mine"]
+
+
+def test_a_run_says_that_it_waits_and_keeps_an_edit_made_meanwhile(forked):
+    path = forked.add(song("death.mp3"), "song.mp3").filepath
+
+    with FileLock(forked.folder / "metalgenre" / "write.lock"):
+        run = start(forked)
+        assert "waiting for another run" in run.stderr.readline()
+        forked("modify", "-yMW", "subgenre=doom")
+    run.communicate()
+
+    assert run.returncode == 0
+    assert forked.item("song").subgenre == "doom"
+    assert forked.tag()["song"]["status"] == "kept"
+    assert our_tags(path)["SUBGENRE"] == ["doom"]
+
+
+ON_EXIT = """
+from beets.plugins import BeetsPlugin
+
+class OnExit(BeetsPlugin):
+    def __init__(self):
+        super().__init__()
+        self.register_listener("cli_exit", lambda lib: print("players are told"))
+"""
+
+
+@pytest.mark.parametrize("words", [["tag"], ["undo"], ["set", "-y", "doom", ""]])
+def test_other_plugins_hear_of_the_end_of_a_run_that_failed(forked, tmp_path, words):
+    paths = [forked.add(song("death.mp3")).filepath for _ in range(2)]
+    forked.tag()
+    paths[0].unlink()
+    (tmp_path / "onexit.py").write_text(ON_EXIT)
+    plugins = ["onexit", "metalgenre"]
+    forked.configure({"pluginpath": [str(tmp_path)], "plugins": plugins})
+
+    result = forked("metalgenre", *words, check=False)
+
+    assert result.returncode == 1
+    assert result.stdout.count("players are told") == 1

@@ -1,13 +1,11 @@
+import os
 import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from mutagen import id3
 
-from beetsplug.metalgenre.storage.genre_edit import NO_EDIT, GenreEdit, entries
+from beetsplug.metalgenre.storage.genres import entries
 from tests import sounds
-from tests.beet import Beet
 from tests.plugin.files import (
     DEATH,
     OTHER_DEATH,
@@ -16,12 +14,18 @@ from tests.plugin.files import (
     our_tags,
     snapshot,
 )
+from tests.plugin.forked import ForkedBeet, song
+
+
+@pytest.fixture
+def beet(tmp_path):
+    return ForkedBeet(tmp_path / "beets")
 
 
 def genres(beet, title):
     """The track's genres, which must be the same in the database and the file."""
     item = beet.item(title)
-    assert entries(all_tags(item.filepath).get("GENRE", [])) == item.genres
+    assert list(entries(all_tags(item.filepath).get("GENRE", []))) == item.genres
     return item.genres
 
 
@@ -30,6 +34,7 @@ def genres(beet, title):
     [
         ("keep", [[], ["metal"], ["Rock"], ["death-metal"]]),
         ("fill", [["Death Metal"], ["Death Metal"], ["Rock"], ["death-metal"]]),
+        ("replace", [["Death Metal"]] * 4),
         (
             "add",
             [
@@ -68,7 +73,7 @@ def test_a_later_verdict_replaces_only_our_genres(beet):
     verdict = beet.tag()["song"]
     names = [verdict["subgenre"], *verdict["alternatives"]]
     assert [genre.lower() for genre in genres(beet, "song")] == names
-    beet("modify", "-yM", f"genres={'; '.join(genres(beet, 'song'))}; Danish")
+    beet("modify", "-yM", "genres+=Danish")
 
     beet.configure(genre_alternatives=False)
     beet("modify", "-yM", "subgenre=doom")
@@ -119,7 +124,7 @@ def test_update_does_not_spread_our_genre_over_the_album(beet):
     album = {"album": "Demo", "genres": ["Rock"]}
     path = beet.add(DEATH, "loud.ogg", track=1, **album).filepath
     beet.add(sounds.silence(), "quiet.flac", track=2, **album)
-    beet.configure(genres="add")
+    beet.configure(genres="add", genre_from="track")
     beet.tag()
     edit_elsewhere(path, COMMENT="a change")
 
@@ -145,7 +150,7 @@ def test_a_pretended_update_changes_no_genre(beet):
 
 def test_a_label_too_long_to_undo_does_not_become_a_genre(beet):
     beet.configure(genres="add")
-    path = beet.add(DEATH, subgenre="long " * 500).filepath
+    path = beet.add(DEATH, subgenre="long " * 2500).filepath
 
     beet.tag()
 
@@ -159,7 +164,7 @@ def test_another_library_can_undo_from_the_files_alone(beet, tmp_path):
     beet.configure(genres="add", beets={"id3v23": True})
     beet.tag()
     beet("write", "-f")
-    fresh = Beet(tmp_path / "fresh")
+    fresh = ForkedBeet(tmp_path / "fresh")
     fresh("import", "-A", "-s", path)
     assert genres(fresh, "song") == ["Rock", "Death Metal"]
 
@@ -180,25 +185,128 @@ def test_undo_keeps_to_its_query_and_to_never_tag(beet):
     assert our_tags(other.filepath)["SUBGENRE"] == ["death metal"]
 
 
-NAMES = st.sampled_from(["Rock", "Metal", "AC/DC", "Doom Metal", "Black/Death Metal"])
-OURS = st.lists(st.sampled_from(["Death Metal", "Djent"]), unique=True, min_size=1)
+@pytest.mark.parametrize("mode", ["add", "replace"])
+@pytest.mark.parametrize(
+    "values", [["Rock", "Live"], ["Rock; Live"], ["Rock/Live"], ["Rock", "A; B"]]
+)
+def test_undo_restores_the_values_of_an_id3v23_genre(beet, mode, values):
+    path = beet.add(song("death.mp3"), "song.mp3").filepath
+    tags = id3.ID3(path, v2_version=3)
+    tags.add(id3.TCON(text=values))
+    tags.save(v2_version=3, v23_sep=None)
+    beet("update", "-M")
+    beet.configure(genres=mode)
+
+    beet.tag()
+    assert "Death Metal" in entries(id3.ID3(path)["TCON"].text)
+    beet("metalgenre", "undo")
+
+    assert id3.ID3(path)["TCON"].text == values
+    assert id3.ID3(path).version[:2] == (2, 3)
 
 
-@given(st.lists(NAMES, unique=True), OURS, OURS, st.booleans())
-def test_any_series_of_edits_can_be_taken_back(own, first, second, as_one_value):
-    replaced = ("Metal",) if own == ["Metal"] else ()
-    one, two = GenreEdit(tuple(first), replaced), GenreEdit(tuple(second), replaced)
-    edited = one.replacing(NO_EDIT, own)
-    if as_one_value:
-        edited = ["; ".join(edited)]
+@pytest.mark.parametrize("mode", ["add", "replace"])
+def test_a_converted_id3v23_copy_can_be_undone(beet, tmp_path, mode):
+    beet.add(song("death.mp3"), "song.mp3", genres=["Rock"])
+    convert = {"dest": str(tmp_path / "out"), "id3v23": True, "format": "mp3"}
+    plugins = ["convert", "metalgenre"]
+    beet.configure({"plugins": plugins, "convert": convert}, genres=mode)
+    beet.tag()
+    beet("convert", "-y")
+    fresh = ForkedBeet(tmp_path / "fresh")
+    fresh("import", "-A", "-s", tmp_path / "out")
+    assert "Death Metal" in genres(fresh, "song")
 
-    edited = two.replacing(GenreEdit.parse(one.text()), edited)
+    fresh("metalgenre", "undo")
 
-    assert len(set(entries(edited))) == len(entries(edited))
-    assert set(second) <= set(entries(edited))
-    assert entries(two.removed_from(edited)) == own
+    assert genres(fresh, "song") == ["Rock"]
 
 
-@given(st.text() | st.sampled_from(['{"added": 1}', "[" * 1500, "null"]))
-def test_a_damaged_record_claims_no_genre(text):
-    assert GenreEdit.parse(text) == NO_EDIT
+def album_genres(beet):
+    return beet("ls", "-a", "-f", "$genres").stdout.strip()
+
+
+@pytest.mark.parametrize("mode", ["add", "fill", "replace"])
+@pytest.mark.parametrize("album", [["-a"], []])
+@pytest.mark.parametrize("typed", ["Death Metal; Grindcore; Goregrind", "Death Metal"])
+def test_a_typed_genre_is_the_users_even_if_it_was_ours(beet, mode, album, typed):
+    beet.add(DEATH, "song.ogg", album="Demo", genres=["Metal"])
+    beet.configure(genres=mode)
+    beet.tag()
+
+    beet("modify", "-yM", *album, f"genres={typed}")
+    beet.tag()
+    beet("metalgenre", "undo")
+
+    assert genres(beet, "song") == typed.split("; ")
+    assert album_genres(beet) == (typed if album else "Metal")
+
+
+@pytest.mark.parametrize("words", [["-e", "genres"], ["-F", "title"]])
+@pytest.mark.parametrize("album", ["", "Demo"])
+def test_an_update_of_other_fields_keeps_an_unwritten_genre(beet, words, album):
+    beet.add(DEATH, "song.ogg", album=album, genres=["Rock"])
+    beet.configure(genres="add")
+    beet.tag()
+    beet("modify", "-yMW", "genres+=Live")
+
+    beet("update", "-M", *words)
+
+    assert beet.item("song").genres == ["Rock", "Death Metal", "Live"]
+    beet("metalgenre", "undo")
+    assert beet.item("song").genres == ["Rock", "Live"]
+
+
+@pytest.mark.parametrize("genre_from", ["track", "album"])
+@pytest.mark.parametrize("spread_by", ["update", "modify"])
+def test_a_genre_that_beets_spreads_is_still_ours(beet, genre_from, spread_by):
+    paths = [
+        beet.add(song("death.ogg"), f"{title}.ogg", album="Demo", track=n).filepath
+        for n, title in enumerate(("death", "doom", "gone"), 1)
+    ]
+    beet.configure(genres="fill", genre_from=genre_from)
+    beet.tag()
+    beet("metalgenre", "set", "-yM", "doom", "title:doom")
+
+    if spread_by == "update":
+        beet("write", "-f")
+        paths[2].unlink()
+        beet("update", "-M")
+        assert genres(beet, "doom") == ["Doom Metal"]
+        beet("write")
+    else:
+        beet("import", "-A", "-C", beet.music)
+        beet("modify", "-ayM", "genres+=Live")
+    beet("metalgenre", "undo")
+
+    own = [] if spread_by == "update" else ["Live"]
+    assert genres(beet, "death") == genres(beet, "doom") == own
+    assert album_genres(beet) == "".join(own)
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_undo_names_a_file_that_was_linked_after_tagging(beet, tmp_path, link):
+    path = beet.add(DEATH, "song.ogg").filepath
+    beet.tag()
+    link(path.rename(tmp_path / "seeding.ogg"), path)
+    before = path.read_bytes()
+
+    assert "song.ogg: our tags stay" in beet("metalgenre", "undo").stderr
+
+    assert path.read_bytes() == before
+    beet.configure(write_linked=True)
+    beet("metalgenre", "undo")
+    assert our_tags(path) == {}
+
+
+def test_undo_clears_a_restored_file_that_the_database_knows_nothing_of(beet):
+    path = beet.add(DEATH, "song.ogg", genres=["Rock"]).filepath
+    beet.configure(genres="replace")
+    beet.tag()
+    backup = path.read_bytes()
+    beet("metalgenre", "undo")
+    path.write_bytes(backup)
+
+    beet("metalgenre", "undo")
+
+    assert (our_tags(path), genres(beet, "song")) == ({}, ["Rock"])

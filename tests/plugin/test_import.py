@@ -1,17 +1,30 @@
 import os
+import shutil
+import signal
+import subprocess
+import time
+from functools import partial
 
 import pytest
 
-from tests import sounds
-from tests.beet import tag
+from tests.beet import Beet, tag
 from tests.plugin.files import edit_elsewhere, our_tags, snapshot
+from tests.plugin.forked import ForkedBeet, song
+from tests.plugin.preloaded import die_at
+from tests.systems import needs_posix
+
+
+@pytest.fixture
+def beet(tmp_path):
+    return ForkedBeet(tmp_path / "beets")
 
 
 @pytest.fixture
 def source(tmp_path):
     folder = tmp_path / "incoming"
+    folder.mkdir()
     for index in range(2):
-        path = sounds.write(folder / f"{index}.flac", sounds.metal(index))
+        path = shutil.copyfile(song("death.flac"), folder / f"{index}.flac")
         tag(
             path, title=f"song{index}", artist="Muldjord", album="Demo", track=index + 1
         )
@@ -93,7 +106,8 @@ def test_import_write_no_is_respected_and_the_verdict_waits(beet, source):
     assert subgenres_in_files(beet) == [["death metal"]] * 2
 
 
-def test_auto_no_analyses_nothing(beet, source):
+def test_auto_no_analyses_nothing(tmp_path, source):
+    beet = Beet(tmp_path / "beets")
     beet.configure(auto=False)
 
     beet("import", "-A", source)
@@ -119,7 +133,8 @@ def test_a_label_found_on_import_is_kept(beet, source):
 
     beet("import", "-A", source)
 
-    assert subgenres_in_files(beet) == [["Doom"], ["death metal"]]
+    assert subgenres_in_files(beet) == [["Doom"], ["doom metal"]]
+    assert beet.titles("subgenre_source:shipped") == ["song1"]
 
 
 def test_reimport_keeps_edits_from_both_sides(beet, source):
@@ -133,11 +148,97 @@ def test_reimport_keeps_edits_from_both_sides(beet, source):
     assert subgenres_in_files(beet) == [["doom metal"], ["sludge metal"]]
 
 
-def test_a_wrong_setting_stops_the_import_before_it_begins(beet, source):
-    beet.configure(model="nonesuch")
+@pytest.mark.parametrize(
+    "fault", ["unknown model", "damaged model", "wrong setting", "missing taxonomy"]
+)
+def test_what_stops_tagging_does_not_stop_the_import(beet, source, fault):
+    models = beet.folder / "metalgenre" / "models"
+    if fault == "damaged model":
+        models.mkdir()
+        (models / "nonesuch.mgmodel").write_text("garbage")
+        (models / "active").write_text("nonesuch")
+    else:
+        option = fault.split()[1].replace("setting", "genres")
+        beet.configure(**{option: "nonesuch"})
 
-    result = beet("import", "-A", source, check=False)
+    result = beet("import", "-A", source)
 
-    assert result.returncode == 1
     assert "nonesuch" in result.stderr
-    assert beet.items() == []
+    assert subgenres_in_files(beet) == [None, None]
+    assert all(beet.music in item.filepath.parents for item in beet.items())
+
+
+@pytest.mark.parametrize("auto", [True, False])
+@pytest.mark.parametrize("own", [None, "doom metal"])
+def test_reimport_leaves_the_album_subgenre_on_the_album(beet, source, own, auto):
+    beet("import", "-A", source)
+    if own:
+        beet("modify", "-ay", f"album_subgenre={own}")
+    beet.configure(auto=auto)
+
+    beet("import", "-A", "-L", "Demo")
+
+    for item in beet.items():
+        assert not [key for key in item.keys(with_album=False) if "album_sub" in key]
+    assert len(beet.titles(f"album_subgenre:{own or 'death'}")) == 2
+    beet("metalgenre", "undo")
+    assert beet("ls", "-af", "%ifdef{album_subgenre}").stdout.strip() == (own or "")
+
+
+ALBUMS = 60
+
+
+def rows_at_source_after_ctrl_c(beet, folder):
+    run = subprocess.Popen(
+        beet.command("import", "-A", folder),
+        env=beet.env,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    while run.poll() is None and len(list(beet.music.rglob("*.mp3"))) < 5:
+        time.sleep(0.005)
+    os.killpg(run.pid, signal.SIGINT)
+    run.wait(120)
+    return [item for item in beet.items() if folder in item.filepath.parents]
+
+
+@needs_posix("process groups")
+def test_ctrl_c_leaves_few_rows_at_their_source_and_those_are_never_written(
+    beet, tmp_path
+):
+    folder = tmp_path / "incoming"
+    for number in range(ALBUMS):
+        path = folder / f"{number:02}" / "song.mp3"
+        path.parent.mkdir(parents=True)
+        tag(shutil.copyfile(song("death.mp3"), path), album=f"Demo {number}")
+    before = snapshot(folder)
+
+    left = rows_at_source_after_ctrl_c(beet, folder)
+
+    # beets' own queues hold some. Without a brake, all but the first five are left.
+    assert len(left) < ALBUMS / 2
+    result = beet("metalgenre", "-w")
+    assert ("source of an import" in result.stdout) == bool(left)
+    beet("metalgenre", "set", "-y", "doom", "")
+    beet("metalgenre", "undo")
+    assert snapshot(folder) == before
+
+
+@pytest.mark.parametrize("method", ["copy", "move", "hardlink"])
+def test_a_killed_imports_source_is_not_written_until_it_is_imported(
+    beet, source, method
+):
+    before = snapshot(source)
+    beet.configure({"import": {"copy": False, method: True}}, genres="replace")
+    beet("import", "-A", source, prepare=[partial(die_at, 1)], check=False)
+    assert [item.filepath.parent for item in beet.items()] == [source] * 2
+
+    assert "source of an import" in beet("metalgenre").stdout
+    beet("metalgenre", "set", "-y", "doom", "song0")
+
+    assert snapshot(source) == before
+    beet.configure(write_linked=True)
+    beet("import", "-A", source)
+    assert subgenres_in_files(beet) == [["doom metal"], ["death metal"]]
+    assert snapshot(source) == ({} if method == "move" else before)

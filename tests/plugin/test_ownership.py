@@ -1,12 +1,20 @@
 """The user's word stands, and unwritten values survive."""
 
+import os
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from metalcore_model.model import ModelStore, model_file
 from tests import sounds
-from tests.beet import Beet
 from tests.plugin.files import DEATH, all_tags, edit_elsewhere, our_tags
+from tests.plugin.forked import ForkedBeet, song
+
+
+@pytest.fixture
+def beet(tmp_path):
+    return ForkedBeet(tmp_path / "beets")
 
 
 @pytest.fixture
@@ -78,7 +86,7 @@ def test_a_label_from_before_the_plugin_is_kept_with_all_its_values(beet, path):
 def test_an_edit_shows_in_a_file_imported_elsewhere(beet, path, tmp_path):
     beet.tag()
     edit_elsewhere(path, SUBGENRE="doom metal")
-    fresh = Beet(tmp_path / "fresh")
+    fresh = ForkedBeet(tmp_path / "fresh")
 
     fresh("import", "-A", "-s", path)
 
@@ -130,21 +138,10 @@ def test_tracks_that_we_did_not_tag_gain_no_blank_tags_or_fields(beet, tmp_path)
 
     (item,) = beet.items()
     assert not [name for name in all_tags(item.filepath) if "SUBGENRE" in name]
-    assert not [key for key in item if "subgenre" in key]
-
-
-def test_an_edit_made_during_a_run_is_kept(beet, path):
-    """The run has loaded its tracks by the time it writes the first one."""
-    other = beet.add(DEATH, "other.ogg").filepath
-    edit = " ".join(beet.command("-P", "hook", "modify", "-yMW", "subgenre=doom"))
-    hook = {"hooks": [{"event": "after_write", "command": edit}]}
-    beet.configure(beets={"plugins": ["metalgenre", "hook"], "hook": hook})
-
-    beet("metalgenre")
-    beet.configure(beets={"plugins": ["metalgenre"]})
-
-    assert {verdict["subgenre"] for verdict in beet.tag().values()} == {"doom"}
-    assert our_tags(path)["SUBGENRE"] == our_tags(other)["SUBGENRE"] == ["doom"]
+    ours = {key for key in item if "subgenre" in key}
+    assert ours == {"subgenre_status", "subgenre_basis", "subgenre_record"}
+    beet("metalgenre", "undo")
+    assert not [key for key in beet.items()[0] if "subgenre" in key]
 
 
 def test_modify_beats_an_earlier_edit_that_beets_never_saw(beet, path):
@@ -165,3 +162,159 @@ def test_undo_writes_nothing_to_a_file_that_we_never_wrote(beet, path):
 
     assert path.read_bytes() == before
     assert beet.item("song").subgenre == "doom metal"
+
+
+def put_back(path, content):
+    later = path.stat().st_mtime + 5
+    path.write_bytes(content)
+    os.utime(path, (later, later))
+
+
+@pytest.mark.parametrize(
+    "then", ["update -M", "modify -yM year=1999", "metalgenre -f", "write -f"]
+)
+@pytest.mark.parametrize("backup", ["with the guess", "without our tags"])
+def test_a_restored_file_never_displaces_a_label(beet, path, backup, then):
+    untagged = path.read_bytes()
+    beet.tag()
+    content = path.read_bytes() if backup == "with the guess" else untagged
+    beet("modify", "-yM", "subgenre=doom metal")
+
+    put_back(path, content)
+    beet(*then.split())
+
+    assert beet.item("song").subgenre == "doom metal"
+    assert beet.tag()["song"]["status"] == "kept"
+    assert our_tags(path)["SUBGENRE"] == ["doom metal"]
+
+
+@pytest.mark.parametrize("words", [["-W"], ["-W", "-f"], ["review"], ["undo"]])
+def test_a_label_that_beets_never_read_is_kept(beet, path, words):
+    edit_elsewhere(path, SUBGENRE="My Own")
+    beet.configure(min_confidence=1)
+
+    beet("metalgenre", *words, input="1\n")
+
+    assert beet.item("song").get("subgenre") in (None, "My Own")
+    assert not beet.titles("subgenre_source:shipped")
+    assert our_tags(path) == {"SUBGENRE": ["My Own"]}
+
+
+def test_a_newer_label_in_the_file_beats_our_own_unwritten_changes(beet, path):
+    beet("metalgenre", "set", "-yM", "doom", "song")
+    beet.configure(genres="add")
+    beet.tag("-W")
+
+    edit_elsewhere(path, SUBGENRE="sludge metal")
+
+    assert beet.tag()["song"]["subgenre"] == "sludge metal"
+
+
+def test_an_old_label_in_the_file_does_not_return_with_another_edit(beet, path):
+    beet("metalgenre", "set", "-yM", "doom", "song")
+    beet("metalgenre", "set", "-yMW", "thrash", "song")
+
+    edit_elsewhere(path, SUBGENRE="Doom Metal")
+    beet("update", "-M")
+
+    assert beet.item("song").subgenre == "thrash metal"
+
+
+def test_a_colon_in_a_models_name_makes_no_label(beet, path, tmp_path):
+    model = replace(ModelStore(tmp_path).load(), name="mine:2")
+    model_file.save(model, tmp_path / "mine.mgmodel")
+
+    beet.tag("--model", tmp_path / "mine.mgmodel")
+
+    assert our_tags(path)["SUBGENRE_SOURCE"] == ["mine:2:death metal"]
+    assert beet.tag()["song"]["status"] == "tagged"
+    beet("metalgenre", "undo")
+    assert our_tags(path) == {}
+
+
+@pytest.mark.parametrize("then", ["update -M", "version"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"SUBGENRE": "Death Metal"},
+        {"SUBGENRE": " DEATH METAL ", "SUBGENRE_SOURCE": "Shipped:Death Metal"},
+        {"SUBGENRE_SOURCE": None},
+    ],
+)
+def test_a_tidied_guess_is_still_a_guess(beet, path, edit, then):
+    beet.tag()
+
+    edit_elsewhere(path, **edit)
+    beet(*then.split())
+
+    assert beet.tag()["song"]["status"] == "tagged"
+    beet("metalgenre", "undo")
+    assert our_tags(path) == {}
+
+
+def test_a_typed_subgenre_is_the_users_even_if_it_was_the_guess(beet, path):
+    beet.tag()
+
+    beet("modify", "-yM", "subgenre=death metal")
+
+    assert_kept(beet, path, "death metal")
+
+
+@pytest.mark.parametrize("how", ["path", "-L"])
+def test_an_albums_label_gives_way_to_a_tracks_own(beet, how):
+    for title in ("one", "two", "three"):
+        beet.add(song("death.ogg"), f"{title}.ogg", album="Demo")
+    beet.tag()
+    beet("modify", "-ayM", "subgenre=thrash")
+    beet("modify", "-yM", "one", "subgenre=doom")
+    beet("modify", "-yM", "two", "subgenre!", "subgenre_source!")
+    assert beet("ls", "-f", "%ifdef{subgenre}", "two").stdout.strip() == ""
+
+    beet("import", "-A", *([beet.music] if how == "path" else ["-L", "Demo"]))
+
+    for title, label in (("one", "doom"), ("three", "thrash")):
+        item = beet.item(title)
+        assert [item.subgenre] == our_tags(item.filepath)["SUBGENRE"] == [label]
+    statuses = [verdict["status"] for verdict in beet.tag().values()]
+    assert statuses.count("kept") == 2
+
+
+@pytest.mark.parametrize("lost", ["all tags", "SUBGENRE_ALTERNATIVES", "SUBGENRE"])
+def test_update_takes_a_file_that_has_lost_our_tags(beet, path, lost):
+    untagged = path.read_bytes()
+    beet.tag()
+    beet("modify", "-yM", "subgenre_alternatives=doom metal; grindcore")
+
+    if lost == "all tags":
+        put_back(path, untagged)
+    else:
+        edit_elsewhere(path, **{lost: None})
+
+    for command in ("update -p", "update -M", "update -M", "write", "metalgenre -f"):
+        beet(*command.split())
+    assert our_tags(path)["SUBGENRE"] == ["death metal"]
+
+
+@pytest.mark.parametrize("album", [[], ["-a"]])
+@pytest.mark.parametrize("had", [[], ["doom metal"]])
+@pytest.mark.parametrize("edit", ["!", "=", "+=djent", "-=doom metal"])
+def test_the_alternatives_can_be_modified(beet, had, edit, album):
+    path = beet.add(song("death.ogg"), "song.ogg", album="Demo").filepath
+    if had:
+        beet("modify", "-yM", f"subgenre_alternatives={had[0]}")
+
+    result = beet("modify", "-yM", *album, f"subgenre_alternatives{edit}", check=False)
+
+    if not album:
+        wanted = [*had, "djent"] if edit == "+=djent" else None
+        assert result.returncode == 0
+        assert our_tags(path).get("SUBGENRE_ALTERNATIVES") == wanted
+
+
+def test_albums_are_found_by_their_tracks_source(beet):
+    beet.add(DEATH, album="Demo")
+    beet.add(song("quiet.flac"), album="Silence")
+    beet.configure(min_confidence=1)
+    beet.tag()
+
+    assert beet("ls", "-af", "$album", "subgenre_source:unsure").stdout == "Demo\n"
