@@ -1,5 +1,6 @@
 """Marks for tests that need what some operating systems lack."""
 
+import os
 import signal
 import sys
 
@@ -7,6 +8,14 @@ import pytest
 
 WINDOWS = sys.platform == "win32"
 KILL = signal.SIGTERM if WINDOWS else signal.SIGKILL  # for `os.kill`
+
+
+def no_such_file():
+    """The system's own words for it."""
+    try:
+        os.lstat("no such file")
+    except FileNotFoundError as error:
+        return error.strerror
 
 
 def needs_posix(feature):

@@ -16,6 +16,7 @@ from metalcore_model.errors import AudioError, TooLittleSoundError
 from metalcore_model.features.encoder import SHIPPED
 from tests import sounds
 from tests.stunts import Stunt
+from tests.systems import needs_posix, no_such_file
 
 STUNT = [Stunt()]
 
@@ -55,7 +56,7 @@ def test_results_come_in_order_and_a_bad_track_stops_nothing(analyser, track):
     assert [result.path for result in results] == paths
     assert [results[0].features[0], results[4].features[0]] == [3, 2]
     assert [str(result.error) for result in results[1:4]] == [
-        "no such file or directory",
+        no_such_file().lower(),
         "analysis failed: ZeroDivisionError('a bug')",
         "its stunt features are not finite",
     ]
@@ -96,6 +97,7 @@ def test_tag_edits_copies_and_moves_need_no_analysis(analyser, track, tmp_path):
         assert np.array_equal(result.features, fresh.features)
 
 
+@needs_posix("a time of last change that programs cannot set")
 def test_new_audio_is_noticed_despite_the_same_size_and_mtime(analyser, track):
     path = track(name="same.wav")
     before = os.stat(path)  # noqa: PTH116

@@ -24,6 +24,7 @@ from metalcore_model.model import (
     Stage,
     model_file,
 )
+from tests.systems import no_such_file
 
 FEATURES = np.random.default_rng(0).normal(size=(6, 4))
 fuzzed = settings(
@@ -152,7 +153,7 @@ def test_loading_and_predicting_need_only_numpy(path):
 
 def test_what_is_no_model_is_refused(tmp_path):
     path = tmp_path / "other.mgmodel"
-    assert "No such file" in refusal(path)
+    assert no_such_file() in refusal(path)
     assert "cannot read" in refusal(tmp_path)
     for content in (b"", b"<html>Not found</html>", pickle.dumps({"a": 1})):
         path.write_bytes(content)
