@@ -24,6 +24,7 @@ from metalcore_model.learn.training import train
 from metalcore_model.report import comparison_json
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import library
+from tests.systems import needs_posix
 
 TAXONOMY = Taxonomy.load()
 
@@ -145,6 +146,7 @@ def _interrupt():
     return {}
 
 
+@needs_posix("a mask for signals")
 def test_workers_leave_ctrl_c_to_their_parent():
     methods = {"zeror": replace(Recipe(classifier="zeror"), options=Interrupting())}
     assert not compared(methods, library({"a": 4, "b": 4}), folds=2, jobs=2).failures

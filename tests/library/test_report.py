@@ -16,6 +16,7 @@ from metalcore_model.report.tracks import Track, playlist_entry
 from metalcore_model.verdicts.evidence import Policy
 from metalcore_model.vocabulary import NO_SUBGENRE
 from metalcore_model.vocabulary.taxonomy import Taxonomy
+from tests.systems import needs_posix
 
 TRACK = Track("Artist", "Album", "Title", "/music/track.flac")
 POLICY = Policy(Taxonomy.load(), min_confidence=0.3, min_metal=0.5)
@@ -55,6 +56,7 @@ def test_an_ordinary_path_goes_into_a_playlist_as_it_is():
     assert playlist_entry(path) == path
 
 
+@needs_posix("names of any bytes")
 @given(st.binary(min_size=1).filter(lambda name: b"/" not in name and name != b"."))
 def test_any_path_is_one_playlist_line_that_leads_back_to_it(name):
     path = b"/music/" + name

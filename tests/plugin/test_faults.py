@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import signal
 import sqlite3
 import subprocess
@@ -16,6 +15,7 @@ from tests import sounds
 from tests.plugin.files import all_tags, audio_digest, other_tags, our_tags
 from tests.plugin.forked import ForkedBeet, song
 from tests.plugin.preloaded import KILLED, die_at
+from tests.systems import needs_posix
 
 TRACKS = 24
 
@@ -72,7 +72,10 @@ def test_repeated_kills_leave_old_or_new_tags_and_the_same_audio(beet, paths):
     assert {path: all_tags(path) for path in paths} == old
 
 
+@needs_posix("a limit on file size")
 def test_a_file_size_limit_changes_no_file_and_loses_no_verdict(beet, paths):
+    import resource
+
     before = [path.read_bytes() for path in paths]
     limit = len(before[0]) // 2
 
@@ -108,6 +111,7 @@ def test_a_database_that_refuses_midway_stores_no_half_verdict(beet):
     assert not [key for key in beet.items()[0] if "subgenre" in key]
 
 
+@needs_posix("process groups")
 def test_ctrl_c_keeps_finished_work_and_exits_non_zero(beet, paths):
     run = start(beet)
     wait_for_a_write(run, paths)

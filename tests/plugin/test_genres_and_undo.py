@@ -15,6 +15,7 @@ from tests.plugin.files import (
     snapshot,
 )
 from tests.plugin.forked import ForkedBeet, song
+from tests.systems import needs_symlinks
 
 
 @pytest.fixture
@@ -284,7 +285,9 @@ def test_a_genre_that_beets_spreads_is_still_ours(beet, genre_from, spread_by):
     assert album_genres(beet) == "".join(own)
 
 
-@pytest.mark.parametrize("link", [os.link, os.symlink])
+@pytest.mark.parametrize(
+    "link", [os.link, pytest.param(os.symlink, marks=needs_symlinks)]
+)
 def test_undo_names_a_file_that_was_linked_after_tagging(beet, tmp_path, link):
     path = beet.add(DEATH, "song.ogg").filepath
     beet.tag()

@@ -11,7 +11,7 @@ from tests.beet import Beet, tag
 from tests.plugin.files import edit_elsewhere, our_tags, snapshot
 from tests.plugin.forked import ForkedBeet, song
 from tests.plugin.preloaded import die_at
-from tests.systems import needs_posix
+from tests.systems import needs_posix, needs_symlinks
 
 
 @pytest.fixture
@@ -36,7 +36,9 @@ def subgenres_in_files(beet):
 
 
 @pytest.mark.parametrize("singletons", [[], ["-s"]])
-@pytest.mark.parametrize("method", ["copy", "move", "link", "hardlink"])
+@pytest.mark.parametrize(
+    "method", ["copy", "move", pytest.param("link", marks=needs_symlinks), "hardlink"]
+)
 def test_the_librarys_file_is_tagged_and_never_the_source(
     beet, source, method, singletons
 ):

@@ -41,6 +41,7 @@ from tests.plugin.layouts import (
     wav_with_sizes,
     with_ape,
 )
+from tests.systems import no_such_file
 
 GUESS = Tags("death metal", ("doom metal", "sludge"), 0.8, "shipped:death metal")
 ODD_COMMENTS = (
@@ -482,7 +483,7 @@ def test_what_may_pass_is_not_called_unsafe(make, monkeypatch):
     for cause, upset in [
         ("No space left", lambda: None),
         ("another program", lambda: path.write_bytes(b"half written")),
-        ("No such file", path.unlink),
+        (no_such_file(), path.unlink),
     ]:
         upset()
         with pytest.raises(FileError, match=cause) as caught:
