@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model.analysis import Analyser, FeatureCache, extract, stamp
 from metalcore_model.audio import AudioFile, fingerprint
-from metalcore_model.features import RATE, SHIPPED
+from metalcore_model.features import RATE, SHIPPED_ENCODER
 from tests import sounds
 
 TRACK_SECONDS = 270
@@ -103,7 +103,7 @@ def decode_excerpts(path: Path) -> None:
 
 def analyse(path: Path) -> None:
     fingerprint(path)
-    extract(str(path), [SHIPPED])
+    extract(str(path), [SHIPPED_ENCODER])
 
 
 def three_hours(track: Path) -> Result:
@@ -153,7 +153,7 @@ def bytes_read(tracks: Sequence[Path]) -> Result:
 def worker_memory(track: Path) -> Result:
     with Analyser(None, jobs=1) as analyser:
         for _ in range(10):
-            list(analyser.analyse([str(track)], [SHIPPED], refresh=True))
+            list(analyser.analyse([str(track)], [SHIPPED_ENCODER], refresh=True))
         status = analyser.call(Path.read_text, Path("/proc/self/status"))
     peak = int(status.split("VmHWM:")[1].split()[0]) / 1000
     return Result("two workers at their peak", 2 * peak, 400, "the budget", 1, "MB")
@@ -162,7 +162,7 @@ def worker_memory(track: Path) -> Result:
 def cached_library(folder: Path) -> Iterator[Result]:
     database = folder / "features.db"
     cache = FeatureCache(database)
-    vector = np.zeros(len(SHIPPED.columns), np.float32)
+    vector = np.zeros(len(SHIPPED_ENCODER.columns), np.float32)
     paths = []
     for number in range(CACHED_TRACKS):
         path = (
@@ -171,14 +171,16 @@ def cached_library(folder: Path) -> Iterator[Result]:
         with path.open("wb") as file:
             file.truncate(1)
         audio = os.urandom(16)
-        cache.add_outcome(audio, SHIPPED.key, vector)
+        cache.add_outcome(audio, SHIPPED_ENCODER.key, vector)
         cache.add_path(bytes(path), stamp(path.stat()), audio)
         paths.append(str(path))
     cache.close()
 
     def look_up() -> None:
         with Analyser(database, jobs=1) as analyser:
-            assert all(result.cached for result in analyser.analyse(paths, [SHIPPED]))
+            assert all(
+                result.cached for result in analyser.analyse(paths, [SHIPPED_ENCODER])
+            )
 
     stats = cpu_seconds(lambda: list(map(os.stat, paths)))
     yield Result("100,000 cached tracks", cpu_seconds(look_up), stats, "a stat of each")
@@ -186,9 +188,12 @@ def cached_library(folder: Path) -> Iterator[Result]:
         for name, work in (
             (
                 "their vectors, in bulk",
-                partial(analyser.cached_vectors, paths, [SHIPPED]),
+                partial(analyser.cached_vectors, paths, [SHIPPED_ENCODER]),
             ),
-            ("which are analysed", partial(analyser.analysed, paths, [SHIPPED])),
+            (
+                "which are analysed",
+                partial(analyser.analysed, paths, [SHIPPED_ENCODER]),
+            ),
             ("pruning their cache", partial(analyser.prune, paths)),
         ):
             yield Result(name, cpu_seconds(work), stats, "a stat of each")

@@ -40,7 +40,7 @@ def _cached_library(folder: Path) -> Beet:
     """Dummy files, with made-up features in the cache. The classes overlap widely."""
     beet, random = Beet(folder), np.random.default_rng(0)
     labels = load_shipped().labels[:CLASSES]
-    sets = features.resolve(f"{features.DEFAULT}+tsatsishvili")
+    sets = features.resolve(f"{features.DEFAULT_FEATURES}+tsatsishvili")
     centres = [0.35 * random.standard_normal((CLASSES, len(s.columns))) for s in sets]
     cache = FeatureCache(folder / "metalgenre" / "cache.db")
     with closing(cache), beet.library() as lib:

@@ -14,7 +14,7 @@ from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model import load_model
 from metalcore_model.analysis import FeatureCache, extract, stamp
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.model import model_file
 from tests import sounds
 
@@ -102,7 +102,7 @@ def new_album(library: Library, number: int) -> Path:
 
 def fill(library: Library, size: int) -> None:
     """Tiny files, with the samples' features and a little noise in the cache."""
-    samples = [extract(str(path), [SHIPPED])[0] for path in sounds.SAMPLES]
+    samples = [extract(str(path), [SHIPPED_ENCODER])[0] for path in sounds.SAMPLES]
     noise = np.random.default_rng(0)
     cache = FeatureCache(library.cache)
     tiny = sounds.write(library.folder / "tiny.mp3", sounds.metal(0, 0.1)).read_bytes()
@@ -116,7 +116,7 @@ def fill(library: Library, size: int) -> None:
         vector = np.asarray(samples[band % len(samples)])
         audio = os.urandom(16)
         cache.add_outcome(
-            audio, SHIPPED.key, vector * noise.normal(1, 0.1, len(vector))
+            audio, SHIPPED_ENCODER.key, vector * noise.normal(1, 0.1, len(vector))
         )
         cache.add_path(bytes(path), stamp(path.stat()), audio)
         if number % 500 == 0:

@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model.analysis import Analyser, FeatureCache, stamp
 from metalcore_model.arrays import Floats
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.learn import SelfOrganisingMap, default_shape
 from metalcore_model.model import load_shipped
 from metalcore_model.report import LibraryMap, Track, map_page
@@ -57,7 +57,7 @@ def _tracks(music: Path) -> list[Track]:
 
 def _vectors() -> Floats:
     with Analyser(None, jobs=1) as analyser:
-        analyses = analyser.analyse(map(str, SAMPLES), [SHIPPED])
+        analyses = analyser.analyse(map(str, SAMPLES), [SHIPPED_ENCODER])
         samples = np.array([analysis.features for analysis in analyses])
     generator = np.random.default_rng(0)
     blends = generator.dirichlet(np.ones(len(samples)), TRACKS // ALBUM_TRACKS)
@@ -102,7 +102,7 @@ def _fill_cache(path: Path, tracks: Sequence[Track], vectors: Floats) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(b"\0")
         cache.add_path(os.fsencode(file), stamp(file.stat()), fingerprint)
-        cache.add_outcome(fingerprint, SHIPPED.key, vector)
+        cache.add_outcome(fingerprint, SHIPPED_ENCODER.key, vector)
         if row % 500 == 0:
             cache.commit()
     cache.close()

@@ -20,7 +20,7 @@ from benchmarks.library import temporary_library
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model.analysis import Analyser
 from metalcore_model.arrays import Floats
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.verdicts import sound_points
 from rebuild.corpus import Clip, read_clips
 
@@ -54,7 +54,9 @@ def quality(clips: Sequence[Clip], python: str) -> Iterator[Result]:
     """bliss-audio's share beside ours, so that here too a low ratio is good."""
     paths = [str(clip.path) for clip in clips]
     with Analyser(None, os.cpu_count() or 1) as analyser:
-        ours = np.array([each.features for each in analyser.analyse(paths, [SHIPPED])])
+        ours = np.array(
+            [each.features for each in analyser.analyse(paths, [SHIPPED_ENCODER])]
+        )
     script = Path(__file__).with_name("_bliss.py")
     output = subprocess.check_output(
         [python, script], input="\n".join(paths), text=True

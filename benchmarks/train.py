@@ -16,7 +16,7 @@ from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model.evaluation import Examples
 from metalcore_model.experiments import hold_contest
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.learn import Recipe, train
 from metalcore_model.model import load_shipped
 from metalcore_model.vocabulary import Taxonomy
@@ -77,7 +77,7 @@ def _made_up(tracks: int) -> Examples:
     """Overlapping classes, a few of them new, and a quarter of other music."""
     random = np.random.default_rng(0)
     labels = np.array([*load_shipped().labels, "djent", "blackgaze", ""])
-    artists, width = tracks // TRACKS_PER_ARTIST, len(SHIPPED.columns)
+    artists, width = tracks // TRACKS_PER_ARTIST, len(SHIPPED_ENCODER.columns)
     label_of = np.arange(artists) % (len(labels) * 4 // 3)
     label_of = label_of.clip(max=len(labels) - 1)
     sounds = 0.3 * random.standard_normal((len(labels), width))[label_of]
@@ -87,7 +87,7 @@ def _made_up(tracks: int) -> Examples:
     subgenres = labels[label_of][artist_of]
     return Examples(
         features.astype(np.float32),
-        (SHIPPED,),
+        (SHIPPED_ENCODER,),
         subgenres,
         [frozenset()] * tracks,
         subgenres != "",

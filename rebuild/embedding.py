@@ -16,7 +16,7 @@ from rich.progress import track
 from metalcore_model.arrays import Floats, Ints, Strings
 from metalcore_model.audio import MIN_SOUND_SECONDS, AudioFile, without_silence
 from metalcore_model.errors import AudioError
-from metalcore_model.features import RATE, SHIPPED, Encoder
+from metalcore_model.features import RATE, SHIPPED_ENCODER, Encoder
 from metalcore_model.files import replacing
 from rebuild import effects, made_up
 from rebuild.corpus import UNLABELLED, Clip
@@ -57,7 +57,7 @@ def embed_lengths(clips: Sequence[Clip], lengths: Sequence[float]) -> Embedded:
 def _clip_views(clip: Clip) -> _Vectors:
     try:
         with AudioFile(clip.path) as audio:
-            whole = SHIPPED.extract(audio)
+            whole = SHIPPED_ENCODER.extract(audio)
             sound = audio.read(0, audio.duration, RATE)
     except AudioError as error:
         raise AudioError(f"{clip.path}: {error}") from error
@@ -83,7 +83,7 @@ def _made_up_views(kind: str, seed: int) -> _Vectors:
 
 def _length_views(clip: Clip, *lengths: float) -> _Vectors:
     encoders = {
-        str(s): Encoder(replace(SHIPPED.description, seconds=s, tolerance=0))
+        str(s): Encoder(replace(SHIPPED_ENCODER.description, seconds=s, tolerance=0))
         for s in lengths
     }
     with AudioFile(clip.path) as audio:
@@ -94,7 +94,7 @@ def _describe(views: Sequence[tuple[str, Floats]]) -> _Vectors:
     """Leaves out what is too nearly silent to reach a model."""
     sounding = [(view, without_silence([sound], RATE)[0]) for view, sound in views]
     return [
-        (view, SHIPPED.describe([sound]))
+        (view, SHIPPED_ENCODER.describe([sound]))
         for view, sound in sounding
         if len(sound) >= MIN_SOUND_SECONDS * RATE
     ]
@@ -121,7 +121,9 @@ def _embed(
 
 def _fingerprint(jobs: Sequence[tuple[Any, ...]], makers: Sequence[ModuleType]) -> str:
     """Changes with the jobs, their files, the encoder and the code that makes sound."""
-    digest = hashlib.sha256(f"{SHIPPED.key} {SHIPPED.description.tolerance}".encode())
+    digest = hashlib.sha256(
+        f"{SHIPPED_ENCODER.key} {SHIPPED_ENCODER.description.tolerance}".encode()
+    )
     for module in (effects, *makers, sys.modules[__name__]):
         digest.update(Path(str(module.__file__)).read_bytes())
     for part in (part for job in jobs for part in job):

@@ -8,7 +8,7 @@ import numpy as np
 
 from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.evaluation import Examples, artist_folds, artist_weights
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.learn import Recipe, artists_by_subgenre, train
 from metalcore_model.model import Card, Model, load_shipped
 from metalcore_model.vocabulary import Taxonomy, artist_hash
@@ -30,7 +30,7 @@ def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
     whole = data[data.metal].seen_as(embedding.WHOLE)
     examples = Examples(
         whole.features,
-        (SHIPPED,),
+        (SHIPPED_ENCODER,),
         whole.labels,
         [frozenset(names) for names in whole.also],
         whole.metal,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from metalcore_model import features
-from metalcore_model.model import DEFAULT_KIND, Card, model_file
+from metalcore_model.model import DEFAULT_CLASSIFIER, Card, model_file
 from metalcore_model.vocabulary import artist_hash
 from rebuild import dataset, script, shipped_recipe, validation
 from rebuild.corpus import Clip
@@ -35,7 +35,10 @@ def make_card(data: dataset.Dataset) -> Card:
             f"The encoder's styles, corrected on {len(labels)} clips by "
             f"{len(set(artists))} artists, with a gate that also met made-up noises"
         ),
-        recipe={"features": features.DEFAULT, "classifier": DEFAULT_KIND},
+        recipe={
+            "features": features.DEFAULT_FEATURES,
+            "classifier": DEFAULT_CLASSIFIER,
+        },
         tracks=dict(Counter(sorted(labels))),
         artists=dict(Counter(label for label, _ in sorted(pairs))),
         scores={name: round(share, 3) for name, share in scores.items()},

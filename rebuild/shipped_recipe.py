@@ -6,7 +6,7 @@ import numpy as np
 
 from metalcore_model import features
 from metalcore_model.arrays import Floats
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.learn import (
     DefaultClassifier,
     fit_calibration,
@@ -15,7 +15,7 @@ from metalcore_model.learn import (
     style_prior,
 )
 from metalcore_model.model import (
-    DEFAULT_KIND,
+    DEFAULT_CLASSIFIER,
     PASS,
     Calibration,
     Card,
@@ -39,16 +39,16 @@ MADE_UP_WEIGHT = 0.05
 METAL_AS_MUSIC_WEIGHT = 10
 MUSIC_SPREAD = 4.0
 
-PRIOR = style_prior(SHIPPED)
-_COLUMNS = np.arange(len(SHIPPED.columns))
+PRIOR = style_prior(SHIPPED_ENCODER)
+_COLUMNS = np.arange(len(SHIPPED_ENCODER.columns))
 
 
 def fit(data: Dataset) -> Model:
     """A model with an empty card, fitted on nothing but `data`."""
     return Model(
         name="shipped",
-        features=features.DEFAULT,
-        feature_keys=(SHIPPED.key,),
+        features=features.DEFAULT_FEATURES,
+        feature_keys=(SHIPPED_ENCODER.key,),
         width=len(_COLUMNS),
         subgenres=fit_subgenres(data),
         calibration=calibrate(data),
@@ -69,7 +69,7 @@ def fit_subgenres(data: Dataset) -> Stage:
         data.labels, list(data.also), _capped_weights(data), PRIOR.classes_
     )
     classifier = DefaultClassifier(PRIOR).fit(data.features[rows], labels, weights)
-    return Stage(DEFAULT_KIND, classifier.linear_, _COLUMNS)
+    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, _COLUMNS)
 
 
 def calibrate(data: Dataset) -> Calibration:
@@ -99,7 +99,7 @@ def fit_music(data: Dataset) -> Stage:
         np.where(data.views == MADE_UP, data.labels, PASS),
         data.weights * np.where(data.metal, METAL_AS_MUSIC_WEIGHT, 1),
     )
-    return Stage(DEFAULT_KIND, classifier.linear_, _COLUMNS)
+    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, _COLUMNS)
 
 
 def source_shares(data: Dataset) -> Floats:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from metalcore_model.analysis import extract
-from metalcore_model.features.encoder import RATE, SHIPPED
+from metalcore_model.features.encoder import RATE, SHIPPED_ENCODER
 from tests import sounds
 
 NEAR = 0.12
@@ -13,7 +13,7 @@ NEAR = 0.12
 
 def vector(path):
     """A file's vector, computed in this process; its fault is raised."""
-    [outcome] = extract(path, [SHIPPED])
+    [outcome] = extract(path, [SHIPPED_ENCODER])
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
@@ -22,7 +22,7 @@ def vector(path):
 @cache
 def vector_of(index, seconds):
     """The vector of `sounds.metal(index, seconds)`, with no file in between."""
-    return SHIPPED.describe([sounds.metal(index, seconds, RATE)])
+    return SHIPPED_ENCODER.describe([sounds.metal(index, seconds, RATE)])
 
 
 def distance(found, expected):

@@ -3,12 +3,12 @@
 import numpy as np
 
 from metalcore_model.evaluation.examples import Examples
-from metalcore_model.features.encoder import SHIPPED
+from metalcore_model.features.encoder import SHIPPED_ENCODER
 
 NOT_METAL = "not metal"
 
 
-def library(artists, tracks=3, *, signal=1.0, sets=(SHIPPED,), seed=0):
+def library(artists, tracks=3, *, signal=1.0, sets=(SHIPPED_ENCODER,), seed=0):
     """`artists` maps a label to a number of artists, or to their names.
 
     A track is its label's sound times `signal`, plus its artist's, plus noise. The

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.formats import counted
 from metalcore_model.verdicts import mean_point, same_recording, sound_points
 from metalcore_model.vocabulary import bands_of, is_placeholder, words
@@ -44,8 +44,8 @@ class SoundIndex:
 
     def __init__(self, tracks: Sequence[Track], analyser: Analyser) -> None:
         paths = [track.path for track in tracks]
-        vectors, found = analyser.cached_vectors(paths, [SHIPPED])
-        silent = analyser.analysed(compress(paths, ~found), [SHIPPED])
+        vectors, found = analyser.cached_vectors(paths, [SHIPPED_ENCODER])
+        silent = analyser.analysed(compress(paths, ~found), [SHIPPED_ENCODER])
         self.unanalysed = int(np.count_nonzero(~silent))
         self._tracks = list(compress(tracks, found))
         self._bands = list(compress(bands_of([t.credit for t in tracks]), found))

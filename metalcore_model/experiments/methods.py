@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
-from metalcore_model.features import DEFAULT, FEATURE_SETS, names_in
+from metalcore_model.features import DEFAULT_FEATURES, FEATURE_SETS, names_in
 from metalcore_model.learn import CLASSIFIERS, SELECTORS, Recipe
-from metalcore_model.model import DEFAULT_KIND
+from metalcore_model.model import DEFAULT_CLASSIFIER
 
 MAX_NUMBER = 500
 
@@ -96,9 +96,9 @@ def parse_method(text: str) -> Recipe:
                 " give --method once for each"
             )
     return Recipe(
-        "+".join(features) or DEFAULT,
+        "+".join(features) or DEFAULT_FEATURES,
         selectors[0] if selectors else None,
-        classifiers[0] if classifiers else DEFAULT_KIND,
+        classifiers[0] if classifiers else DEFAULT_CLASSIFIER,
         options,
     )
 

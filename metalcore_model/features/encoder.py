@@ -225,7 +225,7 @@ def session(file: Path) -> InferenceSession:
         raise ModelError(f"cannot load the encoder {file}: {error}") from error
 
 
-SHIPPED = Encoder(
+SHIPPED_ENCODER = Encoder(
     Description(
         name="embedding",
         version="1",

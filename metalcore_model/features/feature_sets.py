@@ -61,11 +61,11 @@ def columns_of(sets: Sequence[FeatureSet], name: str) -> slice:
     raise ModelError(f"the feature set {name!r} was not analysed")
 
 
-DEFAULT = "embedding"
+DEFAULT_FEATURES = "embedding"
 
 # Each is a feature set, or a function that finds one in the folder of encoders.
 FEATURE_SETS = {
-    "embedding": "metalcore_model.features.encoder:SHIPPED",
+    "embedding": "metalcore_model.features.encoder:SHIPPED_ENCODER",
     "discogs": "metalcore_model.features.discogs:load",
     "tsatsishvili": "metalcore_model.features.papers.tsatsishvili:FEATURES",
     "mitri": "metalcore_model.features.papers.mitri:FEATURES",

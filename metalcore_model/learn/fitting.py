@@ -13,7 +13,7 @@ from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import artist_weights
 from metalcore_model.learn.default import NEW_CLASS_ODDS, DefaultClassifier
 from metalcore_model.learn.estimators import make_classifier, make_selector
-from metalcore_model.model import DEFAULT_KIND, PASS, STOP, Stage
+from metalcore_model.model import DEFAULT_CLASSIFIER, PASS, STOP, Stage
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
@@ -51,7 +51,7 @@ def fit_subgenres(
     if not len(rows):
         raise LabelError("testing on new artists needs subgenres for more artists")
     columns = _choose_columns(examples, rows, recipe)
-    if recipe.classifier == DEFAULT_KIND:
+    if recipe.classifier == DEFAULT_CLASSIFIER:
         forgotten = 1 if blind else start.overlap(examples, rows)
         default = DefaultClassifier(
             start.forgetting(forgotten, columns),
@@ -107,7 +107,7 @@ def fit_metal_stage(
     """
     classifier = DefaultClassifier(base, popularity=0)
     classifier.fit(features, np.where(metal, PASS, STOP), weights)
-    return Stage(DEFAULT_KIND, classifier.linear_, columns)
+    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, columns)
 
 
 def soften(
@@ -152,7 +152,7 @@ def _fit_default(
     classifier.fit(
         examples.features[np.ix_(rows[kept], columns)], labels[kept], weights
     )
-    return Stage(DEFAULT_KIND, classifier.linear_, columns)
+    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, columns)
 
 
 def _thinned(

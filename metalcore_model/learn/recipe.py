@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from metalcore_model import features
 from metalcore_model.errors import ModelError
 from metalcore_model.learn.estimators import CLASSIFIERS, SELECTORS, look_up
-from metalcore_model.model import DEFAULT_KIND
+from metalcore_model.model import DEFAULT_CLASSIFIER
 
 if TYPE_CHECKING:
     from metalcore_model.features import FeatureSet
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 class Recipe:
     """`options` go to the classifier, as `k` does to knn."""
 
-    features: str = features.DEFAULT
+    features: str = features.DEFAULT_FEATURES
     select: str | None = None
-    classifier: str = DEFAULT_KIND
+    classifier: str = DEFAULT_CLASSIFIER
     options: Mapping[str, int] = field(default_factory=dict)
     own_classes_only: bool = False
     base: Model | None = None  # to start from, in place of the shipped model
@@ -36,7 +36,9 @@ class Recipe:
     @property
     def needs(self) -> str:
         """Every set to analyse: the gate always listens to the default one."""
-        return "+".join(features.names_in(f"{features.DEFAULT}+{self.features}"))
+        return "+".join(
+            features.names_in(f"{features.DEFAULT_FEATURES}+{self.features}")
+        )
 
     def segments(self, sets: Sequence[FeatureSet]) -> int:
         """The time segments in the classifier's input, given the sets of `needs`."""

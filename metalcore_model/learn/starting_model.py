@@ -10,10 +10,10 @@ import numpy as np
 from metalcore_model import features
 from metalcore_model.arrays import Bools, Ints
 from metalcore_model.evaluation import Examples
-from metalcore_model.features import SHIPPED, Encoder, discogs
+from metalcore_model.features import SHIPPED_ENCODER, Encoder, discogs
 from metalcore_model.learn.recipe import Recipe
 from metalcore_model.model import (
-    DEFAULT_KIND,
+    DEFAULT_CLASSIFIER,
     Gate,
     LinearClassifier,
     Stage,
@@ -89,16 +89,16 @@ def starting_point(examples: Examples, recipe: Recipe) -> StartingPoint:
     names = features.names_in(recipe.features)
     base, blind = recipe.base or _shipped(), None
     builds_on_it = (
-        recipe.classifier == DEFAULT_KIND
+        recipe.classifier == DEFAULT_CLASSIFIER
         and recipe.select is None
-        and not {features.DEFAULT, discogs.NAME}.isdisjoint(names)
+        and not {features.DEFAULT_FEATURES, discogs.NAME}.isdisjoint(names)
     )
     if discogs.NAME in names:
         (encoder,) = examples.only(discogs.NAME).sets
         assert isinstance(encoder, Encoder)
         base = untrained_model(encoder, base)
     elif builds_on_it:
-        blind = style_prior(SHIPPED)
+        blind = style_prior(SHIPPED_ENCODER)
     positions = examples.positions(base.features)
     return StartingPoint(
         base.name,

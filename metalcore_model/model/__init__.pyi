@@ -1,6 +1,6 @@
 from . import model_file as model_file
 from .discogs_model import untrained_model as untrained_model
-from .fitted import DEFAULT_KIND as DEFAULT_KIND
+from .fitted import DEFAULT_CLASSIFIER as DEFAULT_CLASSIFIER
 from .fitted import PASS as PASS
 from .fitted import STOP as STOP
 from .fitted import TEMPERATURES as TEMPERATURES
@@ -13,7 +13,7 @@ from .fitted import Scores as Scores
 from .fitted import Stage as Stage
 from .fitted import softmax as softmax
 from .model_file import load_shipped as load_shipped
-from .model_store import SHIPPED as SHIPPED
+from .model_store import SHIPPED_MODEL_NAME as SHIPPED_MODEL_NAME
 from .model_store import ModelStore as ModelStore
 from .model_store import feature_sets as feature_sets
 from .model_store import is_model_path as is_model_path

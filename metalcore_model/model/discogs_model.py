@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.features import SHIPPED, discogs
+from metalcore_model.features import SHIPPED_ENCODER, discogs
 from metalcore_model.model.fitted import (
-    DEFAULT_KIND,
+    DEFAULT_CLASSIFIER,
     PASS,
     STOP,
     Calibration,
@@ -33,9 +33,9 @@ def untrained_model(encoder: Encoder, shipped: Model) -> Model:
     subgenres = [name for name in encoder.styles if name not in sides.values()]
     return Model(
         name=discogs.NAME,
-        features=f"{SHIPPED.name}+{discogs.NAME}",
-        feature_keys=(SHIPPED.key, encoder.key),
-        width=len(SHIPPED.columns) + len(encoder.columns),
+        features=f"{SHIPPED_ENCODER.name}+{discogs.NAME}",
+        feature_keys=(SHIPPED_ENCODER.key, encoder.key),
+        width=len(SHIPPED_ENCODER.columns) + len(encoder.columns),
         subgenres=_contest(encoder, {name: name for name in subgenres}),
         calibration=Calibration(),
         gate=Gate(_contest(encoder, sides), shipped.gate.music),
@@ -57,8 +57,10 @@ def _contest(encoder: Encoder, style_of: dict[str, str]) -> Stage:
 
     The styles are independent sigmoids, so that is each one's share of the odds.
     """
-    first_style = len(SHIPPED.columns) + len(encoder.columns) - len(encoder.styles)
+    first_style = (
+        len(SHIPPED_ENCODER.columns) + len(encoder.columns) - len(encoder.styles)
+    )
     columns = [first_style + encoder.styles.index(s) for s in style_of.values()]
     count = len(columns)
     odds = LinearClassifier(np.array([*style_of]), np.eye(count), np.zeros(count))
-    return Stage(DEFAULT_KIND, odds, np.array(columns))
+    return Stage(DEFAULT_CLASSIFIER, odds, np.array(columns))

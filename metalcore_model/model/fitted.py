@@ -9,7 +9,7 @@ import numpy as np
 
 from metalcore_model.arrays import Arrays, Bools, Floats, Ints, Strings
 
-DEFAULT_KIND = "default"
+DEFAULT_CLASSIFIER = "default"
 
 
 class StoredClassifier(Protocol):

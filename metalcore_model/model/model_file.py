@@ -17,7 +17,7 @@ from metalcore_model.arrays import Arrays
 from metalcore_model.errors import MetalgenreError, ModelError
 from metalcore_model.files import replacing
 from metalcore_model.model.fitted import (
-    DEFAULT_KIND,
+    DEFAULT_CLASSIFIER,
     PASS,
     TEMPERATURES,
     Calibration,
@@ -45,7 +45,10 @@ MAX_WIDTH = 50_000
 
 _HEADER = "model.json"
 _ARRAY_SUFFIX = ".npy"
-_CLASSIFIERS: dict[str, Any] = {DEFAULT_KIND: LinearClassifier, **PAPER_CLASSIFIERS}
+_CLASSIFIERS: dict[str, Any] = {
+    DEFAULT_CLASSIFIER: LinearClassifier,
+    **PAPER_CLASSIFIERS,
+}
 
 # Far beyond any feature's values, so that what overflows later overflows at once.
 _TRIAL_VALUES = np.array([[1], [1e12], [-1e12]], np.float32)

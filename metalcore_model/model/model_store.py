@@ -24,12 +24,12 @@ if TYPE_CHECKING:
     from metalcore_model.features import FeatureSet
     from metalcore_model.model.fitted import Model
 
-SHIPPED = "shipped"
+SHIPPED_MODEL_NAME = "shipped"
 MAX_NAME_LENGTH = 50
 
 _NAME = re.compile(r"\w[\w.-]*")
 _RESERVED = {
-    SHIPPED: "the built-in model",
+    SHIPPED_MODEL_NAME: "the built-in model",
     discogs.NAME: "the untrained Discogs model",
     "user": "your own labels in subgenre_source",
 }
@@ -74,14 +74,17 @@ class ModelStore:
     def names(self) -> list[str]:
         stems = (path.stem for path in self.folder.glob(f"*{SUFFIX}"))
         own = {stem for stem in stems if _is_name(stem) and stem == _folded(stem)}
-        return [SHIPPED, *sorted(own - {SHIPPED})]
+        return [SHIPPED_MODEL_NAME, *sorted(own - {SHIPPED_MODEL_NAME})]
 
     @property
     def active(self) -> str:
         with _reporting(self._pointer):
             if not self._pointer.exists():
-                return SHIPPED
-            return self._pointer.read_text("utf-8", "replace").strip() or SHIPPED
+                return SHIPPED_MODEL_NAME
+            return (
+                self._pointer.read_text("utf-8", "replace").strip()
+                or SHIPPED_MODEL_NAME
+            )
 
     def known_name(self, text: str) -> str:
         """The stored name that `text` spells; ModelError if there is none."""
@@ -95,7 +98,7 @@ class ModelStore:
         return name
 
     def path(self, name: str) -> Path:
-        if name == SHIPPED:
+        if name == SHIPPED_MODEL_NAME:
             return model_file.SHIPPED_PATH
         return self.folder / f"{name}{SUFFIX}"
 
@@ -141,10 +144,10 @@ class ModelStore:
     def remove(self, name: str) -> None:
         """Delete a model. If it was active, the shipped one takes over."""
         name = self.known_name(name)
-        if name == SHIPPED:
+        if name == SHIPPED_MODEL_NAME:
             raise ModelError("the shipped model is built in, and cannot be removed")
         if name == self.active:
-            self._point_at(SHIPPED)
+            self._point_at(SHIPPED_MODEL_NAME)
         with _reporting(self.path(name)):
             self.path(name).unlink()
 

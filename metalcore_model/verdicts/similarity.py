@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.model import softmax
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def sound_points(vectors: Floats) -> Floats:
     `vectors` [tracks, columns] are a whole collection, because what counts is how
     each track differs from the rest of it.
     """
-    styles = len(SHIPPED.styles)
+    styles = len(SHIPPED_ENCODER.styles)
     points = np.empty((len(vectors), COMPONENTS + styles), np.float32)
     if not len(vectors):
         return points

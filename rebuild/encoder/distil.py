@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from metalcore_model.features import BANDS, SHIPPED
+from metalcore_model.features import BANDS, SHIPPED_ENCODER
 from rebuild.encoder.batches import PATCHES, Examples, random_eq
 from rebuild.encoder.network import PATCH_FRAMES, WIDTH, Network
 
@@ -36,7 +36,7 @@ class Bank:
 
         self.log_mel = empty(PATCHES * PATCH_FRAMES, BANDS)
         self.features = empty(PATCHES, sum(width for width, _ in TARGETS))
-        self.logits = empty(len(SHIPPED.styles))
+        self.logits = empty(len(SHIPPED_ENCODER.styles))
         for start in range(0, size, batch_size):
             rows = slice(start, start + batch_size)
             mel, self.features[rows], self.logits[rows] = examples.draw(batch_size)

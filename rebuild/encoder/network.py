@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from metalcore_model.features import BANDS, SHIPPED
+from metalcore_model.features import BANDS, SHIPPED_ENCODER
 
-PATCH_FRAMES = SHIPPED.description.patch_frames
-WIDTH = SHIPPED.description.width
+PATCH_FRAMES = SHIPPED_ENCODER.description.patch_frames
+WIDTH = SHIPPED_ENCODER.description.width
 
 _SHRINKAGE = 16  # of both time and frequency, by four strides of two
 _CHANNELS = 192
@@ -54,7 +54,7 @@ class Network(nn.Module):
             ),
         )
         self.embed = _line(2 * _CHANNELS, WIDTH)
-        self.styles = nn.Linear(WIDTH, len(SHIPPED.styles))
+        self.styles = nn.Linear(WIDTH, len(SHIPPED_ENCODER.styles))
 
     def forward(self, mel: Tensor) -> tuple[Tensor, Tensor]:
         level = mel.mean((1, 2), keepdim=True) + 1e-9

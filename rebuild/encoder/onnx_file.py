@@ -7,14 +7,14 @@ import numpy as np
 import torch
 
 from metalcore_model.errors import ModelError
-from metalcore_model.features import BANDS, HOP, SHIPPED, Encoder, mel_power
+from metalcore_model.features import BANDS, HOP, SHIPPED_ENCODER, Encoder, mel_power
 from rebuild.encoder.network import PATCH_FRAMES, Network
 
-_ROW_FRAMES = SHIPPED.description.patches_per_row * PATCH_FRAMES
+_ROW_FRAMES = SHIPPED_ENCODER.description.patches_per_row * PATCH_FRAMES
 
 
 def export(network: Network, path: Path) -> None:
-    about = SHIPPED.description
+    about = SHIPPED_ENCODER.description
     outputs = [about.embedding_output, about.styles_output]
     axes = {name: {0: "n", 1: "patches"} for name in outputs}
     torch.onnx.export(
@@ -35,6 +35,6 @@ def verify(network: Network, path: Path) -> None:
     with torch.no_grad():
         outputs = network(torch.from_numpy(mel_power(noise))[None])
     expected = torch.cat(outputs, 2).mean((0, 1)).numpy()
-    actual = Encoder(replace(SHIPPED.description, file=path)).describe([noise])
+    actual = Encoder(replace(SHIPPED_ENCODER.description, file=path)).describe([noise])
     if not np.allclose(actual, expected, rtol=1e-3, atol=1e-3):
         raise ModelError(f"{path} does not give the trained network's outputs")

@@ -38,7 +38,7 @@ def restore_treble(log_mel: Tensor) -> Tensor:
 class MetalNetwork:
     """Audio branch of Montgomerie's 20-style classifier; reads exactly 30 s.
 
-    Its logits are in the order of the library's `SHIPPED.styles`.
+    Its logits are in the order of the library's `SHIPPED_ENCODER.styles`.
     """
 
     RATE, FRAME, HOP, BANDS = 22_050, 2048, 512, 128

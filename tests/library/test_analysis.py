@@ -13,7 +13,7 @@ from mediafile import MediaFile
 
 from metalcore_model.analysis import Analyser, stamp_of
 from metalcore_model.errors import AudioError, TooLittleSoundError
-from metalcore_model.features.encoder import SHIPPED
+from metalcore_model.features.encoder import SHIPPED_ENCODER
 from tests import sounds
 from tests.stunts import Stunt
 from tests.systems import needs_posix, no_such_file
@@ -68,7 +68,7 @@ def test_a_second_run_is_identical_and_loads_no_decoder(tmp_path):
         str(sounds.write(tmp_path / "silence.flac", sounds.silence())),
     ]
     with Analyser(tmp_path / "features.db", 1) as analyser:
-        music, silence = analyser.analyse(paths, [SHIPPED])
+        music, silence = analyser.analyse(paths, [SHIPPED_ENCODER])
     assert not music.cached
     assert isinstance(silence.error, TooLittleSoundError)
     retitle(paths[1])
@@ -120,8 +120,8 @@ class Spent(Stunt):
 
 def test_adding_a_set_computes_only_that_set(analyser, track):
     path = track(7)
-    first = one(analyser, path, [SHIPPED])
-    spent = Spent(SHIPPED.key)
+    first = one(analyser, path, [SHIPPED_ENCODER])
+    spent = Spent(SHIPPED_ENCODER.key)
     both = one(analyser, path, [*STUNT, spent])
     assert (both.error, both.cached) == (None, False)
     assert both.features[0] == 7
@@ -180,7 +180,7 @@ def test_a_call_runs_in_a_worker(analyser):
 def test_cached_vectors_are_read_without_their_files(analyser, track, tmp_path):
     silent = str(sounds.write(tmp_path / "silent.wav", sounds.silence(7)))
     whole, half, unknown = track(7), track(8), track()
-    sets = [SHIPPED, *STUNT]
+    sets = [SHIPPED_ENCODER, *STUNT]
     expected = one(analyser, whole, sets).features
     one(analyser, silent, sets)
     one(analyser, half)

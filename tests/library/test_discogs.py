@@ -6,7 +6,13 @@ import pytest
 
 from metalcore_model import features
 from metalcore_model.errors import ModelError
-from metalcore_model.features import RATE, SHIPPED, discogs, discogs_download, mel_power
+from metalcore_model.features import (
+    RATE,
+    SHIPPED_ENCODER,
+    discogs,
+    discogs_download,
+    mel_power,
+)
 from metalcore_model.features.discogs import ANY_METAL, LABELS_FILE, NETWORK_FILE
 from metalcore_model.model import feature_sets, load_shipped, untrained_model
 from metalcore_model.vocabulary import Taxonomy
@@ -48,7 +54,9 @@ def published(monkeypatch):
 
 
 def scores_of(sound, encoder):
-    vector = np.concatenate([each.describe([sound]) for each in (SHIPPED, encoder)])
+    vector = np.concatenate(
+        [each.describe([sound]) for each in (SHIPPED_ENCODER, encoder)]
+    )
     return untrained_model(encoder, load_shipped()).predict(vector[None])
 
 

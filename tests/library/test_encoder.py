@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from metalcore_model import features
 from metalcore_model.audio.excerpts import sounding_excerpts
 from metalcore_model.errors import ModelError, TooLittleSoundError
-from metalcore_model.features.encoder import RATE, SHIPPED, Encoder, mel_power
+from metalcore_model.features.encoder import RATE, SHIPPED_ENCODER, Encoder, mel_power
 from metalcore_model.features.feature_sets import columns_of
 from tests import sounds
 from tests.listening import NEAR, distance, vector, vector_of
@@ -26,20 +26,22 @@ def test_the_front_end_matches_essentia():
 
 @pytest.mark.parametrize("sample", sounds.SAMPLES[:2], ids=lambda path: path.stem)
 def test_the_encoder_hears_extreme_metal_in_muldjord(sample):
-    logits = vector(sample)[-len(SHIPPED.styles) :]
-    assert SHIPPED.styles[logits.argmax()] in ("death metal", "black metal")
+    logits = vector(sample)[-len(SHIPPED_ENCODER.styles) :]
+    assert SHIPPED_ENCODER.styles[logits.argmax()] in ("death metal", "black metal")
 
 
 @pytest.mark.parametrize("seconds", [6, 7, 9.216, 14, 30])
 def test_every_frame_counts_once(seconds):
-    vectors, weights = SHIPPED.patches(sounds.metal(0, seconds, RATE))
-    assert vectors.shape == (len(weights), len(SHIPPED.columns))
+    vectors, weights = SHIPPED_ENCODER.patches(sounds.metal(0, seconds, RATE))
+    assert vectors.shape == (len(weights), len(SHIPPED_ENCODER.columns))
     assert weights.sum() == pytest.approx(seconds * RATE / 256, abs=1)
 
 
 def test_length_is_not_a_feature():
     riff = sounds.metal(0, 3.072, RATE)
-    vectors = [SHIPPED.describe([np.tile(riff, times)]) for times in (2, 3, 5, 10, 18)]
+    vectors = [
+        SHIPPED_ENCODER.describe([np.tile(riff, times)]) for times in (2, 3, 5, 10, 18)
+    ]
     assert all(distance(found, vectors[-1]) < 0.05 for found in vectors)
 
 
@@ -104,20 +106,20 @@ class Played:
         return self.samples[round(start * rate) :][: round(seconds * rate)]
 
 
-def listen(parts, encoder=SHIPPED):
+def listen(parts, encoder=SHIPPED_ENCODER):
     track = Played(parts)
     return encoder.extract(track), track.reads
 
 
-THOROUGH = Encoder(replace(SHIPPED.description, tolerance=0))
+THOROUGH = Encoder(replace(SHIPPED_ENCODER.description, tolerance=0))
 
 
 def test_listening_stops_early_when_the_excerpts_agree():
     parts = [np.roll(sounds.metal(0, 12, RATE), 1000 * number) for number in range(6)]
     (early, few), (full, six) = listen(parts), listen(parts, THOROUGH)
     assert (few, six) == (3, 6)
-    assert distance(early, full) < SHIPPED.description.tolerance
-    assert SHIPPED.key == THOROUGH.key
+    assert distance(early, full) < SHIPPED_ENCODER.description.tolerance
+    assert SHIPPED_ENCODER.key == THOROUGH.key
 
 
 @pytest.mark.parametrize("odd_one", ["other music", "a pause"])
@@ -130,24 +132,24 @@ def test_a_track_that_varies_is_heard_in_full(odd_one):
     found, reads = listen(parts)
     excerpts = sounding_excerpts(Played(parts), count=6, seconds=9.216, rate=RATE)
     assert reads == 6
-    assert found == pytest.approx(SHIPPED.describe(excerpts), abs=1e-5)
+    assert found == pytest.approx(SHIPPED_ENCODER.describe(excerpts), abs=1e-5)
 
 
 def test_the_seconds_analysed_are_part_of_the_key():
-    brief = Encoder(replace(SHIPPED.description, seconds=20))
-    assert (brief.excerpts, SHIPPED.excerpts) == (2, 6)
-    assert brief.key != SHIPPED.key
+    brief = Encoder(replace(SHIPPED_ENCODER.description, seconds=20))
+    assert (brief.excerpts, SHIPPED_ENCODER.excerpts) == (2, 6)
+    assert brief.key != SHIPPED_ENCODER.key
     assert pickle.loads(pickle.dumps(brief)).key == brief.key
 
 
 def test_a_missing_network_is_a_model_error(tmp_path):
-    encoder = Encoder(replace(SHIPPED.description, file=tmp_path / "gone.onnx"))
+    encoder = Encoder(replace(SHIPPED_ENCODER.description, file=tmp_path / "gone.onnx"))
     with pytest.raises(ModelError, match=r"gone\.onnx"):
         encoder.describe([sounds.tone(7, rate=RATE)])
 
 
 def test_sets_are_named_in_any_spelling():
-    assert features.resolve(" Embedding, embedding") == (SHIPPED,)
+    assert features.resolve(" Embedding, embedding") == (SHIPPED_ENCODER,)
     assert features.names_in("mitri+embedding") == ("mitri", "embedding")
     for spec in ("embeding", ""):
         with pytest.raises(ModelError, match="choose from embedding"):
@@ -155,4 +157,4 @@ def test_sets_are_named_in_any_spelling():
 
 
 def test_a_set_is_found_within_a_joined_vector():
-    assert columns_of([Stunt(), SHIPPED], "embedding") == slice(2, 278)
+    assert columns_of([Stunt(), SHIPPED_ENCODER], "embedding") == slice(2, 278)

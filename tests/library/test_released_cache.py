@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from metalcore_model.analysis import Analyser, FeatureCache
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from tests import sounds
 
 RELEASE = sounds.FIXTURES / "release_1"
@@ -28,7 +28,9 @@ def cache_file(tmp_path, caplog):
 
 def test_its_audio_is_recognised_in_every_format(cache_file):
     with Analyser(cache_file, 1) as analyser:
-        results = list(analyser.analyse(map(str, [*MUSIC, *TOO_SHORT]), [SHIPPED]))
+        results = list(
+            analyser.analyse(map(str, [*MUSIC, *TOO_SHORT]), [SHIPPED_ENCODER])
+        )
     assert all(result.cached for result in results)
     music, short = results[: len(MUSIC)], results[len(MUSIC) :]
     assert [each.features[[0, -1]].tolist() for each in music] == list(MUSIC.values())
@@ -38,5 +40,7 @@ def test_its_audio_is_recognised_in_every_format(cache_file):
 def test_its_paths_are_known_and_a_first_pruning_drops_nothing(cache_file):
     with closing(FeatureCache(cache_file)) as cache:
         cache.prune(set())
-        assert cache.with_outcome(STORED_PATHS, SHIPPED.key) == set(STORED_PATHS)
-        assert len(cache.last_vectors(STORED_PATHS, SHIPPED.key)) == len(MUSIC)
+        assert cache.with_outcome(STORED_PATHS, SHIPPED_ENCODER.key) == set(
+            STORED_PATHS
+        )
+        assert len(cache.last_vectors(STORED_PATHS, SHIPPED_ENCODER.key)) == len(MUSIC)

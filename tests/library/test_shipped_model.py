@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from metalcore_model.audio.file import AudioFile
-from metalcore_model.features.encoder import RATE, SHIPPED
+from metalcore_model.features.encoder import RATE, SHIPPED_ENCODER
 from metalcore_model.learn import style_prior
 from metalcore_model.model import model_file
 from metalcore_model.model.fitted import MIN_MUSIC
@@ -17,12 +17,14 @@ UNSEEN_SEEDS = range(dataset.SOUNDS_PER_KIND, dataset.SOUNDS_PER_KIND + 2)
 
 
 def score(*excerpts):
-    return MODEL.predict(np.array([SHIPPED.describe([each]) for each in excerpts]))
+    return MODEL.predict(
+        np.array([SHIPPED_ENCODER.describe([each]) for each in excerpts])
+    )
 
 
 def test_it_is_up_to_date_with_the_encoder_and_the_recipe():
-    assert MODEL.feature_keys == (SHIPPED.key,)
-    assert MODEL.labels == tuple(style_prior(SHIPPED).classes_)
+    assert MODEL.feature_keys == (SHIPPED_ENCODER.key,)
+    assert MODEL.labels == tuple(style_prior(SHIPPED_ENCODER).classes_)
     assert MODEL.min_confidence == shipped_recipe.MIN_CONFIDENCE
     assert MODEL.min_metal == shipped_recipe.MIN_METAL
 
@@ -34,7 +36,7 @@ def test_its_labels_are_names_of_the_taxonomy():
 @pytest.mark.parametrize("path", sounds.SAMPLES[:2], ids=lambda path: path.stem)
 def test_muldjord_is_death_metal(path):
     with AudioFile(path) as audio:
-        scores = MODEL.predict(SHIPPED.extract(audio)[None])
+        scores = MODEL.predict(SHIPPED_ENCODER.extract(audio)[None])
     assert judge_by_sound(scores, POLICY)[0].subgenre == "death metal"
 
 

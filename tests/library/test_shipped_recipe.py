@@ -7,7 +7,7 @@ import pytest
 from joblib import parallel_config
 
 from metalcore_model.errors import AudioError, LabelError
-from metalcore_model.features.encoder import SHIPPED
+from metalcore_model.features.encoder import SHIPPED_ENCODER
 from metalcore_model.learn import soften
 from metalcore_model.model import model_file
 from metalcore_model.vocabulary.bands import artist_hash
@@ -87,8 +87,10 @@ def test_a_faulty_corpus_is_named(corpus):
 def artists_apart(labels, copies=3):
     """Each artist has a sound of their own, which says nothing about their label."""
     rng = np.random.default_rng(0)
-    sound = rng.normal(size=(len(labels), len(SHIPPED.columns))).astype(np.float32)
-    sound[:, -len(SHIPPED.styles) :] /= 10
+    sound = rng.normal(size=(len(labels), len(SHIPPED_ENCODER.columns))).astype(
+        np.float32
+    )
+    sound[:, -len(SHIPPED_ENCODER.styles) :] /= 10
     labels, count = np.repeat(labels, copies), len(labels) * copies
     return Dataset(
         features=np.repeat(sound, copies, axis=0),

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.verdicts import mean_point, same_recording, sound_points
 
-WIDTH = len(SHIPPED.columns)
+WIDTH = len(SHIPPED_ENCODER.columns)
 
 
 @settings(max_examples=20, deadline=None, derandomize=True)

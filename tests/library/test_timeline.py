@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from metalcore_model.features.encoder import EXCERPT_SECONDS, RATE, SHIPPED
+from metalcore_model.features.encoder import EXCERPT_SECONDS, RATE, SHIPPED_ENCODER
 from metalcore_model.model.model_file import load_shipped
 from metalcore_model.verdicts import timeline
 from metalcore_model.verdicts.timeline import hear_segments, judge_segments, steadiest
@@ -19,7 +19,7 @@ SEGMENT = EXCERPT_SECONDS + 0.01
 
 def timeline_of(folder, *parts):
     path = sounds.write(folder / "track.wav", np.concatenate(parts), RATE)
-    return judge_segments(hear_segments(str(path), [SHIPPED]), load_shipped())
+    return judge_segments(hear_segments(str(path), [SHIPPED_ENCODER]), load_shipped())
 
 
 def test_metal_silence_and_a_tone_are_told_apart(tmp_path):
@@ -58,7 +58,7 @@ def test_a_long_track_is_covered_to_its_end_in_bounded_memory(tmp_path, monkeypa
     path = sounds.write(tmp_path / "long.wav", samples, RATE)
 
     tracemalloc.start()
-    segments = hear_segments(str(path), [SHIPPED])
+    segments = hear_segments(str(path), [SHIPPED_ENCODER])
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from beetsplug.metalgenre.settings import MAX_JOBS
-from metalcore_model.features import DEFAULT, FEATURE_SETS
+from metalcore_model.features import DEFAULT_FEATURES, FEATURE_SETS
 
 
 def add_model(parser: ArgumentParser) -> None:
@@ -19,9 +19,10 @@ def add_model(parser: ArgumentParser) -> None:
 def add_features(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--features",
-        default=DEFAULT,
+        default=DEFAULT_FEATURES,
         metavar="SETS",
-        help=f"{', '.join(FEATURE_SETS)}, or several joined by + (default: {DEFAULT})",
+        help=f"{', '.join(FEATURE_SETS)}, or several joined by +"
+        f" (default: {DEFAULT_FEATURES})",
     )
 
 

@@ -29,7 +29,7 @@ from beetsplug.metalgenre.tagging.judging import Judge
 from metalcore_model import features
 from metalcore_model.errors import AudioError
 from metalcore_model.formats import clock, counted, percent, time_marks
-from metalcore_model.model import SHIPPED
+from metalcore_model.model import SHIPPED_MODEL_NAME
 from metalcore_model.report import Explanation, LabelledMatch, colour, explain_page
 from metalcore_model.verdicts import Status, Timeline, hear_segments, judge_segments
 from metalcore_model.vocabulary import NOT_METAL
@@ -96,7 +96,7 @@ class _Explainer:
             self.notes.append(f"Turned off in your configuration: {', '.join(off)}.")
         self._timeline_model = model
         if not all(isinstance(each, features.Encoder) for each in self._judge.sets):
-            self._timeline_model = context.load_model(SHIPPED)
+            self._timeline_model = context.load_model(SHIPPED_MODEL_NAME)
             self.notes.append(
                 f"The timeline is the shipped model's: the features of {model.name} "
                 "describe a whole track, not a few seconds of it."
@@ -165,7 +165,7 @@ class _Explainer:
 
     @cached_property
     def _index(self) -> SoundIndex:
-        analyser, sets = self._context.analyser, [features.SHIPPED]
+        analyser, sets = self._context.analyser, [features.SHIPPED_ENCODER]
         paths = [track.path for track in self._library if track.id in self._labels]
         missing = list(compress(paths, ~analyser.analysed(paths, sets)))
         if len(missing) <= MAX_TO_ANALYSE:

@@ -89,7 +89,9 @@ def run(context: Context, args: argparse.Namespace) -> None:
         som.fit(vectors),
         tracks=[as_track(track) for track in tracks],
         labels=[labels.get(track.id, NO_SUBGENRE) for track in tracks],
-        laid_out_by="sound" if names == features.DEFAULT else f"the {names} features",
+        laid_out_by="sound"
+        if names == features.DEFAULT_FEATURES
+        else f"the {names} features",
         coloured_by="subgenre" if given is None else "your labels",
     )
     if args.html:

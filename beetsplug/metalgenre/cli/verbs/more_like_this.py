@@ -18,7 +18,7 @@ from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.figures import as_track
 from beetsplug.metalgenre.similar import LISTED, PER_ARTIST, Match, SoundIndex
 from metalcore_model.errors import MetalgenreError
-from metalcore_model.features import SHIPPED
+from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.report import playlist
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     if not args.query:
         raise MetalgenreError("say what to start from, as in `similar artist:slayer`")
     seeds = context.require_tracks(args.query, albums=args.album)
-    seed_ids = [track.id for track, _ in context.stream(seeds, [SHIPPED])]
+    seed_ids = [track.id for track, _ in context.stream(seeds, [SHIPPED_ENCODER])]
     if not seed_ids:
         raise MetalgenreError("no track that matches has sound to compare")
 

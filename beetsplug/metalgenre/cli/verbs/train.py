@@ -33,7 +33,7 @@ from metalcore_model.learn import (
     WANTED_ACCURACY,
     Recipe,
 )
-from metalcore_model.model import DEFAULT_KIND, new_name
+from metalcore_model.model import DEFAULT_CLASSIFIER, new_name
 from metalcore_model.report import result_text as text
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--classifier",
         type=str.lower,
-        default=DEFAULT_KIND,
+        default=DEFAULT_CLASSIFIER,
         metavar="NAME",
         help=f"{', '.join(CLASSIFIERS)}; knn:5 sets k, and adaboost:25 the rounds",
     )
