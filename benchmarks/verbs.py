@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from benchmarks import large_library, tagging
-from benchmarks.audio import write_track
+from benchmarks.audio import write_tracks
 from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds
 
@@ -51,7 +51,7 @@ def label(library: Library) -> None:
 
 def explaining() -> Result:
     with temporary_library() as library:
-        tagging.fill(library, write_track(library.folder / "track.mp3"), 1)
+        tagging.fill(library, write_tracks(library.folder, ".mp3"), 1)
         tag = cpu_seconds(library.beet("metalgenre", "--force"))
         explain = cpu_seconds(library.beet("metalgenre", "explain", "album0"))
         return Result("explain, one 4.5-minute MP3", explain, tag, "tagging it")
