@@ -18,7 +18,7 @@ from metalcore_model.arrays import Floats
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.learn import SelfOrganisingMap, default_shape
 from metalcore_model.model import load_shipped
-from metalcore_model.report import LibraryMap, Track, map_page
+from metalcore_model.report import LibraryMap, ShownTrack, map_page
 from tests.beet import Beet
 from tests.sounds import SAMPLES
 
@@ -44,14 +44,14 @@ def run() -> Iterator[Result]:
         yield Result("its page", megabytes, TARGET_MEGABYTES, "the target", 1, "MB")
 
 
-def _tracks(music: Path) -> list[Track]:
+def _tracks(music: Path) -> list[ShownTrack]:
     tracks = []
     for row in range(TRACKS):
         album, number = divmod(row, ALBUM_TRACKS)
         artist, name = f"Mörbid Artist {album // 4}", f"The Album Number {album}"
         title = f"A Song of Middling Length {row}"
         path = music / artist / name / f"{number + 1:02} {title}.flac"
-        tracks.append(Track(artist, name, title, str(path)))
+        tracks.append(ShownTrack(artist, name, title, str(path)))
     return tracks
 
 
@@ -66,14 +66,14 @@ def _vectors() -> Floats:
     return tracks.astype(np.float32)
 
 
-def _page(tracks: Sequence[Track], vectors: Floats) -> str:
+def _page(tracks: Sequence[ShownTrack], vectors: Floats) -> str:
     scores = load_shipped().predict(vectors)
     labels = [scores.labels[best] for best in scores.subgenres.argmax(axis=1)]
     som = SelfOrganisingMap(*default_shape(len(tracks))).fit(vectors)
     return map_page(LibraryMap(som, tracks, labels, "sound", "subgenre"))
 
 
-def _fill_library(beet: Beet, tracks: Sequence[Track]) -> None:
+def _fill_library(beet: Beet, tracks: Sequence[ShownTrack]) -> None:
     """By SQL, because adding this many through beets takes minutes."""
     with beet.library() as lib, lib.transaction() as tx:
         for row, track in enumerate(tracks):
@@ -95,7 +95,7 @@ def _fill_library(beet: Beet, tracks: Sequence[Track]) -> None:
             )
 
 
-def _fill_cache(path: Path, tracks: Sequence[Track], vectors: Floats) -> None:
+def _fill_cache(path: Path, tracks: Sequence[ShownTrack], vectors: Floats) -> None:
     cache = FeatureCache(path)
     for row, (track, vector) in enumerate(zip(tracks, vectors, strict=True)):
         file, fingerprint = Path(track.path), row.to_bytes(16, "big")

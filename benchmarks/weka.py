@@ -23,7 +23,7 @@ from benchmarks.timing import Result, cpu_seconds
 from benchmarks.weka_runner import COUNTERPARTS, EXAMPLES, JAR, DataSet, Weka
 from metalcore_model.arrays import Ints
 from metalcore_model.learn import SELECTORS, make_classifier, make_selector
-from metalcore_model.report import Row, Table, write_arff
+from metalcore_model.report import FeatureRow, FeatureTable, write_arff
 
 BUNDLED = ("iris", "diabetes", "glass", "ionosphere", "segment-challenge", "unbalanced")
 CHECKED = ("c45", "c45-unpruned", "oner", "adaboost", "knn")
@@ -144,10 +144,10 @@ def _exported(folder: Path, tracks: int) -> DataSet:
     columns = [f"feature{index}" for index in range(features.shape[1])]
     classes = [f"class{index}" for index in range(labels.max() + 1)]
     rows = (
-        Row((), row, classes[label])
+        FeatureRow((), row, classes[label])
         for row, label in zip(features, labels, strict=True)
     )
     path = folder / f"made-up-{tracks}.arff"
     with path.open("w", encoding="utf-8") as stream:
-        write_arff(stream, Table(path.stem, (), columns, classes), rows)
+        write_arff(stream, FeatureTable(path.stem, (), columns, classes), rows)
     return DataSet.read(path)

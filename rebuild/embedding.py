@@ -14,10 +14,10 @@ from rich.console import Console
 from rich.progress import track
 
 from metalcore_model.arrays import Floats, Ints, Strings
+from metalcore_model.atomic_files import replacing
 from metalcore_model.audio import MIN_SOUND_SECONDS, AudioFile, without_silence
 from metalcore_model.errors import AudioError
 from metalcore_model.features import RATE, SHIPPED_ENCODER, Encoder
-from metalcore_model.files import replacing
 from rebuild import effects, made_up
 from rebuild.corpus import UNLABELLED, Clip
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import requests
 
+from metalcore_model.atomic_files import replacing
 from metalcore_model.errors import ModelError
 from metalcore_model.features import BANDS, discogs, session
 from metalcore_model.features.discogs import (
@@ -27,7 +28,6 @@ from metalcore_model.features.discogs import (
     record_path,
     sha256,
 )
-from metalcore_model.files import replacing
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from metalcore_model.arrays import Arrays
+from metalcore_model.atomic_files import replacing
 from metalcore_model.errors import MetalgenreError, ModelError
-from metalcore_model.files import replacing
 from metalcore_model.model.fitted import (
     DEFAULT_CLASSIFIER,
     PASS,

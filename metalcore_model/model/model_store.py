@@ -14,9 +14,9 @@ from shutil import copyfile
 from typing import TYPE_CHECKING
 
 from metalcore_model import features
+from metalcore_model.atomic_files import replacing
 from metalcore_model.errors import MetalgenreError, ModelError
 from metalcore_model.features import discogs
-from metalcore_model.files import replacing
 from metalcore_model.model import model_file
 from metalcore_model.model.model_file import SUFFIX
 

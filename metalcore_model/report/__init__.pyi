@@ -7,8 +7,8 @@ from .explanation import LabelledMatch as LabelledMatch
 from .explanation import explain_page as explain_page
 from .explanation import label_for as label_for
 from .feature_table import WRITERS as WRITERS
-from .feature_table import Row as Row
-from .feature_table import Table as Table
+from .feature_table import FeatureRow as FeatureRow
+from .feature_table import FeatureTable as FeatureTable
 from .feature_table import write_arff as write_arff
 from .library_map import LibraryMap as LibraryMap
 from .library_map import map_page as map_page
@@ -16,5 +16,5 @@ from .result_json import comparison_json as comparison_json
 from .result_json import evaluation_json as evaluation_json
 from .result_pages import comparison_page as comparison_page
 from .result_pages import evaluation_page as evaluation_page
-from .tracks import Track as Track
+from .tracks import ShownTrack as ShownTrack
 from .tracks import playlist as playlist

@@ -21,7 +21,7 @@ from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL
 
 if TYPE_CHECKING:
     from metalcore_model.arrays import Floats
-    from metalcore_model.report.tracks import Track
+    from metalcore_model.report.tracks import ShownTrack
     from metalcore_model.verdicts import Policy, Timeline, Verdict
 
 GUESSES_PER_STEP = 2
@@ -50,12 +50,12 @@ def label_for(verdict: Verdict) -> str:
 class LabelledMatch(NamedTuple):
     """A track that the user has labelled, and how like the explained one it sounds."""
 
-    track: Track
+    track: ShownTrack
     label: str
     similarity: float
 
 
-class StepShown(NamedTuple):
+class ShownStep(NamedTuple):
     """A source of evidence, what it says, and where things stood after it."""
 
     title: str
@@ -66,7 +66,7 @@ class StepShown(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    track: Track
+    track: ShownTrack
     stored: str  # its subgenre or else its status; empty if it was never judged
     verdict: Verdict
     policy: Policy
@@ -119,10 +119,10 @@ class Explanation:
         )
 
     @property
-    def steps(self) -> list[StepShown]:
+    def steps(self) -> list[ShownStep]:
         shown = GUESSES_PER_STEP if self._may_be_metal else 0
         return [
-            StepShown(source.value.capitalize(), fact, leading[:shown], metal)
+            ShownStep(source.value.capitalize(), fact, leading[:shown], metal)
             for source, fact, leading, metal in self.verdict.steps
         ]
 

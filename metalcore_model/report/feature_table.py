@@ -21,7 +21,7 @@ _ARFF_ESCAPES = str.maketrans(
 
 
 @dataclass(frozen=True)
-class Table:
+class FeatureTable:
     """The columns: text, then numbers, then one class out of `classes`."""
 
     name: str
@@ -30,13 +30,13 @@ class Table:
     classes: Sequence[str]
 
 
-class Row(NamedTuple):
+class FeatureRow(NamedTuple):
     texts: Sequence[str]
     features: Floats
     label: str | None
 
 
-def write_csv(stream: TextIO, table: Table, rows: Iterable[Row]) -> None:
+def write_csv(stream: TextIO, table: FeatureTable, rows: Iterable[FeatureRow]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     header = [*table.text_columns, *table.feature_columns, CLASS_COLUMN]
@@ -45,7 +45,7 @@ def write_csv(stream: TextIO, table: Table, rows: Iterable[Row]) -> None:
         writer.writerow([*map(_inert, texts), *_numbers(features), _inert(label or "")])
 
 
-def write_arff(stream: TextIO, table: Table, rows: Iterable[Row]) -> None:
+def write_arff(stream: TextIO, table: FeatureTable, rows: Iterable[FeatureRow]) -> None:
     """The class is nominal and comes last, where Weka looks for it."""
     classes = ",".join(map(_quoted, table.classes))
     attributes = [
@@ -63,7 +63,7 @@ def write_arff(stream: TextIO, table: Table, rows: Iterable[Row]) -> None:
         stream.write(",".join(cells) + "\n")
 
 
-WRITERS: dict[str, Callable[[TextIO, Table, Iterable[Row]], None]] = {
+WRITERS: dict[str, Callable[[TextIO, FeatureTable, Iterable[FeatureRow]], None]] = {
     "csv": write_csv,
     "arff": write_arff,
 }

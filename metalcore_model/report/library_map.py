@@ -14,7 +14,7 @@ import numpy as np
 from metalcore_model.formats import counted
 from metalcore_model.report import colours
 from metalcore_model.report.rendering import render
-from metalcore_model.report.tracks import Track, label_table, track_table
+from metalcore_model.report.tracks import ShownTrack, label_table, track_table
 
 if TYPE_CHECKING:
     from metalcore_model.arrays import Floats
@@ -33,7 +33,7 @@ class LibraryMap:
     """
 
     som: SelfOrganisingMap
-    tracks: Sequence[Track]
+    tracks: Sequence[ShownTrack]
     labels: Sequence[str]
     laid_out_by: str
     coloured_by: str

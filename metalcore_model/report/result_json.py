@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from metalcore_model.evaluation import Evaluation
     from metalcore_model.experiments import Comparison
-    from metalcore_model.report.tracks import Track
+    from metalcore_model.report.tracks import ShownTrack
 
 # `compare` fits no gate and no calibration, so it reports only on the guesses.
 _COMPARED = (
@@ -31,7 +31,9 @@ _COMPARED = (
 _SHARED = ("tracks", "artists", "chance", "majority", "majority_label", "counted_as")
 
 
-def evaluation_json(evaluation: Evaluation, tracks: Sequence[Track]) -> dict[str, Any]:
+def evaluation_json(
+    evaluation: Evaluation, tracks: Sequence[ShownTrack]
+) -> dict[str, Any]:
     result = _without(evaluation, "outcomes", "disagreements", "versus")
     result["disagreements"] = [
         {

@@ -10,7 +10,7 @@ import numpy as np
 from metalcore_model.report import result_text
 from metalcore_model.report.colours import codes
 from metalcore_model.report.rendering import render
-from metalcore_model.report.tracks import Track, label_table, track_table
+from metalcore_model.report.tracks import ShownTrack, label_table, track_table
 
 if TYPE_CHECKING:
     from metalcore_model.evaluation import Evaluation
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def evaluation_page(
-    evaluation: Evaluation, tracks: Sequence[Track], taxonomy: Taxonomy
+    evaluation: Evaluation, tracks: Sequence[ShownTrack], taxonomy: Taxonomy
 ) -> str:
     """One model's results, and those of the model that it was set against."""
     rival = [evaluation.versus.evaluation] if evaluation.versus else []
@@ -27,7 +27,7 @@ def evaluation_page(
 
 
 def comparison_page(
-    comparison: Comparison, tracks: Sequence[Track], taxonomy: Taxonomy
+    comparison: Comparison, tracks: Sequence[ShownTrack], taxonomy: Taxonomy
 ) -> str:
     """The methods side by side, then each one's results in full."""
     evaluations = [method.evaluation for method in comparison.methods]
@@ -44,7 +44,7 @@ def comparison_page(
 def _page(
     template: str,
     evaluations: list[Evaluation],
-    tracks: Sequence[Track],
+    tracks: Sequence[ShownTrack],
     taxonomy: Taxonomy,
     **values: Any,
 ) -> str:

@@ -14,7 +14,9 @@ _NOT_UTF_8 = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
-class Track:
+class ShownTrack:
+    """As much of a track as a page or a playlist shows."""
+
     artist: str
     album: str
     title: str
@@ -34,7 +36,7 @@ def playlist_entry(path: str) -> str:
     return Path(path).absolute().as_uri()
 
 
-def playlist(tracks: Iterable[Track]) -> str:
+def playlist(tracks: Iterable[ShownTrack]) -> str:
     """An extended M3U playlist, the same as tracks.js saves from a page."""
     lines = ["#EXTM3U"]
     for track in tracks:
@@ -43,7 +45,7 @@ def playlist(tracks: Iterable[Track]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def track_table(tracks: Sequence[Track]) -> dict[str, Any]:
+def track_table(tracks: Sequence[ShownTrack]) -> dict[str, Any]:
     """The tracks as tracks.js reads them: by column, albums and folders stored once."""
     albums: dict[tuple[str, str], int] = {}
     folders: dict[str, int] = {}

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from metalcore_model.learn.som import SelfOrganisingMap
 from metalcore_model.report.library_map import LibraryMap, map_page
-from metalcore_model.report.tracks import Track
+from metalcore_model.report.tracks import ShownTrack
 from tests.browser.collection import MARKUP, ODD_FILE, TRACKS, save_playlist
 
 SCREENS = {"phone": (360, 640), "phone, turned": (640, 360), "laptop": (1280, 720)}
@@ -21,7 +21,9 @@ def large(collection):
     generator = np.random.default_rng(0)
     places = generator.uniform(size=(6000, 2))
     tracks = [
-        Track(f"Band {n % 40}", f"Album {n % 120}", f"Song {n}.", f"/music/{n}.ogg")
+        ShownTrack(
+            f"Band {n % 40}", f"Album {n % 120}", f"Song {n}.", f"/music/{n}.ogg"
+        )
         for n in range(len(places))
     ]
     labels = np.select(
@@ -95,7 +97,9 @@ def test_the_u_matrix_replaces_the_subgenres(visit):
 
 
 def test_a_crowded_cell_is_listed_in_steps_but_saved_whole(visit, collection):
-    tracks = [Track("A", f"{n // 10}", f"{n}", f"/music/{n}.ogg") for n in range(700)]
+    tracks = [
+        ShownTrack("A", f"{n // 10}", f"{n}", f"/music/{n}.ogg") for n in range(700)
+    ]
     som = SelfOrganisingMap(2, 2).fit(np.zeros((700, 1)))
     library = LibraryMap(som, tracks, ["doom metal"] * 700, "sound", "subgenre")
     (collection.folder / "crowded.html").write_text(map_page(library), "utf-8")

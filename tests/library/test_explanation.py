@@ -14,7 +14,7 @@ from metalcore_model.vocabulary import Taxonomy, load_band_table, read_genres
 TAXONOMY = Taxonomy.load()
 POLICY = Policy(TAXONOMY, min_confidence=0.3, min_metal=0.6)
 CLASSES = ("thrash metal", "death metal", "black metal", "power metal")
-SONG = report.Track("Artist", "Album", "Title", "/music/track.flac")
+SONG = report.ShownTrack("Artist", "Album", "Title", "/music/track.flac")
 
 
 def explain(

@@ -12,13 +12,13 @@ from metalcore_model.learn.som import SelfOrganisingMap
 from metalcore_model.model.model_file import load_shipped
 from metalcore_model.report.colours import codes, colour, ink
 from metalcore_model.report.library_map import LibraryMap, map_page
-from metalcore_model.report.tracks import Track, playlist_entry
+from metalcore_model.report.tracks import ShownTrack, playlist_entry
 from metalcore_model.verdicts.evidence import Policy
 from metalcore_model.vocabulary import NO_SUBGENRE
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.systems import needs_posix
 
-TRACK = Track("Artist", "Album", "Title", "/music/track.flac")
+TRACK = ShownTrack("Artist", "Album", "Title", "/music/track.flac")
 POLICY = Policy(Taxonomy.load(), min_confidence=0.3, min_metal=0.5)
 SOM = SelfOrganisingMap(2, 2).fit([[0.0], [0.0], [0.0], [1.0]])
 
@@ -71,7 +71,7 @@ def test_any_path_is_one_playlist_line_that_leads_back_to_it(name):
 )
 def test_users_text_adds_no_markup_to_the_map(text):
     def page(word):
-        tracks = [Track(word, word, word, "/music/a.flac")] * 4
+        tracks = [ShownTrack(word, word, word, "/music/a.flac")] * 4
         return map_page(LibraryMap(SOM, tracks, [word] * 4, word, word))
 
     html = page(text)

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from beetsplug.metalgenre.cli.terminal import out, plain
-from metalcore_model.report import Track, colour, ink
+from metalcore_model.report import ShownTrack, colour, ink
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre import database
 
 
-def as_track(item: Item | database.Track) -> Track:
+def as_track(item: Item | database.Track) -> ShownTrack:
     """A track as pages and playlists list it."""
     path = os.fsdecode(item.path)
-    return Track(item.artist, item.album, item.title or Path(path).name, path)
+    return ShownTrack(item.artist, item.album, item.title or Path(path).name, path)
 
 
 def painted(text: str, name: str) -> Text:

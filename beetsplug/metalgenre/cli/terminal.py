@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
+from metalcore_model.atomic_files import link_target, replacing
 from metalcore_model.errors import MetalgenreError
-from metalcore_model.files import link_target, replacing
 
 if TYPE_CHECKING:
     from beets.library import Item

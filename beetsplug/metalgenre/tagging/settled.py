@@ -16,7 +16,7 @@ from beetsplug.metalgenre import database
 from beetsplug.metalgenre.storage.reconcile import RECORD, Record
 from beetsplug.metalgenre.storage.saving import has_changed
 from metalcore_model.analysis import stamp_of
-from metalcore_model.files import replacing
+from metalcore_model.atomic_files import replacing
 
 if TYPE_CHECKING:
     from pathlib import Path

@@ -54,7 +54,7 @@ if TYPE_CHECKING:
         Evaluation,
     )
     from metalcore_model.model import Model
-    from metalcore_model.report import Track
+    from metalcore_model.report import ShownTrack
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -148,7 +148,7 @@ def _with_training_tracks(
 MAX_LISTED = 50
 
 
-def show_disagreements(evaluation: Evaluation, tracks: Sequence[Track]) -> None:
+def show_disagreements(evaluation: Evaluation, tracks: Sequence[ShownTrack]) -> None:
     _show_list(evaluation, tracks)
     if evaluation.versus:
         out.print()
@@ -156,7 +156,7 @@ def show_disagreements(evaluation: Evaluation, tracks: Sequence[Track]) -> None:
     show_notes(evaluation.notes, evaluation)
 
 
-def _show_list(result: Evaluation, tracks: Sequence[Track]) -> None:
+def _show_list(result: Evaluation, tracks: Sequence[ShownTrack]) -> None:
     found = result.disagreements
     paragraph(
         f"{result.model} hears {counted(len(found), 'disagreement')}"
@@ -188,7 +188,7 @@ def _show_list(result: Evaluation, tracks: Sequence[Track]) -> None:
     )
 
 
-def _name(found: Disagreement, tracks: Sequence[Track]) -> str:
+def _name(found: Disagreement, tracks: Sequence[ShownTrack]) -> str:
     first = tracks[found.rows[0]]
     parts = [first.artist, first.album]
     if len(found.rows) == 1:

@@ -15,7 +15,7 @@ from beetsplug.metalgenre.cli.label_input import add_label_options, given_classe
 from beetsplug.metalgenre.cli.options import add_features, add_jobs
 from beetsplug.metalgenre.cli.terminal import configure_stdout, plain
 from metalcore_model.features import resolve
-from metalcore_model.report import WRITERS, Row, Table
+from metalcore_model.report import WRITERS, FeatureRow, FeatureTable
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -47,14 +47,14 @@ def run(context: Context, args: Namespace) -> None:
     sets = resolve(args.features, context.models.encoders)
     items = context.require_items(args.query)
     classes = {key: plain(name) for key, name in given_classes(context, args).items()}
-    table = Table(
+    table = FeatureTable(
         name="+".join(feature_set.name for feature_set in sets),
         text_columns=() if args.no_text else TEXT_COLUMNS,
         feature_columns=[name for feature_set in sets for name in feature_set.columns],
         classes=sorted(set(classes.values())),
     )
     rows = (
-        Row(_texts(item, table), features, classes.get(item.id))
+        FeatureRow(_texts(item, table), features, classes.get(item.id))
         for item, features in context.stream(items, sets)
     )
     # The same bytes in every locale, each row as soon as it is ready.
@@ -62,7 +62,7 @@ def run(context: Context, args: Namespace) -> None:
     WRITERS[args.format](sys.stdout, table, rows)
 
 
-def _texts(item: Item, table: Table) -> list[str]:
+def _texts(item: Item, table: FeatureTable) -> list[str]:
     """Both formats can hold a line break, but a terminal may show either."""
     texts = (
         os.fsdecode(item.path) if column == "path" else str(item[column])

@@ -15,7 +15,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from metalcore_model.files import (
+from metalcore_model.atomic_files import (
     DRAFT_PATTERN,
     flush_to_disk,
     if_supported,

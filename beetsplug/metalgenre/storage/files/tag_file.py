@@ -19,7 +19,7 @@ from beetsplug.metalgenre.storage.files.file_errors import (
 from beetsplug.metalgenre.storage.files.file_errors import as_file_error
 from beetsplug.metalgenre.storage.media_fields import joined
 from beetsplug.metalgenre.storage.tags import FIELDS, Tags
-from metalcore_model.files import link_target
+from metalcore_model.atomic_files import link_target
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.storage.files.rewrite import Edit
