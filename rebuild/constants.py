@@ -12,7 +12,7 @@ import numpy as np
 
 from metalcore_model.arrays import Floats
 from metalcore_model.evaluation import artist_weights
-from metalcore_model.verdicts import Policy, claims, weighing
+from metalcore_model.verdicts import Policy, claims
 from metalcore_model.verdicts.pooling import log_odds
 from rebuild import dataset, script, shipped_recipe, validation
 from rebuild.corpus import NOT_METAL, Clip
@@ -83,7 +83,7 @@ def _fits(
     sounds = [dict(zip(c.labels, c.subgenres[0], strict=True)) for _, c, _ in rows]
     fits = np.array(
         [
-            weighing.support(name, sound, policy.taxonomy)
+            claims.support(name, sound, policy.taxonomy)
             for (_, _, name), sound in zip(rows, sounds, strict=True)
         ]
     )

@@ -24,9 +24,9 @@ class StoredClassifier(Protocol):
 
 
 def softmax(logits: Floats) -> Floats:
-    """Turn each row of logits [n, k] into probabilities."""
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    """Turn logits [..., classes] into probabilities."""
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 from . import claims as claims
-from . import weighing as weighing
-from .by_sound import judge_by_sound as judge_by_sound
 from .evidence import judge as judge
+from .evidence import judge_by_sound as judge_by_sound
 from .pooling import AlbumEvidence as AlbumEvidence
 from .pooling import TrackEvidence as TrackEvidence
 from .pooling import band_sample as band_sample

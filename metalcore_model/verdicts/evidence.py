@@ -7,13 +7,22 @@ has the last word. Whether a track is metal is weighed apart from which metal it
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from metalcore_model.verdicts import claims, pooling, weighing
-from metalcore_model.verdicts.claims import Claim, count
-from metalcore_model.verdicts.pooling import AlbumEvidence, log_odds, probability
+import numpy as np
+
+from metalcore_model.formats import counted
+from metalcore_model.verdicts import claims, pooling
+from metalcore_model.verdicts.claims import Claim, Probabilities
+from metalcore_model.verdicts.pooling import (
+    AlbumEvidence,
+    TrackEvidence,
+    log_odds,
+    probability,
+)
 from metalcore_model.verdicts.verdict import (
     Basis,
     Policy,
@@ -23,9 +32,9 @@ from metalcore_model.verdicts.verdict import (
     Step,
     Verdict,
 )
-from metalcore_model.verdicts.weighing import Probabilities
 
 if TYPE_CHECKING:
+    from metalcore_model.model import Scores
     from metalcore_model.vocabulary import Listing, Reading, Taxonomy
 
 MAX_ALTERNATIVES = 3
@@ -44,7 +53,7 @@ class _Heard(NamedTuple):
     metal: float  # log odds
 
 
-class _Counted(NamedTuple):
+class _Weighed(NamedTuple):
     """A claim, how well the sound fits it, and what led once it had counted."""
 
     claim: Claim
@@ -55,7 +64,7 @@ class _Counted(NamedTuple):
 class _Naming(NamedTuple):
     """Which subgenre a track is, supposing that it is metal."""
 
-    counted: Sequence[_Counted]
+    weighed: Sequence[_Weighed]
     candidates: Probabilities
     favourite: str
     alternatives: tuple[str, ...]
@@ -110,6 +119,51 @@ def judge(
     return verdicts
 
 
+def judge_by_sound(
+    scores: Scores,
+    policy: Policy,
+    *,
+    bands: Sequence[Hashable] | None = None,
+    albums: Sequence[Hashable] | None = None,
+    seconds: Sequence[float] | None = None,
+    listings: Sequence[Listing] = (),
+) -> list[Verdict]:
+    """A verdict for each row of `scores`, pooled with the rows of its album and band.
+
+    `bands` and `albums` hold a key for each row. Without `albums` each row is an album
+    of its own, and without `bands` each album is a band of its own. Where all rows
+    are by one band, its `listings` in a band table may count too.
+    """
+    every_row = range(len(scores.metal))
+    album_keys = every_row if albums is None else albums
+    lengths = [math.inf] * len(every_row) if seconds is None else seconds
+
+    def as_album(rows: list[int]) -> AlbumEvidence:
+        return AlbumEvidence(
+            [TrackEvidence(lengths[row]) for row in rows], scores.take(np.array(rows))
+        )
+
+    verdicts: dict[int, Verdict] = {}
+    for band in _grouped(every_row, album_keys if bands is None else bands).values():
+        own = _grouped(band, album_keys)
+        heard = _grouped(pooling.band_sample(band, lambda _: False), album_keys)
+        sample = {key: as_album(rows) for key, rows in heard.items() if len(own) > 1}
+        for key, rows in own.items():
+            others = [album for other, album in sample.items() if other != key]
+            judged = judge(as_album(rows), others, listings, policy)
+            verdicts.update(zip(rows, judged, strict=True))
+    return [verdicts[row] for row in every_row]
+
+
+def _grouped(
+    rows: Iterable[int], keys: Sequence[Hashable]
+) -> dict[Hashable, list[int]]:
+    groups: dict[Hashable, list[int]] = {}
+    for row in rows:
+        groups.setdefault(keys[row], []).append(row)
+    return groups
+
+
 def _not_music(scores: Probabilities, metal: float) -> Verdict:
     """No other evidence can make a subgenre of noise."""
     steps = (Step(Source.TRACK_SOUND, NOT_MUSIC, (), metal),)
@@ -138,10 +192,10 @@ def _pool(
 
     own = album.sound
     if own and own.tracks > 1:
-        yield heard(Source.ALBUM_SOUND, count(own.tracks, "track"), [own])
+        yield heard(Source.ALBUM_SOUND, counted(own.tracks, "track"), [own])
     if own and (band := [other.sound for other in others if other.sound]):
-        tracks = count(sum(sound.tracks for sound in band), "track")
-        fact = f"{tracks} of {count(len(band), 'other album')}"
+        tracks = counted(sum(sound.tracks for sound in band), "track")
+        fact = f"{tracks} of {counted(len(band), 'other album')}"
         yield heard(Source.BAND_SOUND, fact, [own, *band])
 
 
@@ -174,7 +228,7 @@ def _name(
     """Count each claim's names in turn, starting from the band's sound."""
     candidates, leading = by_band.subgenres, by_band.leading
     tags = [claim for claim in made if claim.basis is Basis.GENRE_TAG]
-    counted = []
+    weighed = []
     for claim in made:
         # "Death Metal" in a tag allows melodic death metal. A table is more exact than
         # the sound, though not than a tag, and the user means just what they say.
@@ -186,11 +240,11 @@ def _name(
         fit = 1.0
         if claim.rows:
             sound = by_album.subgenres
-            fit, candidates = weighing.believe(claim, sound, candidates, taxonomy)
+            fit, candidates = claims.believe(claim, sound, candidates, taxonomy)
             leading = _leading(candidates)
-        counted.append(_Counted(claim, fit, leading))
+        weighed.append(_Weighed(claim, fit, leading))
     favourite = leading[0][0]
-    strongest_first = [each.claim for each in reversed(counted)]
+    strongest_first = [each.claim for each in reversed(weighed)]
     named_by = next((c for c in strongest_first if c.names(favourite)), None)
     bound_by = next((c for c in strongest_first if c.binds), None)
     alternatives = tuple(
@@ -200,7 +254,7 @@ def _name(
         or (chance >= MIN_NEIGHBOUR and taxonomy.acceptable(favourite, name))
         or (named_by and named_by.names(name))
     )
-    return _Naming(counted, candidates, favourite, alternatives, named_by, bound_by)
+    return _Naming(weighed, candidates, favourite, alternatives, named_by, bound_by)
 
 
 def _gate(
@@ -212,8 +266,8 @@ def _gate(
     plays metal. So they do not add up, and only the strongest of them counts.
     """
     metal, steps, denied_by = by_band, [], None
-    for claim, fit, leading in naming.counted:
-        lift = weighing.lift(claim, fit)
+    for claim, fit, leading in naming.weighed:
+        lift = claims.lift(claim, fit)
         if claim.says_metal:
             metal, denied_by = max(metal, min(by_album, by_band) + lift), None
         elif claim.basis is Basis.LABELS:

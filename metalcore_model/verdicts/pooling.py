@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
+from metalcore_model.model import softmax
 from metalcore_model.vocabulary import Reading
 
 if TYPE_CHECKING:
@@ -150,7 +151,7 @@ def pool(albums: Sequence[Sound], shared_error: float) -> tuple[Floats, float]:
     # the tracks of an early or a gentle metal band fall short in the same way.
     if metal > 0:
         metal = min(_MAX_LOG_ODDS, metal * _sharpness(counts, GATE_SHARED_ERROR))
-    return probabilities(logs * _sharpness(weights, shared_error)), metal
+    return softmax(logs * _sharpness(weights, shared_error)), metal
 
 
 def _worth(tracks: float) -> float:
@@ -180,11 +181,6 @@ def pull(metal: float, towards: float) -> float:
 def clearly_differs(favourite: float, usual: float) -> bool:
     """By a track's probabilities for its own favourite, and for its album's."""
     return favourite >= max(DIFFERENT_CONFIDENCE, DIFFERENT_ODDS * usual)
-
-
-def probabilities(logs: Floats) -> Floats:
-    odds = np.exp(logs - logs.max())
-    return np.asarray(odds / odds.sum())
 
 
 def log_odds(probability: float) -> float:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from metalcore_model.errors import LabelError
-from metalcore_model.vocabulary.other_genres import english_words, other_genres
 from metalcore_model.vocabulary.spelling import clean_name, compact
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from metalcore_model.vocabulary.taxonomy_file import MAX_NAME_LENGTH
@@ -14,7 +13,9 @@ from metalcore_model.vocabulary.terms import (
     HEAVY_METAL,
     Kind,
     Term,
+    english_words,
     look_up,
+    other_genres,
     read_terms,
     split_names,
 )

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from metalcore_model.errors import TaxonomyError
 from metalcore_model.vocabulary.spelling import clean_name, compact
 from metalcore_model.vocabulary.taxonomy_file import (
     MAX_NAME_LENGTH,
     Entry,
-    read_shipped,
     read_user,
 )
 
@@ -18,9 +20,16 @@ NOT_METAL = "not metal"
 NO_SUBGENRE = "no subgenre"
 SILENCE = "silence"
 
+SHIPPED_FILE = Path(__file__).parents[1] / "data" / "taxonomy.yaml"
 MAX_DEPTH = 20
 _LINKS = ("parent", "family", "blend")
 _DISCOGS_PREFIX = "Rock---"
+
+
+def read_shipped(path: Path = SHIPPED_FILE) -> dict[str, Any]:
+    """Parse one of the package's own files, which the tests check, at C speed."""
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    return yaml.load(path.read_bytes(), loader)
 
 
 def _stem(text: str) -> str:

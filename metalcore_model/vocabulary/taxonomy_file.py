@@ -1,4 +1,4 @@
-"""Reading the entries of a taxonomy file, and checking their shape."""
+"""Reading the entries of a user's taxonomy file, and checking their shape."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -11,7 +11,6 @@ import yaml
 
 from metalcore_model.errors import TaxonomyError
 
-SHIPPED_FILE = Path(__file__).parents[1] / "data" / "taxonomy.yaml"
 MAX_BYTES = 256_000
 MAX_VALUES = 50_000
 MAX_NAME_LENGTH = 100
@@ -21,12 +20,6 @@ LIST_KEYS = ("aliases", "neighbours", "borders")
 _TAGS = {f"tag:yaml.org,2002:{tag}" for tag in ("str", "seq", "map", "null", "merge")}
 
 Entry = dict[str, Any]
-
-
-def read_shipped(path: Path = SHIPPED_FILE) -> dict[str, Any]:
-    """Parse one of the package's own files, which the tests check, at C speed."""
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    return yaml.load(path.read_bytes(), loader)
 
 
 def read_user(path: Path) -> dict[str, Entry]:

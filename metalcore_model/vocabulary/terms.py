@@ -1,14 +1,16 @@
-"""Splitting a genre into its names, and what each of them means."""
+"""Splitting a genre into its names, and what each of them means.
+
+The taxonomy knows the subgenres. Two further files list other music and translations.
+"""
 
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from metalcore_model.vocabulary.other_genres import english_words, other_genres
-from metalcore_model.vocabulary.spelling import clean_name, compact, words
-from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.vocabulary.spelling import clean_name, compact, fold, words
+from metalcore_model.vocabulary.taxonomy import SHIPPED_FILE, Taxonomy, read_shipped
 from metalcore_model.vocabulary.taxonomy_file import MAX_NAME_LENGTH
 
 HEAVY_METAL = "heavy metal"
@@ -19,6 +21,8 @@ _ASIDE = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]?")
 _LIST_SEPARATOR = re.compile(r"[,;|\\>→»:\0\n␀·•、，；]|\s[-–—]\s|---|\swith\s", re.I)  # noqa: RUF001
 _CHAIN_SEPARATOR = re.compile(r"[/&+／＆]|\s(?:and|et|und|en|e|y|och|og|и)\s", re.I)  # noqa: RUF001
 _FILLER = {"influences", "influence", "elements", "music"}
+# From here on, Unicode's scripts may run their words together.
+_FIRST_UNSPACED = "\u1100"
 
 
 class Kind(Enum):
@@ -40,6 +44,46 @@ class Term(NamedTuple):
     key: str = ""
     # Stands in for the ancestors that the taxonomy cannot give a user's own class.
     variety_of: str = ""
+
+
+class OtherGenres(NamedTuple):
+    """The lists of other_genres.yaml, with each name run together."""
+
+    metal: frozenset[str]
+    metal_adjectives: frozenset[str]
+    placeholders: frozenset[str]
+    shelves: frozenset[str]
+    vague: frozenset[str]
+    not_metal: frozenset[str]
+
+
+@cache
+def other_genres() -> OtherGenres:
+    groups = read_shipped(SHIPPED_FILE.with_name("other_genres.yaml"))
+    groups["vague"] += groups["placeholders"] + groups["shelves"]
+    return OtherGenres(
+        **{group: frozenset(map(compact, names)) for group, names in groups.items()}
+    )
+
+
+def english_words(text: str) -> list[str]:
+    """The folded words of a genre, in English: "デスメタル" gives "death", "metal"."""
+    english, folded = _translations(), fold(text)
+    if max(folded, default="") >= _FIRST_UNSPACED:
+        folded = _unspaced_word().sub(lambda word: f" {english[word[0]]} ", folded)
+    return " ".join(english.get(word, word) for word in words(folded)).split()
+
+
+@cache
+def _translations() -> dict[str, str]:
+    groups = read_shipped(SHIPPED_FILE.with_name("translations.yaml"))
+    return {fold(word): english for english, each in groups.items() for word in each}
+
+
+@cache
+def _unspaced_word() -> re.Pattern[str]:
+    unspaced = [word for word in _translations() if word >= _FIRST_UNSPACED]
+    return re.compile("|".join(sorted(unspaced, key=len, reverse=True)))
 
 
 @lru_cache(maxsize=16384)

@@ -11,7 +11,7 @@ from metalcore_model.vocabulary import (
     read_typed,
 )
 from metalcore_model.vocabulary.spelling import fold, words
-from metalcore_model.vocabulary.taxonomy_file import SHIPPED_FILE, read_shipped
+from metalcore_model.vocabulary.taxonomy import SHIPPED_FILE, read_shipped
 
 TAXONOMY = Taxonomy.load()
 quick = settings(derandomize=True, max_examples=150, deadline=None)

@@ -6,8 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from metalcore_model.errors import TaxonomyError
-from metalcore_model.vocabulary import taxonomy_file
-from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.vocabulary.taxonomy import SHIPPED_FILE, Taxonomy, read_shipped
 
 TAXONOMY = Taxonomy.load()
 quick = settings(derandomize=True, max_examples=150, deadline=None)
@@ -57,12 +56,12 @@ def load(tmp_path, text):
 
 
 def test_shipped_file_passes_the_checks_on_a_users_file():
-    again = Taxonomy.load(taxonomy_file.SHIPPED_FILE)
+    again = Taxonomy.load(SHIPPED_FILE)
     assert again.names == TAXONOMY.names
 
 
 def test_shipped_file_lists_neighbours_on_both_sides():
-    for name, entry in taxonomy_file.read_shipped().items():
+    for name, entry in read_shipped().items():
         assert set(entry.get("neighbours", ())) == TAXONOMY.neighbours(name)
 
 

@@ -14,9 +14,9 @@ from metalcore_model.verdicts import (
     Status,
     TrackEvidence,
     band_sample,
+    claims,
     judge,
     judge_by_sound,
-    weighing,
 )
 from metalcore_model.vocabulary import Listing, Taxonomy, read_genres
 
@@ -432,7 +432,7 @@ def test_a_name_that_the_model_cannot_hear_has_no_more_support_than_its_parent(
     sound = dict(zip(LABELS, row, strict=True))
     parent = next((each for each in TAXONOMY.lineage(name) if each in LABELS), name)
 
-    assert weighing.support(name, sound, TAXONOMY) <= weighing.support(
+    assert claims.support(name, sound, TAXONOMY) <= claims.support(
         parent, sound, TAXONOMY
     )
     child, elder = (verdict(album(row), listed(each)) for each in (name, parent))

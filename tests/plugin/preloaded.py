@@ -15,7 +15,7 @@ from beets.dbcore.db import Transaction
 
 from beetsplug.metalgenre import queries
 from beetsplug.metalgenre.cli import dispatch
-from beetsplug.metalgenre.storage.files import id3_files, proof, vorbis  # noqa: F401
+from beetsplug.metalgenre.storage.files import id3, proof, vorbis  # noqa: F401
 from beetsplug.metalgenre.tagging import importing  # noqa: F401
 from metalcore_model.analysis import Analyser
 

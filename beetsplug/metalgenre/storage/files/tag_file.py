@@ -60,10 +60,10 @@ def read_file(path: str) -> TagFile:
 def _genres(media: MediaFile, file: BinaryIO) -> list[str]:
     genres = list(filter(None, media.genres or ()))
     if not genres and media.type in ID3_FORMATS:
-        from beetsplug.metalgenre.storage.files import id3_files
+        from beetsplug.metalgenre.storage.files import id3
 
         with suppress(UnsafeWriteError):  # a write says so, if one follows
-            return id3_files.FORMATS[media.type](file).genres_of_older_tags()
+            return id3.FORMATS[media.type](file).genres_of_older_tags()
     return genres
 
 
@@ -135,11 +135,11 @@ def write_file(
 def _edit(
     file: TagFile, original: BinaryIO, values: dict[str, Any], genres: list[str] | None
 ) -> Edit:
-    from beetsplug.metalgenre.storage.files import id3_files, mutagen_files, vorbis
+    from beetsplug.metalgenre.storage.files import id3, mutagen_files, vorbis
 
     texts = {field: _texts(value, file.joins_lists) for field, value in values.items()}
     if file.format in ID3_FORMATS:
-        id3_file = id3_files.FORMATS[file.format](original)
+        id3_file = id3.FORMATS[file.format](original)
         return id3_file.edit(texts, genres, id3v23=file.joins_lists)
     if genres is not None:
         texts, values = texts | {"genre": genres}, values | {"genres": genres or None}
