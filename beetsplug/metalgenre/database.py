@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -51,6 +51,11 @@ class Track(NamedTuple):
     mb_artistid: str = ""
     mb_albumartistid: str = ""
     mb_trackid: str = ""
+
+    @property
+    def album_key(self) -> int:
+        """What the tracks of one album share. A singleton is an album of its own."""
+        return self.album_id or -self.id
 
     @property
     def credit(self) -> Credit:
@@ -120,11 +125,17 @@ def read_albums(lib: Library, ids: Iterable[int | None] | None) -> dict[int, Alb
     return albums
 
 
-def with_album_mates(lib: Library, tracks: Collection[Track]) -> list[Track]:
+def tracks_on(lib: Library, album_keys: Iterable[int]) -> list[Track]:
+    """All the tracks that have one of these values of `Track.album_key`."""
+    keys = sorted(set(album_keys))
+    singletons = read_tracks(lib, "id", [-key for key in keys if key < 0])
+    on_albums = read_tracks(lib, "album_id", [key for key in keys if key > 0])
+    return on_albums + [track for track in singletons if track.album_id is None]
+
+
+def with_album_mates(lib: Library, tracks: Iterable[Track]) -> list[Track]:
     """The tracks and the rest of their albums, as they are stored now."""
-    singletons = [track.id for track in tracks if track.album_id is None]
-    album_ids = dict.fromkeys(track.album_id for track in tracks)
-    return read_tracks(lib, "album_id", album_ids) + read_tracks(lib, "id", singletons)
+    return tracks_on(lib, (track.album_key for track in tracks))
 
 
 def tracks_at(lib: Library, paths: Iterable[bytes]) -> list[Track]:
@@ -149,15 +160,15 @@ def fetch_items(lib: Library, ids: Iterable[int | None]) -> Iterator[Item]:
         yield from lib.items(InQuery("id", chunk))
 
 
-def credits(lib: Library) -> list[tuple[str, str, int | None, int | None]]:
-    """Each artist and album artist: name, MusicBrainz id, album or singleton."""
+def credits(lib: Library) -> list[tuple[str, str, int]]:
+    """Each artist and album artist: its name, its id, and a `Track.album_key`."""
     with lib.transaction() as tx:
         rows = tx.query(
             "SELECT DISTINCT artist, mb_artistid, albumartist, mb_albumartistid,"
-            " album_id, CASE WHEN album_id IS NULL THEN id END FROM items"
+            " IFNULL(album_id, -id) FROM items"
         )
     return [
-        (row[name] or "", row[name + 1] or "", row[4], row[5])
+        (row[name] or "", row[name + 1] or "", row[4])
         for row in rows
         for name in (0, 2)
     ]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from beetsplug.metalgenre import database
-from metalcore_model.vocabulary import artist_key, bands_of
+from metalcore_model.vocabulary import artist_key, bands_of, is_placeholder
 
 if TYPE_CHECKING:
     from beets.library import Library
@@ -18,17 +18,22 @@ if TYPE_CHECKING:
 
 # For more tracks than this, reading the whole library is quicker than searching it.
 MAX_SOUGHT = 5000
+MUSICBRAINZ_ID_LENGTH = 36
 
 
 class Release(NamedTuple):
-    """One band's tracks on one album, or a track that stands alone."""
+    """One band's tracks under one title, or a track that stands alone.
+
+    beets may hold it as several albums: its discs, its editions, or the parts of an
+    import.
+    """
 
     band: Band
     tracks: list[Track]
 
     @property
     def year(self) -> int:
-        return self.tracks[0].year
+        return next((track.year for track in self.tracks if track.year), 0)
 
     @property
     def title(self) -> str:
@@ -36,10 +41,14 @@ class Release(NamedTuple):
 
 
 class Discography(NamedTuple):
-    """A band's releases by year, and the albums that hold them."""
+    """A band's releases by year, and the albums that hold them.
+
+    `album_sizes` count the tracks of other bands too.
+    """
 
     releases: list[Release]
     albums: dict[int, AlbumRow]
+    album_sizes: list[int]
 
     @property
     def tracks(self) -> list[Track]:
@@ -68,74 +77,87 @@ class Discographies:
         return [each for each in found if any(t.id in wanted for t in each.tracks)]
 
     @cached_property
-    def _index(self) -> _Index:
-        return _Index(database.credits(self._lib))
+    def _index(self) -> _CreditIndex:
+        return _CreditIndex(database.credits(self._lib))
 
     def _related(self, tracks: Sequence[Track]) -> list[Track]:
         """The albums and singletons that credit these tracks' bands, and a few more."""
+        self._index.add((t.artist, t.mb_artistid, t.album_key) for t in tracks)
         self._index.add(
-            (name, artist_id, t.album_id, None if t.album_id else t.id)
-            for t in tracks
-            for name, artist_id in (
-                (t.artist, t.mb_artistid),
-                (t.albumartist, t.mb_albumartistid),
-            )
+            (t.albumartist, t.mb_albumartistid, t.album_key) for t in tracks
         )
         bands = {band for band in bands_of([t.credit for t in tracks]) if band.is_real}
-        places = self._index.find(bands)
-        places |= {(t.album_id, None if t.album_id else t.id) for t in tracks}
-        on_albums = database.read_tracks(self._lib, "album_id", {a for a, _ in places})
-        alone = database.read_tracks(self._lib, "id", {t for _, t in places})
-        return on_albums + [track for track in alone if track.album_id is None]
+        album_keys = self._index.find(bands) | {track.album_key for track in tracks}
+        return database.tracks_on(self._lib, album_keys)
 
 
-_Place = tuple[int | None, int | None]  # an album's id, or a singleton's
+class _CreditIndex:
+    """The albums on which each artist is credited, by folded name and by id."""
 
-
-class _Index:
-    """Where each artist is credited, by folded name and by MusicBrainz id."""
-
-    def __init__(
-        self, credits: Iterable[tuple[str, str, int | None, int | None]]
-    ) -> None:
-        self._places: dict[str, set[_Place]] = defaultdict(set)
+    def __init__(self, credits: Iterable[tuple[str, str, int]]) -> None:
+        self._albums: dict[str, set[int]] = defaultdict(set)
         self._synonyms: dict[str, set[str]] = defaultdict(set)
         self._keys: dict[str, str] = {}
         self.add(credits)
 
-    def add(self, credits: Iterable[tuple[str, str, int | None, int | None]]) -> None:
-        for name, artist_id, album, singleton in credits:
+    def add(self, credits: Iterable[tuple[str, str, int]]) -> None:
+        for name, artist_ids, album in credits:
             if (key := self._keys.get(name)) is None:
                 key = self._keys[name] = artist_key(name)
-            self._places[key].add((album, singleton))
-            if artist_id:
-                self._places[artist_id].add((album, singleton))
+            self._albums[key].add(album)
+            # A joint credit has several ids, and belongs to the first.
+            if artist_id := artist_ids.strip().lower()[:MUSICBRAINZ_ID_LENGTH]:
+                self._albums[artist_id].add(album)
                 self._synonyms[key].add(artist_id)
                 self._synonyms[artist_id].add(key)
 
-    def find(self, bands: Iterable[Band]) -> set[_Place]:
+    def find(self, bands: Iterable[Band]) -> set[int]:
         keys = {key for band in bands for key in (band.key, artist_key(band.name))}
         for _ in range(2):  # from a name to its ids, and on to their other names
             keys |= {other for key in keys for other in self._synonyms.get(key, ())}
-        return {place for key in keys - {""} for place in self._places.get(key, ())}
+        return {album for key in keys - {""} for album in self._albums.get(key, ())}
 
 
-def _by_band(tracks: Sequence[Track], albums: dict[int, AlbumRow]) -> list[Discography]:
-    bands: dict[Hashable, dict[Hashable, Release]] = defaultdict(dict)
+def releases_of(tracks: Sequence[Track]) -> list[Release]:
+    """The tracks, which come album by album, as releases in order of year."""
+    parts: dict[tuple[Band, int], list[Track]] = defaultdict(list)
     for track, band in zip(tracks, bands_of([t.credit for t in tracks]), strict=True):
         # Tracks of no album, or of nobody's compilation, say nothing of each other.
         is_alone = not track.album or (track.comp and not band.is_real)
-        album = (track.id,) if is_alone else track.album_id or track.album
-        releases = bands[band.key if band.is_real else (band.key, album)]
-        if album not in releases:
-            releases[album] = Release(band, [])
-        releases[album].tracks.append(track)
+        parts[band, -track.id if is_alone else track.album_key].append(track)
 
+    releases: dict[Hashable, Release] = {}
+    for part in sorted((Release(b, on) for (b, _), on in parts.items()), key=_order):
+        if (release := releases.setdefault(_identity(part), part)) is not part:
+            release.tracks.extend(part.tracks)
+    return list(releases.values())
+
+
+def _by_band(tracks: Sequence[Track], albums: dict[int, AlbumRow]) -> list[Discography]:
+    bands: dict[Hashable, list[Release]] = defaultdict(list)
+    for release in releases_of(tracks):
+        band = release.band
+        bands[band.key if band.is_real else release.tracks[0].id].append(release)
+
+    sizes = Counter(track.album_id for track in tracks)
     found = []
     for releases in bands.values():
-        in_order = sorted(
-            releases.values(), key=lambda r: (r.year, r.title, r.tracks[0].id)
-        )
-        ids = dict.fromkeys(release.tracks[0].album_id or 0 for release in in_order)
-        found.append(Discography(in_order, {i: albums[i] for i in ids if i in albums}))
+        ids = (track.album_id for release in releases for track in release.tracks)
+        rows = {album: albums[album] for album in ids if album and album in albums}
+        found.append(Discography(releases, rows, [sizes[album] for album in rows]))
     return sorted(found, key=lambda each: each.releases[0].band.name.casefold())
+
+
+def _order(part: Release) -> tuple[object, ...]:
+    """The band's sample goes by this, so it owes nothing to the order of imports."""
+    first = part.tracks[0]
+    return part.year, part.title, first.title, first.length, first.id
+
+
+def _identity(part: Release) -> Hashable:
+    """What the parts of one release share."""
+    first, is_real = part.tracks[0], part.band.is_real
+    is_named = not is_placeholder(part.title)
+    if is_named and (is_real or not (first.album_id or first.comp)):
+        return part.band.key, part.title.casefold(), part.year
+    return first.id

@@ -93,21 +93,24 @@ class Judge:
         that a verdict does not depend on the selection.
         """
         bands, ahead = tee(
-            _Band(self, each, selected, forget_labels) for each in discographies
+            _BandEvidence(self, each, selected, forget_labels) for each in discographies
         )
         paths = (track.path for band in ahead for track in band.to_hear)
         analyses = self.context.analyser.analyse(paths, self.sets, refresh=refresh)
         for band in bands:
-            yield from band.judge(analyses)
+            yield from band.judgements(analyses)
 
-    def listings(self, release: Release) -> Sequence[Listing]:
-        """The release's rows in the strongest table that has any."""
-        tables = self._tables if release.band.is_real else ()
-        found = (t.find(release.band.name, release.title, release.year) for t in tables)
+    def listings(self, release: Release, names: Sequence[str]) -> Sequence[Listing]:
+        """The release's rows in the strongest table that has its band, by any name."""
+        found = (
+            table.find(name, release.title, release.year)
+            for table in (self._tables if release.band.is_real else ())
+            for name in (release.band.name, *names)
+        )
         return next(filter(None, found), ())
 
 
-class _Band:
+class _BandEvidence:
     """The evidence on one band, gathered in order to judge some of its tracks."""
 
     def __init__(
@@ -130,7 +133,7 @@ class _Band:
             of_albums = {album: of_albums.get(album, "") for album in kept}
         for track in tracks:
             is_due = track.id in selected
-            stored = _as_in_file(track) if is_due else Stored.of_track(track)
+            stored = _as_in_file(track, is_due=is_due)
             if is_due and forget_labels:
                 stored = Stored().with_genres(stored.genres)
             label = Label.of(stored, of_albums.get(track.album_id, ""))
@@ -144,7 +147,7 @@ class _Band:
         groups = (group for each in self._releases for group in self._groups(each))
         self.to_hear = list({t.id: t for t in chain(sample, *groups)}.values())
 
-    def judge(
+    def judgements(
         self, analyses: Iterator[Analysis]
     ) -> Iterator[tuple[Release, list[Judgement]]]:
         """Takes from `analyses` those of `to_hear`, each when it is needed."""
@@ -153,9 +156,10 @@ class _Band:
             (each, self._album(each, [t for t in each.tracks if t.id in self._sample]))
             for each in (self._releases if self._sample else ())
         ]
+        names = list(dict.fromkeys(each.band.name for each in self._releases))
         for release in filter(self._groups, self._releases):
             others = [album for other, album in sampled if other is not release]
-            listings, policy = self._judge.listings(release), self._judge.policy
+            listings, policy = self._judge.listings(release, names), self._judge.policy
             verdicts: dict[int, Verdict] = {}
             for group in self._groups(release):
                 said = judge(self._album(release, group), others, listings, policy)
@@ -216,11 +220,14 @@ def respecting_user(verdict: Verdict, tags: Tags) -> Verdict:
     )
 
 
-def _as_in_file(track: Track) -> Stored:
-    """A file may hold a label that beets has never read."""
+def _as_in_file(track: Track, *, is_due: bool) -> Stored:
+    """A file may hold a label that beets has never read.
+
+    Of the tracks that only give evidence, just those edited since a run are opened.
+    """
     stored = Stored.of_track(track)
     with suppress(FileError):
-        if has_changed(track.path, stored.record):
+        if (is_due or stored.record.stamp) and has_changed(track.path, stored.record):
             return caught_up(stored, look_at(track.path))
     return stored
 

@@ -9,9 +9,10 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import metalcore_model
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.storage.reconcile import RECORD, Record
 from beetsplug.metalgenre.storage.saving import has_changed
@@ -19,8 +20,6 @@ from metalcore_model.analysis import stamp_of
 from metalcore_model.atomic_files import replacing
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from beetsplug.metalgenre.tagging.discography import Discography
     from beetsplug.metalgenre.tagging.judging import Judge
 
@@ -37,8 +36,7 @@ class SettledBands:
             self._known = set(self._file.read_text("ascii", "replace").split())
 
         settings = context.settings._replace(jobs=None)
-        shipped = sorted(map(str, files("metalcore_model").joinpath("data").iterdir()))
-        inputs = [__file__, model_file, settings.taxonomy, *settings.bands, *shipped]
+        inputs = [model_file, settings.taxonomy, *settings.bands, *_program_files()]
         stamps = [stamp_of(str(path)) for path in inputs]
         self._salt = repr((stamps, settings, judge.model.name, write)).encode()
 
@@ -82,8 +80,17 @@ class SettledBands:
                 draft.write_text("\n".join(digests), "ascii")
 
     def _digest(self, band: Discography) -> str:
-        rows = ascii((band.tracks, band.albums)).encode()
+        rows = ascii((band.tracks, band.albums, band.album_sizes)).encode()
         return hashlib.blake2b(self._salt + rows, digest_size=12).hexdigest()
+
+
+def _program_files() -> list[Path]:
+    """The code and data of the plugin and the library, which an upgrade changes."""
+    folders = (
+        Path(module.__file__ or "").parent for module in (database, metalcore_model)
+    )
+    found = (path for folder in folders for path in folder.rglob("*.*"))
+    return sorted(path for path in found if "__pycache__" not in path.parts)
 
 
 def _is_as_seen(track: database.Track) -> bool:

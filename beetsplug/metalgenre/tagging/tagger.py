@@ -23,7 +23,7 @@ BATCH_TRACKS = 200
 BATCH_SECONDS = 0.5
 
 
-class Outcome(NamedTuple):
+class SavedVerdict(NamedTuple):
     verdict: Verdict
     saved: Saved
 
@@ -60,8 +60,7 @@ class Tagger:
         """For any number of tracks, which come album by album."""
         batch: list[tuple[Track, Wish]] = []
         for track, wish in wishes:
-            is_full = len(batch) >= BATCH_TRACKS
-            if is_full and (track.album_id or 0) != batch[-1][0].album_id:
+            if len(batch) >= BATCH_TRACKS and track.album_key != batch[-1][0].album_key:
                 yield from self.save(batch)
                 batch = []
             batch.append((track, wish))
@@ -69,7 +68,7 @@ class Tagger:
 
     def save_verdicts(
         self, model: str, judged: Iterable[tuple[Release, list[Judgement]]]
-    ) -> Iterator[tuple[Release, list[Outcome]]]:
+    ) -> Iterator[tuple[Release, list[SavedVerdict]]]:
         """Save verdicts as they arrive."""
         for batch in _batches(judged):
             wishes = []
@@ -80,7 +79,10 @@ class Tagger:
                     wishes.append((track, wish_for_verdict(verdict, model)))
             results = {saved.track.id: saved for saved in self.save(wishes)}
             for release, album in batch:
-                yield release, [_outcome(j, results.get(j.track.id)) for j in album]
+                yield (
+                    release,
+                    [_saved_verdict(j, results.get(j.track.id)) for j in album],
+                )
 
 
 def wish_for_verdict(verdict: Verdict, model: str) -> Wish:
@@ -115,7 +117,7 @@ def _batches(
         yield batch
 
 
-def _outcome(judgement: Judgement, saved: Saved | None) -> Outcome:
+def _saved_verdict(judgement: Judgement, saved: Saved | None) -> SavedVerdict:
     track, verdict, _ = judgement
     if saved is None:
         cause = (
@@ -123,7 +125,7 @@ def _outcome(judgement: Judgement, saved: Saved | None) -> Outcome:
         )
         saved = Saved.failure(track, cause)
     if not saved.error:
-        return Outcome(respecting_user(verdict, saved.new.tags), saved)
+        return SavedVerdict(respecting_user(verdict, saved.new.tags), saved)
     failed = replace(
         verdict,
         status=Status.FAILED,
@@ -132,4 +134,4 @@ def _outcome(judgement: Judgement, saved: Saved | None) -> Outcome:
         confidence=None,
         reason=saved.error,
     )
-    return Outcome(failed, saved)
+    return SavedVerdict(failed, saved)

@@ -137,11 +137,11 @@ class _Explainer:
         """The labelled tracks that sound most like this one, one from each album."""
         if not self._labels:
             return []
-        by_album: dict[object, LabelledMatch] = {}
+        by_album: dict[int, LabelledMatch] = {}
         matches = self._index.nearest([track.id], per_artist=0, among=self._labels)
         for (other,), similarity in matches:
             match = LabelledMatch(as_track(other), self._labels[other.id], similarity)
-            by_album.setdefault(other.album_id or ("singleton", other.id), match)
+            by_album.setdefault(other.album_key, match)
             if len(by_album) == NEAREST:
                 break
         return list(by_album.values())

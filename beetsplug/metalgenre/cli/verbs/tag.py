@@ -17,7 +17,7 @@ from beetsplug.metalgenre.cli.tag_report import Summary, advise_on_genres, show_
 from beetsplug.metalgenre.storage.reconcile import STATUS, TAGGED, Stored
 from beetsplug.metalgenre.tagging.judging import Judge
 from beetsplug.metalgenre.tagging.settled import SettledBands
-from beetsplug.metalgenre.tagging.tagger import Outcome, Tagger
+from beetsplug.metalgenre.tagging.tagger import SavedVerdict, Tagger
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
@@ -85,7 +85,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
             context.analyser.prune([track.path for track in tracks])
 
 
-def _as_json(outcome: Outcome) -> dict[str, object]:
+def _as_json(outcome: SavedVerdict) -> dict[str, object]:
     verdict, saved = outcome
     return {
         "id": saved.track.id,
