@@ -23,7 +23,6 @@ from metalcore_model.vocabulary import Listing, Taxonomy, load_band_table
 
 AnyPath = str | bytes | os.PathLike[str]
 
-_shipped_model = cache(model_file.load_shipped)
 _taxonomy = cache(Taxonomy.load)
 _band_table = cache(load_band_table)
 
@@ -31,7 +30,7 @@ _band_table = cache(load_band_table)
 def load_model(path: AnyPath | None = None) -> Model:
     """The model in a file, or the shipped one. Raises `ModelError`."""
     if path is None:
-        return _shipped_model()
+        return model_file.load_shipped()
     return model_file.load(Path(os.fsdecode(path)))
 
 
@@ -96,10 +95,10 @@ def _judge(
     model: Model, band: Sequence[Analysis], listings: Sequence[Listing] = ()
 ) -> list[Verdict]:
     policy = Policy(_taxonomy(), model.min_confidence, model.min_metal)
-    heard = [analysis for analysis in band if not analysis.error]
-    scores = model.predict(np.array([analysis.features for analysis in heard]))
-    folders = [Path(analysis.path).absolute().parent for analysis in heard]
-    bands = [None] * len(heard)
+    analysed = [analysis for analysis in band if not analysis.error]
+    scores = model.predict(np.array([analysis.features for analysis in analysed]))
+    folders = [Path(analysis.path).absolute().parent for analysis in analysed]
+    bands = [None] * len(analysed)
     verdicts = iter(
         judge_by_sound(scores, policy, bands=bands, albums=folders, listings=listings)
     )

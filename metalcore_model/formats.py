@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 
 
 def percent(share: float | None, decimals: int = 0) -> str:
@@ -18,8 +18,8 @@ def counted(count: int, noun: str) -> str:
 
 def listed(names: Sequence[str]) -> str:
     """The first few names, and how many more there are."""
-    more = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+    more = len(names) - _MAX_LISTED
+    return ", ".join(names[:_MAX_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def clock(seconds: float) -> str:

@@ -12,11 +12,12 @@ from rich.table import Table
 from metalcore_model.evaluation import metrics
 from metalcore_model.features import EXCERPT_SECONDS
 from metalcore_model.verdicts import Policy, Status
+from metalcore_model.vocabulary import NOT_METAL
 from rebuild import constants, dataset, embedding, script, shipped_recipe, validation
-from rebuild.corpus import NOT_METAL, Clip
+from rebuild.corpus import Clip
 from rebuild.embedding import MADE_UP, ROUGH, SHIFTED, WHOLE, WINDOW
 from rebuild.made_up import KINDS
-from rebuild.scenarios import WRONG_TAGS, Band, Outcomes, Simulation, bands_in
+from rebuild.scenarios import WRONG_TAGS, BandVerdicts, CorpusBand, Simulation, bands_in
 from rebuild.validation import Scored
 
 _LENGTHS = [round(count * EXCERPT_SECONDS + 0.5) for count in (1, 2, 3, 4, 6, 8, 12)]
@@ -110,10 +111,10 @@ def with_evidence(tested: Scored, policy: Policy) -> Iterable[Table]:
 
 
 def _shares(
-    cross_fitted: Callable[[Sequence[Band]], Outcomes],
+    cross_fitted: Callable[[Sequence[CorpusBand]], BandVerdicts],
     simulation: Simulation,
-    metal: Sequence[Band],
-    acts: Sequence[Band],
+    metal: Sequence[CorpusBand],
+    acts: Sequence[CorpusBand],
 ) -> dict[str, float]:
     several = [band for band in metal if len(band.clips) > 1]
     pooled, refitted = simulation.by_sound(several), cross_fitted(several)
@@ -151,7 +152,7 @@ def _shares(
     }
 
 
-def _each_clip(bands: Sequence[Band]) -> list[Band]:
+def _each_clip(bands: Sequence[CorpusBand]) -> list[CorpusBand]:
     return [replace(band, clips=[clip]) for band in bands for clip in band.clips]
 
 

@@ -14,10 +14,17 @@ from metalcore_model.arrays import Floats
 from metalcore_model.evaluation import artist_weights
 from metalcore_model.verdicts import Policy, claims
 from metalcore_model.verdicts.pooling import log_odds
+from metalcore_model.vocabulary import NOT_METAL
 from rebuild import dataset, script, shipped_recipe, validation
-from rebuild.corpus import NOT_METAL, Clip
+from rebuild.corpus import Clip
 from rebuild.embedding import SHIFTED, WHOLE
-from rebuild.scenarios import Band, Outcome, Outcomes, Simulation, bands_in
+from rebuild.scenarios import (
+    BandVerdict,
+    BandVerdicts,
+    CorpusBand,
+    Simulation,
+    bands_in,
+)
 from rebuild.validation import Scored
 
 SHARED_ERRORS = np.linspace(0.2, 0.8, 7).tolist()
@@ -28,14 +35,14 @@ LISTED_METAL_STOPPED = 0.02
 NAMESAKES_PASSED = 0.1
 
 
-def hard_metal(tested: Scored, *views: str) -> list[Band]:
+def hard_metal(tested: Scored, *views: str) -> list[CorpusBand]:
     """The metal bands that do not come from a dominant source."""
     metal = tested[tested.data.metal]
     metal = metal[shipped_recipe.source_shares(metal.data) == 1]
     return [band for view in views for band in bands_in(metal.seen_as(view))]
 
 
-def fit_shared_error(bands: Sequence[Band], policy: Policy) -> float:
+def fit_shared_error(bands: Sequence[CorpusBand], policy: Policy) -> float:
     """The value under which the pooled sound gives the bands' subgenres most chance."""
 
     def log_loss(shared_error: float) -> float:
@@ -51,8 +58,8 @@ def fit_shared_error(bands: Sequence[Band], policy: Policy) -> float:
 
 
 def cross_fitted(
-    fitting: Sequence[Band], policy: Policy
-) -> Callable[[Sequence[Band]], Outcomes]:
+    fitting: Sequence[CorpusBand], policy: Policy
+) -> Callable[[Sequence[CorpusBand]], BandVerdicts]:
     """Judging by sound with a shared error that was fitted on other artists."""
     pooling = [band for band in fitting if len(band.clips) > 1]
     artists = sorted({band.artist for band in pooling})
@@ -64,19 +71,19 @@ def cross_fitted(
         for fold in range(FOLDS)
     ]
 
-    def by_sound(bands: Sequence[Band]) -> Outcomes:
-        outcomes: list[Outcome] = []
+    def by_sound(bands: Sequence[CorpusBand]) -> BandVerdicts:
+        outcomes: list[BandVerdict] = []
         for fold, shared_error in enumerate(fitted):
             held_out = [band for band in bands if fold_of.get(band.artist, 0) == fold]
             simulation = Simulation(replace(policy, shared_error=shared_error))
             outcomes += simulation.by_sound(held_out).outcomes
-        return Outcomes(outcomes, policy.taxonomy)
+        return BandVerdicts(outcomes, policy.taxonomy)
 
     return by_sound
 
 
 def _fits(
-    bands: Sequence[Band], names: Sequence[str], policy: Policy
+    bands: Sequence[CorpusBand], names: Sequence[str], policy: Policy
 ) -> tuple[Floats, Floats, Floats]:
     """For each clip: its relative support for the name, the odds it lacks, a weight."""
     rows = [(b, c, n) for b, n in zip(bands, names, strict=True) for c in b.clips]

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from metalcore_model.errors import LabelError
-from metalcore_model.vocabulary import artist_key
+from metalcore_model.vocabulary import NOT_METAL, artist_key
 
-NOT_METAL = "not metal"
 UNLABELLED = "unlabelled"  # borderline bands and ballads: music, and no more is known
 
 

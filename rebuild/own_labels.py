@@ -21,7 +21,6 @@ FEW_ARTISTS = 3
 NEW_CLASS = "depressive black metal"
 NEW_ARTISTS = 5
 
-_SHIPPED = load_shipped()
 _TAXONOMY = Taxonomy.load()
 
 
@@ -115,7 +114,7 @@ def _refit_shipped(data: dataset.Dataset, examples: Examples, rows: Ints) -> Mod
     data = data[np.isin(data.artists, examples.artists[rows])]
     artists = artists_by_subgenre(examples.subgenres[rows], examples.artists[rows])
     return replace(
-        _SHIPPED,
+        load_shipped(),
         subgenres=shipped_recipe.fit_subgenres(data),
         calibration=shipped_recipe.calibrate(data),
         card=Card(

@@ -26,7 +26,7 @@ from metalcore_model.verdicts import (
     judge,
 )
 from metalcore_model.vocabulary import HEAVY_METAL, Listing, Reading, Taxonomy
-from rebuild.validation import Scored, joined
+from rebuild.validation import Scored
 
 # What is assumed of a table: how many of its bands have a name of one word, or one
 # that is marked as shared, and how many rows put a mere neighbour first.
@@ -38,7 +38,7 @@ ACT_NOISE = 1.8
 
 
 @dataclass(frozen=True)
-class Band:
+class CorpusBand:
     """An artist's clips in one shuffle. The first of `subgenres` is their label."""
 
     artist: str
@@ -51,12 +51,12 @@ class Band:
         return [AlbumEvidence([track()], clip) for clip in self.clips]
 
 
-class Outcome(NamedTuple):
-    band: Band
+class BandVerdict(NamedTuple):
+    band: CorpusBand
     verdict: Verdict
 
 
-def bands_in(scored: Scored) -> list[Band]:
+def bands_in(scored: Scored) -> list[CorpusBand]:
     """One view of each clip, by artist and shuffle."""
     data = scored.data
     keys = list(zip(scored.shuffles.tolist(), data.artists.tolist(), strict=True))
@@ -66,22 +66,22 @@ def bands_in(scored: Scored) -> list[Band]:
         rows = list({data.clips[row]: row for row in group}.values())
         subgenres = (str(data.labels[rows[0]]), *sorted(data.also[rows[0]]))
         clips = [scored.scores.take(np.array([row])) for row in rows]
-        bands.append(Band(artist, tuple(dict.fromkeys(subgenres)), clips))
+        bands.append(CorpusBand(artist, tuple(dict.fromkeys(subgenres)), clips))
     return bands
 
 
-class Outcomes:
+class BandVerdicts:
     """Verdicts with their bands. In a share, every artist weighs the same."""
 
-    def __init__(self, outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> None:
+    def __init__(self, outcomes: Sequence[BandVerdict], taxonomy: Taxonomy) -> None:
         self.outcomes, self.taxonomy = outcomes, taxonomy
         self.weights = artist_weights(np.array([band.artist for band, _ in outcomes]))
 
-    def share(self, test: Callable[[Band, Verdict], object]) -> float:
+    def share(self, test: Callable[[CorpusBand, Verdict], object]) -> float:
         hits = [bool(test(*outcome)) for outcome in self.outcomes]
         return metrics.weighted_mean(hits, self.weights)
 
-    def is_right(self, band: Band, name: str | None) -> bool:
+    def is_right(self, band: CorpusBand, name: str | None) -> bool:
         """An artist's further subgenres and narrower names are right too."""
         return any(self.taxonomy.is_within(name or "", each) for each in band.subgenres)
 
@@ -139,20 +139,20 @@ class Simulation:
         self.taxonomy = policy.taxonomy
         self.random = Random(0)
 
-    def by_sound(self, bands: Sequence[Band]) -> Outcomes:
+    def by_sound(self, bands: Sequence[CorpusBand]) -> BandVerdicts:
         return self._each(bands, lambda band: self._judge(band.albums()))
 
-    def as_one_album(self, bands: Sequence[Band]) -> Outcomes:
+    def as_one_album(self, bands: Sequence[CorpusBand]) -> BandVerdicts:
         """The corpus knows no albums, so a band's clips stand in for one."""
 
-        def verdicts(band: Band) -> Iterator[Verdict]:
+        def verdicts(band: CorpusBand) -> Iterator[Verdict]:
             tracks = [TrackEvidence()] * len(band.clips)
-            return self._judge([AlbumEvidence(tracks, joined(band.clips))])
+            return self._judge([AlbumEvidence(tracks, Scores.joined(band.clips))])
 
         return self._each(bands, verdicts)
 
-    def with_table(self, bands: Sequence[Band]) -> Outcomes:
-        def verdicts(band: Band) -> Iterator[Verdict]:
+    def with_table(self, bands: Sequence[CorpusBand]) -> BandVerdicts:
+        def verdicts(band: CorpusBand) -> Iterator[Verdict]:
             names = self._names(band, WRONG_ROWS, extras=self.random.randrange(2))
             draw = self.random.random()
             listing = _listing(names, draw < ONE_WORD, is_shared=draw < SHARED)
@@ -160,10 +160,12 @@ class Simulation:
 
         return self._each(bands, verdicts)
 
-    def with_crowd_tags(self, bands: Sequence[Band], wrong: float = 0) -> Outcomes:
+    def with_crowd_tags(
+        self, bands: Sequence[CorpusBand], wrong: float = 0
+    ) -> BandVerdicts:
         """Each album has its own list: the label, then up to three related names."""
 
-        def track(band: Band) -> TrackEvidence:
+        def track(band: CorpusBand) -> TrackEvidence:
             names = self._names(band, wrong, extras=self.random.randint(1, 2))
             if self.random.random() < 0.5:
                 names = tuple(dict.fromkeys((*names, HEAVY_METAL)))
@@ -171,10 +173,12 @@ class Simulation:
 
         return self._each(bands, lambda b: self._judge(b.albums(lambda: track(b))))
 
-    def after_label(self, bands: Sequence[Band], *, never: bool = False) -> Outcomes:
+    def after_label(
+        self, bands: Sequence[CorpusBand], *, never: bool = False
+    ) -> BandVerdicts:
         """The user labels each album in turn, and the band's others are judged."""
 
-        def verdicts(band: Band) -> Iterator[Verdict]:
+        def verdicts(band: CorpusBand) -> Iterator[Verdict]:
             label, albums = () if never else band.subgenres[:1], band.albums()
             for chosen in albums:
                 labelled = AlbumEvidence([TrackEvidence(label=label)], chosen.scores)
@@ -184,24 +188,28 @@ class Simulation:
         return self._each(bands, verdicts)
 
     def as_namesakes(
-        self, acts: Sequence[Band], metal: Sequence[Band], *, one_word: bool = True
-    ) -> Outcomes:
+        self,
+        acts: Sequence[CorpusBand],
+        metal: Sequence[CorpusBand],
+        *,
+        one_word: bool = True,
+    ) -> BandVerdicts:
         """Each act has the name of a listed metal band, which is not marked shared."""
 
-        def verdicts(act: Band) -> Iterator[Verdict]:
+        def verdicts(act: CorpusBand) -> Iterator[Verdict]:
             names = self.random.choice(metal).subgenres
             return self._judge(act.albums(), _listing(names, one_word))
 
         return self._each(acts, verdicts)
 
-    def regrouped(self, acts: Sequence[Band], size: int) -> list[Band]:
+    def regrouped(self, acts: Sequence[CorpusBand], size: int) -> list[CorpusBand]:
         """Acts of `size` clips, though the corpus has but one clip of each.
 
         Clips are joined by how metal they sound, with as much noise as makes them
         differ as the clips of its borderline artists do.
         """
 
-        def score(act: Band) -> float:
+        def score(act: CorpusBand) -> float:
             return logit(act.clips[0].metal[0]) + self.random.gauss(0, ACT_NOISE)
 
         alike = sorted(acts, key=score)
@@ -212,10 +220,14 @@ class Simulation:
         ]
 
     def _each(
-        self, bands: Sequence[Band], verdicts: Callable[[Band], Iterator[Verdict]]
-    ) -> Outcomes:
-        outcomes = [Outcome(band, each) for band in bands for each in verdicts(band)]
-        return Outcomes(outcomes, self.taxonomy)
+        self,
+        bands: Sequence[CorpusBand],
+        verdicts: Callable[[CorpusBand], Iterator[Verdict]],
+    ) -> BandVerdicts:
+        outcomes = [
+            BandVerdict(band, each) for band in bands for each in verdicts(band)
+        ]
+        return BandVerdicts(outcomes, self.taxonomy)
 
     def _judge(
         self,
@@ -227,7 +239,7 @@ class Simulation:
             others = [each for each in (*albums, beside) if each not in (album, None)]
             yield from judge(album, others, listings, self.policy)
 
-    def _names(self, band: Band, wrong: float, extras: int) -> tuple[str, ...]:
+    def _names(self, band: CorpusBand, wrong: float, extras: int) -> tuple[str, ...]:
         """The band's subgenres and some related ones, which may come first."""
         label = band.subgenres[0]
         near = sorted(self.taxonomy.neighbours(label))

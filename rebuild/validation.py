@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
@@ -13,9 +12,8 @@ from metalcore_model.arrays import Bools, Floats, Ints, Strings
 from metalcore_model.evaluation import metrics
 from metalcore_model.model import Model, Scores
 from metalcore_model.verdicts import Policy, judge_by_sound
-from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.vocabulary import NOT_METAL, Taxonomy
 from rebuild import shipped_recipe
-from rebuild.corpus import NOT_METAL
 from rebuild.dataset import Dataset
 
 # One split of so few artists is a point or two lucky or unlucky.
@@ -68,14 +66,7 @@ def cross_validate(data: Dataset) -> Scored:
     ]
     tested = reduce(add, (part.data for part in parts))
     shuffles = np.concatenate([part.shuffles for part in parts])
-    return Scored(tested, joined([part.scores for part in parts]), shuffles)
-
-
-def joined(parts: Sequence[Scores]) -> Scores:
-    columns = zip(
-        *((each.subgenres, each.metal, each.music) for each in parts), strict=True
-    )
-    return Scores(parts[0].labels, *map(np.concatenate, columns))
+    return Scored(tested, Scores.joined([part.scores for part in parts]), shuffles)
 
 
 def score(model: Model, data: Dataset, shuffle: int = 0) -> Scored:

@@ -16,7 +16,6 @@ from .results import Versus as Versus
 from .results import evaluate as evaluate
 from .results import evaluate_gate as evaluate_gate
 from .results import evaluate_verdicts as evaluate_verdicts
-from .significance import SIGNIFICANT as SIGNIFICANT
 from .significance import Interval as Interval
 from .significance import McNemar as McNemar
 from .significance import accuracy_interval as accuracy_interval

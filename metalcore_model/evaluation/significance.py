@@ -19,7 +19,7 @@ RESAMPLES = 4000
 SIGNIFICANT = 0.05
 
 # Beyond this many artists on whom two models differ, the normal curve is as good.
-_MOST_FOR_EXACT_TEST = 200
+_MAX_FOR_EXACT_TEST = 200
 # The exact test counts an artist's difference in whole steps. 840 is divisible by
 # 1 to 8, and rounds larger discographies by under a thousandth.
 _STEPS = 840
@@ -71,7 +71,7 @@ def mcnemar(first: ArrayLike, second: ArrayLike, artists: ArrayLike) -> McNemar:
     """
     differences = artist_means(np.subtract(first, second, dtype=float), artists)
     discordant = differences[differences != 0]
-    exact = len(discordant) <= _MOST_FOR_EXACT_TEST
+    exact = len(discordant) <= _MAX_FOR_EXACT_TEST
     return McNemar(
         difference=float(differences.mean()),
         first_better=int((discordant > 0).sum()),

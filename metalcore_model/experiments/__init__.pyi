@@ -1,14 +1,13 @@
 from . import caveats as caveats
 from .comparison import Comparison as Comparison
-from .comparison import MethodResult as MethodResult
 from .comparison import compare as compare
 from .contest import Contest as Contest
 from .contest import hold_contest as hold_contest
 from .contest import objection as objection
-from .held_out import Footing as Footing
+from .held_out import RefitReason as RefitReason
 from .held_out import evaluate_models as evaluate_models
 from .methods import PRESETS as PRESETS
 from .methods import method_name as method_name
+from .methods import method_parts as method_parts
 from .methods import parse_classifier as parse_classifier
 from .methods import parse_method as parse_method
-from .methods import vocabulary as vocabulary

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from metalcore_model.errors import LabelError, MetalgenreError
 from metalcore_model.evaluation import accuracy_interval, ancestors_to_count, evaluate
 from metalcore_model.experiments import caveats
-from metalcore_model.experiments.held_out import Footing, as_it_is, footing
+from metalcore_model.experiments.held_out import as_it_is, refit_reason
 from metalcore_model.experiments.methods import BASELINE, describe
 from metalcore_model.learn import (
     Recipe,
@@ -116,8 +116,8 @@ def compare(
 ) -> Comparison:
     """Score each named recipe or model on the folds' test rows.
 
-    A recipe is fitted on each fold, and `tick` is called after each fit. A model's
-    `footing` says whether its recipe stands in for it, or its artists are left out.
+    A recipe is fitted on each fold, and `tick` is called after each fit. A model is
+    replaced by its recipe if it has a `refit_reason`; if not, its artists are left out.
     """
     scored = np.zeros(len(examples), bool)
     scored[np.concatenate([test for _, test in folds])] = True
@@ -128,9 +128,8 @@ def compare(
 
     methods = dict(methods)
     for name, method in methods.items():
-        if (
-            isinstance(method, Model)
-            and footing(method, examples, scored, library) is Footing.REFITTED
+        if isinstance(method, Model) and refit_reason(
+            method, examples, scored, library
         ):
             methods[name] = Recipe.of(method)
             notes.append(caveats.refitted(name, len(folds)))
@@ -161,13 +160,13 @@ def compare(
     ranking = _rank(entries, examples.labelled_only_on(scored), taxonomy)
     notes += caveats.too_little(ranking[0].evaluation)
     for result in ranking:
-        # Recipes all learn the same labels, so the best can speak for them.
+        # All recipes learn the same labels, so one note on them is enough.
         if result is ranking[0] or result.name not in recipes:
             notes += caveats.unknown_labels(result.evaluation)
     # The baseline ignores the sound, so it cannot say which subgenres are hard.
     baselines = {name for name, (r, _) in recipes.items() if r.classifier == BASELINE}
-    listening = [each.evaluation for each in ranking if each.name not in baselines]
-    recalls = _mean_recalls(listening) if listening else ()
+    by_sound = [each.evaluation for each in ranking if each.name not in baselines]
+    recalls = _mean_recalls(by_sound) if by_sound else ()
     return Comparison(_split(folds), ranking, recalls, tuple(failures), tuple(notes))
 
 
@@ -197,9 +196,8 @@ def _saved(model: Model, examples: Examples) -> tuple[_Entry, Bools]:
     held = as_it_is(model, examples)
     seconds = time.process_time() - start
     width = len(model.subgenres.columns)
-    return _Entry(
-        "A saved model, as it is.", held.scores, width, (), seconds
-    ), held.fair
+    entry = _Entry("A saved model, as it is.", held.scores, width, (), seconds)
+    return entry, held.fair
 
 
 def _rank(
@@ -278,7 +276,8 @@ def _run_folds(
     try:
         run(tasks, max(1, min(jobs, len(tasks))))
     except BrokenExecutor:
-        # A killed worker takes the pool with it. Alone, a method can only blame itself.
+        # A killed worker takes the whole pool with it. Running the rest one at a time
+        # shows which method it was.
         for name in methods:
             try:
                 for task in unfinished(name):

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from metalcore_model.evaluation import ancestors_to_count, evaluate
-from metalcore_model.experiments.held_out import Footing, as_it_is, footing, refit
+from metalcore_model.experiments.held_out import (
+    RefitReason,
+    as_it_is,
+    refit,
+    refit_reason,
+)
 from metalcore_model.learn import NEVER_SURE, Recipe, Tick, no_tick
 
 if TYPE_CHECKING:
@@ -15,7 +20,8 @@ if TYPE_CHECKING:
     from metalcore_model.model import Model
     from metalcore_model.vocabulary import Taxonomy
 
-# With fewer artists left than this, or than half of them, chance would decide.
+# The rival is refitted unless this many artists, or half of all, are new to it. With
+# fewer, chance would decide.
 _ENOUGH_ARTISTS = 20
 
 
@@ -25,7 +31,7 @@ class Contest:
 
     new: Evaluation
     rival: Evaluation
-    footing: Footing  # the rival's
+    refit_reason: RefitReason | None  # the rival's
     left_out_artists: int
     test: McNemar
     added_classes: tuple[str, ...]  # taught to the new model, and unknown to its rival
@@ -43,8 +49,8 @@ def hold_contest(
     """Score both against the new model's labels. The examples must suit both."""
     examples, new, rows = training.examples, training.model, training.examples.labelled
     enough = min(_ENOUGH_ARTISTS, training.evaluation.artists / 2)
-    rivals_footing = footing(rival, examples, rows, new.card.library, enough)
-    if rivals_footing is Footing.AS_IT_IS:
+    reason = refit_reason(rival, examples, rows, new.card.library, enough)
+    if reason is None:
         held = as_it_is(rival, examples)
         rows, scores = held.fair, held.scores
     elif (recipe := Recipe.of(rival)) == Recipe.of(new):
@@ -60,7 +66,7 @@ def hold_contest(
     left_out = training.evaluation.artists - first.artists
     added = tuple(label for label in new.card.tracks if label not in rival.labels)
     test = first.against(second)
-    return Contest(first, second, rivals_footing, left_out, test, added)
+    return Contest(first, second, reason, left_out, test, added)
 
 
 def objection(training: Training, contest: Contest | None) -> str | None:

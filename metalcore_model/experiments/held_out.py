@@ -43,12 +43,11 @@ if TYPE_CHECKING:
 _BATCH_ROWS = 4096
 
 
-class Footing(Enum):
-    """How a model is kept from being scored on artists that it has learnt."""
+class RefitReason(Enum):
+    """Why a model is trained again for each fold, rather than scored as it is."""
 
-    AS_IT_IS = auto()  # and those artists are left out
-    REFITTED = auto()  # it was trained in this library
-    REFITTED_FOR_WANT_OF_ARTISTS = auto()  # it has learnt nearly all of them
+    TRAINED_HERE = auto()
+    TOO_FEW_NEW_ARTISTS = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,26 +60,28 @@ class HeldOut:
     refitted_folds: int = 0
 
 
-def footing(
+def refit_reason(
     model: Model,
     examples: Examples,
     rows: Bools,
     library: str | None,
     min_artists: float = 0,
-) -> Footing:
-    """Decide whether `model` must be refitted in order to be scored on `rows`.
+) -> RefitReason | None:
+    """Why `model` must be refitted in order to be scored on `rows`, if it must.
 
-    `min_artists` is how many must remain once its own are left out.
+    Otherwise the artists that it has learnt are left out, and at least `min_artists`
+    others remain.
     """
     learnt = examples.by_artists(model.card.artist_hashes)
-    if library and model.card.library == library and (rows & learnt).any():
-        return Footing.REFITTED
+    if model.card.is_from(library) and (rows & learnt).any():
+        return RefitReason.TRAINED_HERE
     if examples.count_artists(rows & ~learnt) < min_artists:
-        return Footing.REFITTED_FOR_WANT_OF_ARTISTS
-    return Footing.AS_IT_IS
+        return RefitReason.TOO_FEW_NEW_ARTISTS
+    return None
 
 
 def as_it_is(model: Model, examples: Examples) -> HeldOut:
+    """A model's own scores, which are fair only for artists that are new to it."""
     new = ~examples.by_artists(model.card.artist_hashes)
     # A model works in double precision, so all rows at once would triple the memory.
     columns = examples.positions(model.features)
@@ -88,11 +89,7 @@ def as_it_is(model: Model, examples: Examples) -> HeldOut:
         model.predict(examples.features[rows, columns])
         for rows in gen_batches(len(examples), _BATCH_ROWS)
     ]
-    joined = (
-        np.concatenate([getattr(part, name) for part in parts])
-        for name in ("subgenres", "metal", "music")
-    )
-    return HeldOut(Scores(model.labels, *joined), new, new)
+    return HeldOut(Scores.joined(parts), new, new)
 
 
 def refit(
@@ -193,10 +190,10 @@ def _hold_out(
     library: str | None,
     tick: Tick,
 ) -> HeldOut:
-    if footing(model, examples, rows, library) is Footing.AS_IT_IS:
+    if not refit_reason(model, examples, rows, library):
         return as_it_is(model, examples)
-    # With more than the model's own artists, the refits would be a better model
-    # than the one that was asked about.
+    # The refits learn only from the model's own artists. With more, they would be
+    # better than the model that was asked about.
     learnt = examples.by_artists(model.card.artist_hashes)
     taught = examples.labelled_only_on(learnt)
     folds = [

@@ -125,7 +125,7 @@ def describe(recipe: Recipe) -> str:
     return f"{_MEANINGS[recipe.classifier]}{number}, going by {sets}{kept}."
 
 
-def vocabulary() -> list[str]:
+def method_parts() -> list[str]:
     """A line for each part of a method, with the names that it takes."""
     return [f"{kind}: {', '.join(table)}" for kind, table in _PARTS.items()]
 
@@ -140,7 +140,7 @@ def _kind_of(name: str) -> str:
     elif close := get_close_matches(name, kinds, n=1):
         hint = f"did you mean {close[0]}?"
     else:
-        hint = f"there are {'; '.join(vocabulary())}"
+        hint = f"there are {'; '.join(method_parts())}"
     raise ModelError(f"{name!r} is no feature set, selector or classifier; {hint}")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -41,14 +42,15 @@ def predict_fold(
     """Fit on a fold's training rows, and predict the subgenres of its test rows.
 
     The base model has learnt some artists' labels already, so those artists are
-    predicted by a second fit, which starts from before it did.
+    predicted by a second fit, in which it has forgotten them.
     """
     train, test = fold
     start = starting_point(examples, recipe)
     learnt = start.knows(examples)[test]
+    fit = partial(fit_subgenres, examples, train, recipe, taxonomy, start)
     fits = [
-        (rows, fit_subgenres(examples, train, recipe, taxonomy, start, blind=blind))
-        for rows, blind in ((~learnt, False), (learnt, True))
+        (rows, fit(forget_all=forget_all))
+        for rows, forget_all in ((~learnt, False), (learnt, True))
         if rows.any()
     ]
     labels = sorted({label for _, stage in fits for label in stage.labels})
@@ -97,7 +99,8 @@ def cross_validate(
     for train, test in folds:
         calibration = calibration_on(np.isin(outcomes.rows, train))
         calibrated[test] = calibration.apply(raw.subgenres[test])
-    # The encoder knows the base's artists too, so they cannot make a model surer.
+    # The encoder was trained on the base's artists too, which flatters their scores.
+    # So the more cautious calibration counts: the one with them, or the one without.
     new = ~start.knows(examples)[outcomes.rows]
     overall = max(
         map(calibration_on, (new, np.ones_like(new))), key=lambda c: c.temperature

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Method:
+class EstimatorSpec:
     """Where an estimator lives, as "module:Class", and how its name sets it up."""
 
     target: str
@@ -34,28 +34,32 @@ class Method:
 
 
 CLASSIFIERS = {
-    "default": Method("default:DefaultClassifier"),
-    "reference": Method("papers.reference:ReferenceVectors"),
-    "reference-voting": Method("papers.reference:ReferenceVectors", uses_segments=True),
-    "reference-hierarchy": Method(
+    "default": EstimatorSpec("default:DefaultClassifier"),
+    "reference": EstimatorSpec("papers.reference:ReferenceVectors"),
+    "reference-voting": EstimatorSpec(
+        "papers.reference:ReferenceVectors", uses_segments=True
+    ),
+    "reference-hierarchy": EstimatorSpec(
         "papers.reference:ReferenceVectors",
         uses_segments=True,
         uses_hierarchy=True,
     ),
-    "c45": Method("papers.classifiers:C45"),
-    "c45-unpruned": Method("papers.classifiers:C45", {"pruned": False}),
-    "adaboost": Method("papers.classifiers:AdaBoostM1", options=("rounds",)),
-    "knn": Method("papers.classifiers:NearestNeighbours", options=("k",)),
-    "oner": Method("papers.classifiers:OneR"),
-    "zeror": Method("papers.classifiers:ZeroR"),
+    "c45": EstimatorSpec("papers.classifiers:C45"),
+    "c45-unpruned": EstimatorSpec("papers.classifiers:C45", {"pruned": False}),
+    "adaboost": EstimatorSpec("papers.classifiers:AdaBoostM1", options=("rounds",)),
+    "knn": EstimatorSpec("papers.classifiers:NearestNeighbours", options=("k",)),
+    "oner": EstimatorSpec("papers.classifiers:OneR"),
+    "zeror": EstimatorSpec("papers.classifiers:ZeroR"),
 }
 
 SELECTORS = {
-    "cfs": Method("papers.selectors:CFS"),
-    "wrapper-knn": Method("papers.selectors:NeighbourWrapper"),
-    "wrapper-c45": Method("papers.selectors:TreeWrapper"),
-    "ranked": Method("papers.selectors:RankedSearch"),
-    "ranked-knn": Method("papers.selectors:RankedSearch", {"start": "wrapper-knn"}),
+    "cfs": EstimatorSpec("papers.selectors:CFS"),
+    "wrapper-knn": EstimatorSpec("papers.selectors:NeighbourWrapper"),
+    "wrapper-c45": EstimatorSpec("papers.selectors:TreeWrapper"),
+    "ranked": EstimatorSpec("papers.selectors:RankedSearch"),
+    "ranked-knn": EstimatorSpec(
+        "papers.selectors:RankedSearch", {"start": "wrapper-knn"}
+    ),
 }
 
 
@@ -72,16 +76,16 @@ def make_classifier(
     relates the class names. Each reaches only the classifiers that use it.
     `parameters` go to the constructor: `k` for knn, `rounds` for adaboost.
     """
-    method = look_up(CLASSIFIERS, name, "classifier")
-    if method.uses_segments:
+    spec = look_up(CLASSIFIERS, name, "classifier")
+    if spec.uses_segments:
         parameters["segments"] = segments
-    if method.uses_hierarchy and taxonomy is not None:
+    if spec.uses_hierarchy and taxonomy is not None:
         parameters["parents"] = {
             child: parent
             for child in taxonomy.names
             if (parent := taxonomy.parent(child))
         }
-    return method.make(parameters)
+    return spec.make(parameters)
 
 
 def make_selector(name: str, **parameters: Any) -> Any:
@@ -89,7 +93,7 @@ def make_selector(name: str, **parameters: Any) -> Any:
     return look_up(SELECTORS, name, "selector").make(parameters)
 
 
-def look_up(table: Mapping[str, Method], name: str, kind: str) -> Method:
+def look_up(table: Mapping[str, EstimatorSpec], name: str, kind: str) -> EstimatorSpec:
     if name not in table:
         raise ModelError(f"unknown {kind} {name!r}; choose from {', '.join(table)}")
     return table[name]

@@ -40,19 +40,19 @@ def fit_subgenres(
     taxonomy: Taxonomy,
     start: StartingPoint,
     *,
-    blind: bool = False,
+    forget_all: bool = False,
 ) -> Stage:
     """Select features and fit the classifier on those `rows` that have a subgenre.
 
-    So that no artist counts twice, `start` first forgets as large a share of its
-    labels as `rows` teach it again. A `blind` fit forgets them all.
+    No artist may count twice. So if `rows` hold a share of the artists that `start`
+    has learnt, it first forgets as large a share, or all with `forget_all`.
     """
     rows = rows[examples.labelled[rows]]
     if not len(rows):
         raise LabelError("testing on new artists needs subgenres for more artists")
     columns = _choose_columns(examples, rows, recipe)
     if recipe.classifier == DEFAULT_CLASSIFIER:
-        forgotten = 1 if blind else start.overlap(examples, rows)
+        forgotten = 1 if forget_all else start.overlap(examples, rows)
         default = DefaultClassifier(
             start.forgetting(forgotten, columns),
             keep_base_classes=not recipe.own_classes_only,
@@ -67,7 +67,7 @@ def fit_subgenres(
         **recipe.options,
     )
     if has_fit_parameter(classifier, "sample_weight"):
-        # To a tree a weight is a number of tracks, so keep their total.
+        # A tree takes a weight for a number of tracks, so the total must not change.
         weights = artist_weights(examples.artists[rows])
         weights /= weights.mean()
         classifier.fit(*_table(examples, rows, columns), sample_weight=weights)
@@ -77,19 +77,19 @@ def fit_subgenres(
 
 
 def fit_gate(examples: Examples, rows: Ints, start: StartingPoint) -> Gate:
-    """Move the gate towards the user's idea of metal, by the artists new to it.
+    """Move the gate towards the user's idea of metal, using the artists new to it.
 
-    Their library has no test tones, so what counts as music stays as it is.
+    A library holds no test tones to learn from, so the test for music stays as it is.
     """
     rows = rows[~examples.by_artists(start.artist_hashes)[rows]]
     base, metal = start.gate, examples.metal[rows]
-    # One side alone says nothing of where the line is.
+    # It takes both metal and other music to show where the line between them is.
     if metal.all() or not metal.any():
         return base
     artists, columns = examples.artists[rows], base.metal.columns
     kept, weights = _thinned(artists, metal, artist_weights(artists))
     table = examples.features[np.ix_(rows[kept], columns)]
-    known = base.metal.knowledge(columns)
+    known = base.metal.as_base(columns)
     stage = fit_metal_stage(table, metal[kept], weights, columns, known)
     return replace(base, metal=stage)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
@@ -41,8 +40,6 @@ _STYLES_OF = {
     "thrash metal": ("thrash metal",),
 }
 
-_shipped = cache(load_shipped)
-
 
 @dataclass(frozen=True)
 class StartingPoint:
@@ -50,9 +47,7 @@ class StartingPoint:
 
     name: str
     subgenres: Stage | None  # None if the recipe cannot build on it
-    blind: (
-        LinearClassifier | None
-    )  # the same before it saw a label; None if it saw none
+    prior: LinearClassifier | None  # `subgenres` before any label, if it learnt some
     gate: Gate
     min_metal: float
     artist_hashes: frozenset[str]
@@ -64,7 +59,7 @@ class StartingPoint:
 
     def knows(self, examples: Examples) -> Bools:
         """Which rows are by artists whose subgenres it may have learnt."""
-        return examples.by_artists(self.artist_hashes if self.blind else frozenset())
+        return examples.by_artists(self.artist_hashes if self.prior else frozenset())
 
     def overlap(self, examples: Examples, rows: Ints) -> float:
         """The share of its labelled artists that `rows` would teach it again."""
@@ -72,22 +67,22 @@ class StartingPoint:
         return again and min(1, again / self.labelled_artists)
 
     def forgetting(self, share: float, columns: Ints) -> LinearClassifier | None:
-        """Its classifier for `columns`, less a share of what labels taught it."""
-        stage, blind = self.subgenres, self.blind
-        if stage and blind and share:
+        """Its classifier for `columns`, moved by `share` of the way to its prior."""
+        stage, prior = self.subgenres, self.prior
+        if stage and prior and share:
             taught = stage.classifier.to_arrays()
-            weights = share * blind.weights + (1 - share) * taught["weights"]
-            bias = share * blind.bias + (1 - share) * taught["bias"]
+            weights = share * prior.weights + (1 - share) * taught["weights"]
+            bias = share * prior.bias + (1 - share) * taught["bias"]
             stage = replace(
-                stage, classifier=replace(blind, weights=weights, bias=bias)
+                stage, classifier=replace(prior, weights=weights, bias=bias)
             )
-        return stage.knowledge(columns) if stage else None
+        return stage.as_base(columns) if stage else None
 
 
 def starting_point(examples: Examples, recipe: Recipe) -> StartingPoint:
     """The Discogs styles for a recipe that uses them, and else the shipped model."""
     names = features.names_in(recipe.features)
-    base, blind = recipe.base or _shipped(), None
+    base, prior = recipe.base or load_shipped(), None
     builds_on_it = (
         recipe.classifier == DEFAULT_CLASSIFIER
         and recipe.select is None
@@ -98,12 +93,12 @@ def starting_point(examples: Examples, recipe: Recipe) -> StartingPoint:
         assert isinstance(encoder, Encoder)
         base = untrained_model(encoder, base)
     elif builds_on_it:
-        blind = style_prior(SHIPPED_ENCODER)
+        prior = style_prior(SHIPPED_ENCODER)
     positions = examples.positions(base.features)
     return StartingPoint(
         base.name,
         base.subgenres.moved(positions) if builds_on_it else None,
-        blind,
+        prior,
         base.gate.moved(positions),
         base.min_metal,
         base.card.artist_hashes,

@@ -22,7 +22,7 @@ from metalcore_model.model.fitted import (
 if TYPE_CHECKING:
     from metalcore_model.features import Encoder
 
-# Neither is measured: they say "likelier than everything else together".
+# Neither has been measured. At 0.5, an answer is likelier than all others together.
 MIN_CONFIDENCE = 0.5
 MIN_METAL = 0.5
 
@@ -36,30 +36,30 @@ def untrained_model(encoder: Encoder, shipped: Model) -> Model:
         features=f"{SHIPPED_ENCODER.name}+{discogs.NAME}",
         feature_keys=(SHIPPED_ENCODER.key, encoder.key),
         width=len(SHIPPED_ENCODER.columns) + len(encoder.columns),
-        subgenres=_contest(encoder, {name: name for name in subgenres}),
+        subgenres=_one_of(encoder, {name: name for name in subgenres}),
         calibration=Calibration(),
-        gate=Gate(_contest(encoder, sides), shipped.gate.music),
+        gate=Gate(_one_of(encoder, sides), shipped.gate.music),
         min_confidence=MIN_CONFIDENCE,
         min_metal=MIN_METAL,
         card=Card(
             description="Essentia's Discogs-EffNet styles, without any training",
             recipe={"features": discogs.NAME},
             notes=(
-                "Its accuracy is unmeasured, and the artists it heard are unknown.",
+                "Its accuracy is unmeasured, and the artists that it was trained on "
+                "are unknown.",
                 discogs.LICENCE,
             ),
         ),
     )
 
 
-def _contest(encoder: Encoder, style_of: dict[str, str]) -> Stage:
+def _one_of(encoder: Encoder, style_of: dict[str, str]) -> Stage:
     """Each label's probability, supposing that exactly one of them applies.
 
-    The styles are independent sigmoids, so that is each one's share of the odds.
+    The styles are independent sigmoids, so it is each one's share of the odds.
     """
-    first_style = (
-        len(SHIPPED_ENCODER.columns) + len(encoder.columns) - len(encoder.styles)
-    )
+    width = len(SHIPPED_ENCODER.columns) + len(encoder.columns)
+    first_style = width - len(encoder.styles)
     columns = [first_style + encoder.styles.index(s) for s in style_of.values()]
     count = len(columns)
     odds = LinearClassifier(np.array([*style_of]), np.eye(count), np.zeros(count))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -77,7 +78,7 @@ class Stage:
         """This stage for a vector that holds the old column `i` at `positions[i]`."""
         return replace(self, columns=positions[self.columns])
 
-    def knowledge(self, columns: Ints) -> LinearClassifier | None:
+    def as_base(self, columns: Ints) -> LinearClassifier | None:
         """This stage as a starting point for a classifier of `features[:, columns]`.
 
         None if it is not linear, or needs a column that is not among them.
@@ -159,6 +160,16 @@ class Scores:
             self.labels, self.subgenres[rows], self.metal[rows], self.music[rows]
         )
 
+    @classmethod
+    def joined(cls, parts: Sequence[Scores]) -> Scores:
+        """The rows of all `parts`, which must have the same labels."""
+        return cls(
+            parts[0].labels,
+            np.concatenate([part.subgenres for part in parts]),
+            np.concatenate([part.metal for part in parts]),
+            np.concatenate([part.music for part in parts]),
+        )
+
 
 @dataclass(frozen=True)
 class Card:
@@ -177,6 +188,10 @@ class Card:
     artist_hashes: frozenset[str] = frozenset()
     calibrated: bool = False
     library: str | None = None  # an opaque id of the library it was trained in
+
+    def is_from(self, library: str | None) -> bool:
+        """Whether the model was trained in the library that has this id."""
+        return library is not None and self.library == library
 
 
 @dataclass(frozen=True)

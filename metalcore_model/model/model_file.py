@@ -8,6 +8,7 @@ import json
 import math
 import zipfile
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -107,6 +108,7 @@ def load(path: Path) -> Model:
     return model
 
 
+@cache
 def load_shipped() -> Model:
     return load(SHIPPED_PATH)
 

@@ -67,7 +67,7 @@ def sample(result: Evaluation) -> str:
     return f"{tracks} by {counted(result.artists, 'artist')}"
 
 
-def weighing(result: Evaluation) -> str:
+def weighting(result: Evaluation) -> str:
     return (
         f"Measured on {sample(result)}. Each artist weighs the same in every"
         " percentage, however many tracks they have."

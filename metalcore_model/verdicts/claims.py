@@ -88,14 +88,14 @@ class Claim(NamedTuple):
         return self.strength.binds and bool(self.rows or not self.says_metal)
 
     @property
-    def objection(self) -> str:
+    def as_reason(self) -> str:
         """The claim as a reason for giving no subgenre."""
         if self.basis is Basis.LABELS and not self.rows:
             return "you said never to tag such tracks"
         what = next(iter(self.rows))[0] if self.rows else "not metal"
         return f"{_VERBS[self.basis]} {what}"
 
-    def names(self, subgenre: str) -> bool:
+    def has_name(self, subgenre: str) -> bool:
         return any(subgenre in names for names in self.rows)
 
     def narrowed(self, subgenre: str, taxonomy: Taxonomy) -> Claim:
@@ -218,10 +218,10 @@ def believe(
     fits, choices = {}, {}
     for names, weight in claim.rows.items():
         weights = _weights(names, claim.basis is Basis.GENRE_TAG)
-        kin = {name: _kin(name, classes, taxonomy) for name in names}
+        relatives = {name: _relatives(name, classes, taxonomy) for name in names}
         fit = sum(weights[name] * support(name, sound, taxonomy) for name in names)
         fits[names] = weight * max(fit, likeness)
-        choices[names] = _choose(weights, kin, so_far)
+        choices[names] = _choose(weights, relatives, so_far)
     total = sum(fits.values())
     fit = min(1, total / sum(claim.rows.values()))
     # A vague sound cannot object much, so the fit counts against its best guess.
@@ -234,7 +234,7 @@ def believe(
     return fit, after
 
 
-class _Kin(NamedTuple):
+class _Relatives(NamedTuple):
     """The model's classes that speak for a name, in full and in part."""
 
     is_class: bool
@@ -243,25 +243,25 @@ class _Kin(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _kin(name: str, classes: Names, taxonomy: Taxonomy) -> _Kin:
+def _relatives(name: str, classes: Names, taxonomy: Taxonomy) -> _Relatives:
     """A name that the model cannot hear borrows its parent's or neighbours' support."""
     heard = next((each for each in taxonomy.lineage(name) if each in classes), name)
     near = tuple(c for c in classes if c != heard and taxonomy.acceptable(heard, c))
     if heard in classes:
-        return _Kin(heard == name, (heard,), near)
-    return _Kin(False, near, ())
+        return _Relatives(heard == name, (heard,), near)
+    return _Relatives(False, near, ())
 
 
 def support(name: str, sound: Probabilities, taxonomy: Taxonomy) -> float:
     """How well a sound fits a name."""
-    return _support(_kin(name, tuple(sound), taxonomy), sound)
+    return _support(_relatives(name, tuple(sound), taxonomy), sound)
 
 
-def _support(kin: _Kin, chances: Probabilities) -> float:
-    if not kin.stand_ins:
+def _support(relatives: _Relatives, chances: Probabilities) -> float:
+    if not relatives.stand_ins:
         return 1  # The sound can say nothing against a name that it knows nothing of.
-    near = sum(chances[name] for name in kin.neighbours)
-    own = max(chances[name] for name in kin.stand_ins)
+    near = sum(chances[name] for name in relatives.neighbours)
+    own = max(chances[name] for name in relatives.stand_ins)
     return own + NEIGHBOUR_SUPPORT * near + MIN_SUPPORT
 
 
@@ -286,18 +286,18 @@ def _weights(names: Names, is_genre_tag: bool) -> dict[str, float]:
 
 
 def _choose(
-    weights: Probabilities, kin: Mapping[str, _Kin], so_far: Probabilities
+    weights: Probabilities, relatives: Mapping[str, _Relatives], so_far: Probabilities
 ) -> Probabilities:
     """Each name's share of the belief. The favourite gets all of it.
 
     The sound can choose neither for nor against a name that the model cannot hear.
     """
-    if not kin[next(iter(weights))].is_class:
+    if not relatives[next(iter(weights))].is_class:
         return weights
     heard = {
-        name: weight * _support(kin[name], so_far)
+        name: weight * _support(relatives[name], so_far)
         for name, weight in weights.items()
-        if kin[name].is_class
+        if relatives[name].is_class
     }
     most = max(heard.values())
     return {**weights, **{name: share / most for name, share in heard.items()}}

@@ -234,7 +234,7 @@ def _name(
         # the sound, though not than a tag, and the user means just what they say.
         favourite = leading[0][0]
         if claim.basis is Basis.GENRE_TAG or (
-            claim.basis is Basis.BAND_TABLE and any(t.names(favourite) for t in tags)
+            claim.basis is Basis.BAND_TABLE and any(t.has_name(favourite) for t in tags)
         ):
             claim = claim.narrowed(favourite, taxonomy)
         fit = 1.0
@@ -245,14 +245,14 @@ def _name(
         weighed.append(_Weighed(claim, fit, leading))
     favourite = leading[0][0]
     strongest_first = [each.claim for each in reversed(weighed)]
-    named_by = next((c for c in strongest_first if c.names(favourite)), None)
+    named_by = next((c for c in strongest_first if c.has_name(favourite)), None)
     bound_by = next((c for c in strongest_first if c.binds), None)
     alternatives = tuple(
         name
         for name, chance in leading[1:]
         if chance >= MIN_STRANGER
         or (chance >= MIN_NEIGHBOUR and taxonomy.acceptable(favourite, name))
-        or (named_by and named_by.names(name))
+        or (named_by and named_by.has_name(name))
     )
     return _Naming(weighed, candidates, favourite, alternatives, named_by, bound_by)
 
@@ -321,16 +321,16 @@ def _decide(
     """The status, what decided it, and the reason for giving no subgenre."""
     named_by, bound_by = naming.named_by, naming.bound_by
     if denied_by:
-        return Status.NOT_METAL, denied_by.basis, denied_by.objection
+        return Status.NOT_METAL, denied_by.basis, denied_by.as_reason
     if metal < policy.min_metal:
         if bound_by and bound_by.basis is Basis.LABELS:
-            reason = f"{bound_by.objection}, but it hardly sounds like metal"
+            reason = f"{bound_by.as_reason}, but it hardly sounds like metal"
             return Status.UNSURE, bound_by.basis, reason
         if metal < 0.5:
             return Status.NOT_METAL, Basis.SOUND, "does not sound like metal"
         return Status.UNSURE, Basis.SOUND, "may not be metal"
     if bound_by and not named_by:
-        reason = f"{bound_by.objection}, but sounds like {naming.favourite}"
+        reason = f"{bound_by.as_reason}, but sounds like {naming.favourite}"
         return Status.UNSURE, bound_by.basis, reason
     basis = named_by.basis if named_by else Basis.SOUND
     if confidence < policy.min_confidence:

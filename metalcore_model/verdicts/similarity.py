@@ -23,7 +23,7 @@ SAME_RECORDING = 0.1
 # These keep a small or uniform collection from magnifying rounding errors.
 _SPREAD_FLOOR = 0.01
 _VARIANCE_FLOOR = 0.1
-_MOST_FITTED = 8192
+_MAX_FITTED = 8192
 _BATCH = 4096
 
 
@@ -37,7 +37,7 @@ def sound_points(vectors: Floats) -> Floats:
     points = np.empty((len(vectors), COMPONENTS + styles), np.float32)
     if not len(vectors):
         return points
-    sample = vectors[:: len(vectors) // _MOST_FITTED + 1].astype(np.float64)
+    sample = vectors[:: len(vectors) // _MAX_FITTED + 1].astype(np.float64)
     centre = sample.mean(axis=0).astype(np.float32)
     axes = _half_whitening(sample - centre).astype(np.float32)
     for first in range(0, len(vectors), _BATCH):

@@ -1,4 +1,3 @@
-from .band_table import BandTable as BandTable
 from .band_table import FileLabels as FileLabels
 from .band_table import Listing as Listing
 from .band_table import load_band_table as load_band_table
@@ -10,7 +9,6 @@ from .bands import artist_key as artist_key
 from .bands import bands_of as bands_of
 from .bands import is_placeholder as is_placeholder
 from .genre_tags import Reading as Reading
-from .genre_tags import TypedLabel as TypedLabel
 from .genre_tags import is_filler_genre as is_filler_genre
 from .genre_tags import is_unknown_genre as is_unknown_genre
 from .genre_tags import read_genres as read_genres

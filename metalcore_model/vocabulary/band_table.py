@@ -171,7 +171,7 @@ def load_band_table(
         return BandTable(read_rows(text, taxonomy, ()), taxonomy)
     with _naming(path):
         rows = read_rows(read_text(path), taxonomy, artists)
-        rows_to_use = [row for row in rows if not row.lack]
+        rows_to_use = [row for row in rows if not row.missing_cell]
         # Years that make no sense are refused now, not in the middle of a run.
         for row in rows_to_use:
             if not row.title:
@@ -203,7 +203,7 @@ def read_label_file(
     with _naming(path):
         for row in read_rows(read_text(path), taxonomy, artists):
             total += 1
-            if not artists.isdisjoint(row.artist_keys()) and not row.lack:
+            if not artists.isdisjoint(row.artist_keys()) and not row.missing_cell:
                 wanted.append(row)
             elif len(others) < MAX_UNUSED_LISTED:
                 others.append(row)
@@ -275,6 +275,6 @@ def _subject(row: Row) -> tuple[str, str, str]:
 
 
 def _why_unused(row: Row) -> str:
-    if row.lack:
-        return f"has no {row.lack}"
+    if row.missing_cell:
+        return f"has no {row.missing_cell}"
     return f"labels no track: {' - '.join(filter(None, (row.artist, row.title)))}"

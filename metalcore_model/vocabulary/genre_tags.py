@@ -1,6 +1,6 @@
 """Understanding genre tags and labels as people really write them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -35,9 +35,6 @@ class Reading:
     metal: bool | None
     subgenres: tuple[str, ...] = ()
     named: tuple[str, ...] = ()
-
-    def __iter__(self) -> Iterator:
-        return iter((self.metal, self.subgenres))
 
 
 class TypedLabel(NamedTuple):

@@ -75,7 +75,7 @@ class Row(NamedTuple):
         return compact(self.shared_name) not in _NO
 
     @property
-    def lack(self) -> str:
+    def missing_cell(self) -> str:
         """The cell that the row needs and does not have, if any."""
         if not self.artist:
             return "artist"
@@ -106,7 +106,7 @@ def read_rows(text: str, taxonomy: Taxonomy, artists: Collection[str]) -> Iterat
     rows = _rows(text, taxonomy, artists)
     for row in rows:
         yield row
-        if not row.lack:
+        if not row.missing_cell:
             yield from rows
             return
     raise LabelError(f"no row has both an artist and a subgenre; {_ADD_HEADER}")

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 
 from metalcore_model.errors import MetalgenreError
-from rebuild.encoder.batches import Examples
+from rebuild.encoder.batches import Windows
 from rebuild.encoder.distil import Bank, train
 from rebuild.encoder.music import read_music
 from rebuild.encoder.onnx_file import export, verify
@@ -42,9 +42,9 @@ def rebuild(args: argparse.Namespace) -> None:
     torch.backends.cudnn.benchmark = True
     device = "cuda" if torch.cuda.is_available() else "cpu"
     teachers = Teachers(args.teachers, device)
-    examples = Examples(read_music(args.music, args.tracks), teachers, device)
-    bank = Bank(examples, args.bank, args.batch)
-    del examples  # frees the audio
+    windows = Windows(read_music(args.music, args.tracks), teachers, device)
+    bank = Bank(windows, args.bank, args.batch)
+    del windows  # frees the audio
     network = train(bank, args.steps, device)
     export(network, args.output)
     verify(network, args.output)

@@ -48,7 +48,7 @@ class MelPower:
         return self.filters @ stft.abs() ** 2
 
 
-class Examples:
+class Windows:
     """Draws windows from recordings and asks the teachers about each."""
 
     def __init__(

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from metalcore_model.features import BANDS, SHIPPED_ENCODER
-from rebuild.encoder.batches import PATCHES, Examples, random_eq
+from rebuild.encoder.batches import PATCHES, Windows, random_eq
 from rebuild.encoder.network import PATCH_FRAMES, WIDTH, Network
 
 TEMPERATURE = 2.0
@@ -23,23 +23,21 @@ log = logging.getLogger(__name__)
 
 
 class Bank:
-    """Examples drawn once and reused: the teachers cost far more than the encoder."""
+    """Windows drawn once and reused: the teachers cost far more than the encoder."""
 
-    def __init__(self, examples: Examples, batches: int, batch_size: int) -> None:
+    def __init__(self, windows: Windows, batches: int, batch_size: int) -> None:
         self.batch_size = batch_size
         size = batches * batch_size
 
         def empty(*shape: int) -> Tensor:
-            return torch.empty(
-                size, *shape, dtype=torch.float16, device=examples.device
-            )
+            return torch.empty(size, *shape, dtype=torch.float16, device=windows.device)
 
         self.log_mel = empty(PATCHES * PATCH_FRAMES, BANDS)
         self.features = empty(PATCHES, sum(width for width, _ in TARGETS))
         self.logits = empty(len(SHIPPED_ENCODER.styles))
         for start in range(0, size, batch_size):
             rows = slice(start, start + batch_size)
-            mel, self.features[rows], self.logits[rows] = examples.draw(batch_size)
+            mel, self.features[rows], self.logits[rows] = windows.draw(batch_size)
             self.log_mel[rows] = torch.log(mel + 1e-9)
         sample = self.features[:8192].float()
         self.features.sub_(sample.mean((0, 1))).div_(sample.std((0, 1)) + 0.02)

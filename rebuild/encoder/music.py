@@ -10,7 +10,8 @@ from metalcore_model.arrays import Floats
 from metalcore_model.audio import AudioFile, require_sound, without_silence
 from metalcore_model.errors import AudioError, MetalgenreError
 from metalcore_model.features.papers.passage import centred_start
-from rebuild.corpus import NOT_METAL, read_clips
+from metalcore_model.vocabulary import NOT_METAL
+from rebuild.corpus import read_clips
 
 # The corpus's own rate and greatest length.
 RATE = 24_000

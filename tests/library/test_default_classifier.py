@@ -155,6 +155,6 @@ def test_a_stage_lends_its_knowledge_to_a_wider_vector():
     X = cloud([0], 4)
     wide = np.hstack([np.ones((4, 3)), X])
     np.testing.assert_allclose(stage.predict_proba(wide), BASE.predict_proba(X))
-    known = stage.knowledge(np.arange(1, WIDTH + 3))
+    known = stage.as_base(np.arange(1, WIDTH + 3))
     np.testing.assert_allclose(known.predict_proba(wide[:, 1:]), BASE.predict_proba(X))
-    assert stage.knowledge(np.arange(WIDTH)) is None
+    assert stage.as_base(np.arange(WIDTH)) is None

@@ -10,6 +10,7 @@ from metalcore_model.errors import AudioError, LabelError
 from metalcore_model.features.encoder import SHIPPED_ENCODER
 from metalcore_model.learn import soften
 from metalcore_model.model import model_file
+from metalcore_model.vocabulary import NOT_METAL
 from metalcore_model.vocabulary.bands import artist_hash
 from rebuild import (
     accuracy,
@@ -20,7 +21,7 @@ from rebuild import (
     shipped_recipe,
     validation,
 )
-from rebuild.corpus import NOT_METAL, read_clips
+from rebuild.corpus import read_clips
 from rebuild.dataset import Dataset
 from tests import sounds
 
@@ -48,7 +49,9 @@ def corpus(tmp_path, monkeypatch):
         table.writerow(["file", "artist", "label", "also", "seconds", "source"])
         for row, (sample, label, also) in enumerate(ROWS):
             sounds.write(tmp_path / "audio" / f"song{row}.wav", sounds.metal(sample, 8))
-            table.writerow([f"song{row}.wav", f"Band {row}", label, also, 8, "test"])
+            table.writerow(
+                [f"song{row}.wav", f"CorpusBand {row}", label, also, 8, "test"]
+            )
     with parallel_config("sequential"):
         yield tmp_path
 
@@ -59,7 +62,7 @@ def test_a_corpus_becomes_a_model_and_a_table(corpus, capsys):
     card, first = model_file.load(path).card, path.read_bytes()
     assert card.artists["death metal"] == 2
     assert card.artists["doom metal"] == 1
-    assert card.artist_hashes == {artist_hash(f"Band {row}") for row in range(8)}
+    assert card.artist_hashes == {artist_hash(f"CorpusBand {row}") for row in range(8)}
     assert b"band" not in first.lower()
     assert b"song" not in first
 

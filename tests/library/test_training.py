@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from metalcore_model import features
 from metalcore_model.errors import LabelError, ModelError
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.experiments import Footing, hold_contest, objection
-from metalcore_model.experiments.held_out import footing
+from metalcore_model.experiments import RefitReason, hold_contest, objection
+from metalcore_model.experiments.held_out import refit_reason
 from metalcore_model.learn import (
     NEVER_SURE,
     predict_fold,
@@ -277,7 +277,7 @@ def test_a_rival_is_not_scored_on_artists_that_it_has_learnt():
     )
     rival = trained(examples.take(learnt), "elsewhere").model
     contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
-    assert contest.footing is Footing.AS_IT_IS
+    assert contest.refit_reason is None
     assert contest.left_out_artists == 6
     for result in (contest.new, contest.rival):
         assert set(result.outcomes.artists) == set(examples.artists[~learnt])
@@ -285,14 +285,17 @@ def test_a_rival_is_not_scored_on_artists_that_it_has_learnt():
 
 @pytest.mark.parametrize(
     ("home", "expected"),
-    [("here", Footing.REFITTED), ("elsewhere", Footing.REFITTED_FOR_WANT_OF_ARTISTS)],
+    [
+        ("here", RefitReason.TRAINED_HERE),
+        ("elsewhere", RefitReason.TOO_FEW_NEW_ARTISTS),
+    ],
 )
 def test_a_rival_that_memorised_the_library_is_refitted(home, expected):
     examples = library(dict.fromkeys(CLASSES, 15), signal=0)
     rival = trained(examples, home, classifier="knn").model
     assert (guesses(rival, examples) == examples.subgenres).all()
     contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
-    assert contest.footing is expected
+    assert contest.refit_reason is expected
     assert contest.rival.accuracy < 0.5
 
 
@@ -330,6 +333,6 @@ def test_only_a_model_of_this_library_is_refitted_and_only_for_its_own_artists()
     examples = library(CLASSES)
     learnt = np.char.endswith(examples.artists, "0") | (examples.subgenres != "djent")
     model = trained(examples.take(learnt), "here").model
-    assert footing(model, examples, learnt, "here") is Footing.REFITTED
-    assert footing(model, examples, ~learnt, "here") is Footing.AS_IT_IS
-    assert footing(model, examples, learnt, "elsewhere") is Footing.AS_IT_IS
+    assert refit_reason(model, examples, learnt, "here") is RefitReason.TRAINED_HERE
+    assert refit_reason(model, examples, ~learnt, "here") is None
+    assert refit_reason(model, examples, learnt, "elsewhere") is None

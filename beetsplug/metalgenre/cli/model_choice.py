@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 MIN_ARTISTS_KEPT = 0.75
 
 
-def load_models(context: Context, typed: Sequence[str]) -> list[Model]:
-    """The models that were asked for. Namesakes go by what the user typed."""
-    models = [load_model(context, text) for text in typed]
+def load_all_to_score(context: Context, typed: Sequence[str]) -> list[Model]:
+    """The models that were asked for. Two of one name are called as typed."""
+    models = [load_to_score(context, text) for text in typed]
     names = [model.name for model in models]
     return [
         model if names.count(model.name) == 1 else replace(model, name=text)
@@ -32,11 +32,11 @@ def load_models(context: Context, typed: Sequence[str]) -> list[Model]:
     ]
 
 
-def load_model(context: Context, typed: str | None) -> Model:
-    """A model, by default the active one, with this library's id if it is its own.
+def load_to_score(context: Context, typed: str | None) -> Model:
+    """A model, by default the active one, which knows whether it was trained here.
 
-    A library's id changes with its path. So a stored model with another id is this
-    library's too, if its artists are here.
+    A library's id changes when the library moves. So a stored model with another id
+    gets this library's, provided that its artists are here.
     """
     model = context.models.load(typed)
     card = model.card

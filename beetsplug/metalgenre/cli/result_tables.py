@@ -41,7 +41,7 @@ def show_evaluation(evaluation: Evaluation) -> None:
     versus = evaluation.versus
     results = [evaluation, versus.evaluation] if versus else [evaluation]
     paragraph(text.summary(evaluation), "bold")
-    paragraph(f"{text.SOUND_ALONE} {text.weighing(evaluation)}")
+    paragraph(f"{text.SOUND_ALONE} {text.weighting(evaluation)}")
     if evaluation.pooled:
         heading("Each band heard as a whole")
         out.print(_pooled(results))

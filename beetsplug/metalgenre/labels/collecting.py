@@ -70,7 +70,7 @@ class LabelledTrack(NamedTuple):
         return self.subgenres[0] if self.subgenres else ""
 
 
-class _Source(NamedTuple):
+class _Column(NamedTuple):
     field: str
     values: list[Values]
     heavy_means_metal: bool = False
@@ -88,8 +88,8 @@ def collect_labels(
     found = zip(bands_of([t.credit for t in mates]), labels_of(lib, mates), strict=True)
     by_id = {track.id: each for track, each in zip(mates, found, strict=True)}
     labels = [by_id[track.id][1] for track in tracks]
-    sources = [
-        _source(name, users_values(lib, tracks, labels, name), taxonomy)
+    columns = [
+        _column(name, users_values(lib, tracks, labels, name), taxonomy)
         for name in fields
     ]
     if file:
@@ -97,12 +97,12 @@ def collect_labels(
         tally.file = read_label_file(file.expanduser(), taxonomy, credits)
         # The file is the user's word as much as their own subgenre field is.
         values: list[Values] = [(text,) if text else () for text in tally.file.labels]
-        sources.insert(0, _Source(SUBGENRE, values))
+        columns.insert(0, _Column(SUBGENRE, values))
 
     labelled = []
     for row, track in enumerate(tracks):
         band, label = by_id[track.id]
-        reading = _first_reading(sources, row, taxonomy, tally)
+        reading = _first_reading(columns, row, taxonomy, tally)
         if reading.metal is not None:
             labelled.append(
                 LabelledTrack(track, band, reading.metal, reading.subgenres)
@@ -110,7 +110,7 @@ def collect_labels(
         elif _is_never_tagged(label, taxonomy):
             tally.never_tagged += 1
             labelled.append(LabelledTrack(track, band, False, ()))
-        elif any(source.values[row] for source in sources):
+        elif any(column.values[row] for column in columns):
             tally.left_out[LeftOut.UNINFORMATIVE] += 1
         else:
             tags = Tags.of_row(track.fields)
@@ -159,19 +159,19 @@ def _users_field(context: Context, typed: str) -> str:
     return name
 
 
-def _source(name: str, values: list[Values], taxonomy: Taxonomy) -> _Source:
+def _column(name: str, values: list[Values], taxonomy: Taxonomy) -> _Column:
     readings = (read_field(name, each, taxonomy) for each in set(values))
     subgenres = {subgenre for reading in readings for subgenre in reading.subgenres}
     # Where nothing more specific stands beside it, "Heavy Metal" just means metal.
-    return _Source(name, values, name != SUBGENRE and subgenres == {HEAVY_METAL})
+    return _Column(name, values, name != SUBGENRE and subgenres == {HEAVY_METAL})
 
 
 def _first_reading(
-    sources: list[_Source], row: int, taxonomy: Taxonomy, tally: Tally
+    columns: list[_Column], row: int, taxonomy: Taxonomy, tally: Tally
 ) -> Reading:
-    """The first source that names a subgenre, or says "not metal", decides."""
+    """The first column that names a subgenre, or says "not metal", decides."""
     reading = Reading(None)
-    for name, values, heavy_means_metal in sources:
+    for name, values, heavy_means_metal in columns:
         said = read_field(name, values[row], taxonomy)
         for value in values[row]:
             tally.spellings[name, value] += 1

@@ -1,4 +1,4 @@
-"""Greedy forward search over features, and the folds that judge a subset."""
+"""Greedy forward search over features, and the folds that score a subset."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ INNER_FOLDS = 5
 _ROUNDING = 1e-12
 
 
-class Judge(Protocol):
+class Scorer(Protocol):
     """Rates a subset that starts empty and grows one feature at a time."""
 
     def merits(self) -> Floats:
@@ -30,16 +30,16 @@ class Judge(Protocol):
 
 
 class Search:
-    """A subset that grows by whichever feature its judge rates best."""
+    """A subset that grows by whichever feature its scorer rates best."""
 
-    def __init__(self, judge: Judge, width: int) -> None:
+    def __init__(self, scorer: Scorer, width: int) -> None:
         self.chosen: list[int] = []
-        self._judge = judge
+        self._scorer = scorer
         self._width = width
 
     def add(self, feature: int) -> None:
         self.chosen.append(feature)
-        self._judge.add(feature)
+        self._scorer.add(feature)
 
     def climb(self) -> Search:
         """Add features for as long as the merit rises."""
@@ -58,7 +58,7 @@ class Search:
             self.add(self._best_step()[0])
 
     def _best_step(self) -> tuple[int, float]:
-        merits = self._judge.merits()
+        merits = self._scorer.merits()
         merits[self.chosen] = -np.inf
         first_best = int(np.argmax(merits >= merits.max() - _ROUNDING))
         return first_best, merits[first_best]

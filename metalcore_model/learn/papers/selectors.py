@@ -20,7 +20,7 @@ from metalcore_model.learn.papers.intervals import discretise
 from metalcore_model.learn.papers.reference import ReferenceVectors
 from metalcore_model.learn.papers.search import (
     GreedySelector,
-    Judge,
+    Scorer,
     Search,
     inner_folds,
 )
@@ -29,8 +29,8 @@ from metalcore_model.model import TIE, unit_range
 MAX_CFS_TRACKS = 20_000
 MAX_WRAPPER_TRACKS = 2000
 MAX_RANKED_TRACKS = 500
-FEWEST_FEATURES = 2
-MOST_ADDED = 5
+MIN_FEATURES = 2
+MAX_ADDED = 5
 
 _NO_CORRELATION = 1e-6
 
@@ -114,12 +114,12 @@ class Wrapper(GreedySelector):
 
     def search(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> Search:
         folds = inner_folds(labels, groups, MAX_WRAPPER_TRACKS, self.random_state)
-        judge = _Total([self._judge(X, labels, fold) for fold in folds])
-        return Search(judge, X.shape[1]).climb()
+        scorer = _Total([self._scorer(X, labels, fold) for fold in folds])
+        return Search(scorer, X.shape[1]).climb()
 
     @abstractmethod
-    def _judge(self, X: Floats, labels: Ints, fold: Fold) -> Judge:
-        """A judge whose merit is the number of the fold's test rows got right."""
+    def _scorer(self, X: Floats, labels: Ints, fold: Fold) -> Scorer:
+        """A scorer whose merit is the number of the fold's test rows got right."""
 
 
 class NeighbourWrapper(Wrapper):
@@ -129,9 +129,9 @@ class NeighbourWrapper(Wrapper):
         self.k = k
         self.random_state = random_state
 
-    def _judge(self, X: Floats, labels: Ints, fold: Fold) -> Judge:
+    def _scorer(self, X: Floats, labels: Ints, fold: Fold) -> Scorer:
         check_scalar(self.k, "k", Integral, min_val=1)
-        return _NeighbourJudge(X, labels, fold, self.k)
+        return _NeighbourScorer(X, labels, fold, self.k)
 
 
 class TreeWrapper(Wrapper):
@@ -140,23 +140,23 @@ class TreeWrapper(Wrapper):
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state
 
-    def _judge(self, X: Floats, labels: Ints, fold: Fold) -> Judge:
-        return _TreeJudge(X, labels, fold)
+    def _scorer(self, X: Floats, labels: Ints, fold: Fold) -> Scorer:
+        return _TreeScorer(X, labels, fold)
 
 
 class _Total:
-    def __init__(self, judges: list[Judge]) -> None:
-        self._judges = judges
+    def __init__(self, scorers: list[Scorer]) -> None:
+        self._scorers = scorers
 
     def merits(self) -> Floats:
-        return np.sum([judge.merits() for judge in self._judges], axis=0)
+        return np.sum([scorer.merits() for scorer in self._scorers], axis=0)
 
     def add(self, feature: int) -> None:
-        for judge in self._judges:
-            judge.add(feature)
+        for scorer in self._scorers:
+            scorer.add(feature)
 
 
-class _TreeJudge:
+class _TreeScorer:
     def __init__(self, X: Floats, labels: Ints, fold: Fold) -> None:
         train, test = fold
         ones = np.ones(len(train))
@@ -180,7 +180,7 @@ class _TreeJudge:
         return int(np.count_nonzero(guesses == self._truth))
 
 
-class _NeighbourJudge:
+class _NeighbourScorer:
     """Keeps the subset's squared distances, so a candidate only adds one term."""
 
     def __init__(self, X: Floats, labels: Ints, fold: Fold, k: int) -> None:
@@ -276,8 +276,8 @@ class RankedSearch(Selector):
         if self.start not in _RANKERS:
             raise ValueError(f"{self.start!r} gives no ranking to start from")
         search = _RANKERS[self.start]().search(X, labels, groups)
-        fewest = min(FEWEST_FEATURES, len(search.chosen))
-        search.extend(MOST_ADDED)
+        fewest = min(MIN_FEATURES, len(search.chosen))
+        search.extend(MAX_ADDED)
         folds = inner_folds(labels, groups, MAX_RANKED_TRACKS, self.random_state)
         names = labels.astype(str)
         subsets = (search.chosen[:n] for n in range(fewest, len(search.chosen) + 1))

@@ -36,6 +36,9 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre.database import Track
     from metalcore_model.vocabulary import Taxonomy
 
+MAX_CATEGORIES = 40
+MAX_CONFUSIONS = 3
+
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -96,10 +99,6 @@ def _names(field: str, values: Values, taxonomy: Taxonomy) -> Values:
 
 def _as_json(fields: tuple[str, str], result: Agreement | None) -> dict[str, Any]:
     return {"fields": fields, **(asdict(result) if result else {"tracks": 0})}
-
-
-MAX_CATEGORIES = 40
-MAX_CONFUSIONS = 3
 
 
 def show_agreement(results: Mapping[tuple[str, str], Agreement | None]) -> None:

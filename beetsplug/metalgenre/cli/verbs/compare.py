@@ -23,7 +23,7 @@ from beetsplug.metalgenre.cli.label_input import (
     labels_to_score,
     require_learnable,
 )
-from beetsplug.metalgenre.cli.model_choice import feature_sets, load_models
+from beetsplug.metalgenre.cli.model_choice import feature_sets, load_all_to_score
 from beetsplug.metalgenre.cli.result_tables import show_notes
 from beetsplug.metalgenre.cli.terminal import (
     out,
@@ -39,8 +39,8 @@ from metalcore_model.experiments import (
     PRESETS,
     compare,
     method_name,
+    method_parts,
     parse_method,
-    vocabulary,
 )
 from metalcore_model.formats import percent
 from metalcore_model.learn import Recipe
@@ -59,7 +59,7 @@ MAX_FOLDS = 100
 def add_options(parser: ArgumentParser) -> None:
     parser.epilog = "\n".join(
         textwrap.fill(line, 78, subsequent_indent="  ", break_on_hyphens=False)
-        for line in vocabulary()
+        for line in method_parts()
     )
     add_label_options(parser)
     parser.add_argument(
@@ -103,7 +103,7 @@ def run(context: Context, args: Namespace) -> None:
     rows, examples = as_examples(context, [e for e in labelled if e.subgenre], sets)
 
     folds = _folds(examples, args)
-    with progress(recipes * len(folds), "Fitting") as advance:
+    with progress(recipes * len(folds), "Fitting") as tick:
         comparison = compare(
             methods,
             examples,
@@ -111,7 +111,7 @@ def run(context: Context, args: Namespace) -> None:
             context.taxonomy,
             library=context.library_id,
             jobs=context.settings.workers,
-            tick=advance,
+            tick=tick,
         )
     context.failures += len(comparison.failures)
 
@@ -137,7 +137,9 @@ def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:
     methods: dict[str, Recipe | Model] = {
         method_name(recipe): recipe for recipe in map(parse_method, texts)
     }
-    return methods | {model.name: model for model in load_models(context, args.model)}
+    return methods | {
+        model.name: model for model in load_all_to_score(context, args.model)
+    }
 
 
 def _folds(examples: Examples, args: Namespace) -> list[Fold]:
@@ -150,7 +152,7 @@ def _folds(examples: Examples, args: Namespace) -> list[Fold]:
 def show_comparison(comparison: Comparison) -> None:
     best = comparison.best
     paragraph(text.comparison_summary(comparison), "bold")
-    paragraph(f"{text.split(comparison)} {text.weighing(best)}")
+    paragraph(f"{text.split(comparison)} {text.weighting(best)}")
     rows = table("Method", "Accuracy (95%)", "Near", "Features", "CPU", "Against best")
     rows.padding = (0, 0, 0, 1)
     for method in comparison.methods:

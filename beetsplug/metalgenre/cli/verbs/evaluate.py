@@ -22,7 +22,11 @@ from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
     labels_to_score,
 )
-from beetsplug.metalgenre.cli.model_choice import feature_sets, load_model, load_models
+from beetsplug.metalgenre.cli.model_choice import (
+    feature_sets,
+    load_all_to_score,
+    load_to_score,
+)
 from beetsplug.metalgenre.cli.result_tables import (
     ACCEPTABLE,
     UNACCEPTABLE,
@@ -49,12 +53,11 @@ if TYPE_CHECKING:
 
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.labels.collecting import LabelledTrack
-    from metalcore_model.evaluation import (
-        Disagreement,
-        Evaluation,
-    )
+    from metalcore_model.evaluation import Disagreement, Evaluation
     from metalcore_model.model import Model
     from metalcore_model.report import ShownTrack
+
+MAX_LISTED = 50
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -83,7 +86,7 @@ def run(context: Context, args: Namespace) -> None:
     sets = feature_sets(context, models)
     labelled = labels_to_score(context, args)
     selected = {each.track.id for each in labelled}
-    own = [model for model in models if model.card.library == context.library_id]
+    own = [model for model in models if model.card.is_from(context.library_id)]
     if own and args.query:
         labelled = _with_training_tracks(context, args, selected, own)
     rows, examples = as_examples(context, labelled, sets)
@@ -91,7 +94,7 @@ def run(context: Context, args: Namespace) -> None:
     bands = examples.artists.tolist()
     albums = [(r.album_id or -r.id, band) for r, band in zip(rows, bands, strict=True)]
 
-    with progress(FOLDS * len(own), "Scoring") as advance:
+    with progress(FOLDS * len(own), "Scoring") as tick:
         evaluation = evaluate_models(
             models,
             examples,
@@ -100,7 +103,7 @@ def run(context: Context, args: Namespace) -> None:
             albums=albums,
             seconds=[row.length for row in rows],
             selected=np.array([row.id in selected for row in rows]),
-            tick=advance,
+            tick=tick,
         )
 
     tracks = [as_track(row) for row in rows]
@@ -123,8 +126,8 @@ def _models(context: Context, names: list[str]) -> list[Model]:
     """The models, with the `min_confidence` that tagging would use."""
     if len(names) > 2:
         raise ModelError("evaluate takes one or two models; compare takes any number")
-    models = load_models(context, names) or [
-        load_model(context, context.settings.model)
+    models = load_all_to_score(context, names) or [
+        load_to_score(context, context.settings.model)
     ]
     if (floor := context.settings.min_confidence) is None:
         return models
@@ -136,16 +139,15 @@ def _with_training_tracks(
 ) -> list[LabelledTrack]:
     """The selection, and all else by the artists that the models have learnt.
 
-    Refitted on a query such as genres:doom alone, a model could hardly be wrong.
+    A model that was refitted on just the tracks of a query such as genres:doom could
+    hardly be wrong.
     """
     library, _ = collect_labels(context, [], args.field, args.labels)
     hashes = frozenset().union(*(model.card.artist_hashes for model in models))
-    names = {(b.key, b.name if b.is_real else b.key) for _, b, *_ in library}
+    bands = (each.band for each in library)
+    names = {(band.key, band.name if band.is_real else band.key) for band in bands}
     learnt = {key for key, name in names if artist_hash(name) in hashes}
     return [e for e in library if e.track.id in selected or e.band.key in learnt]
-
-
-MAX_LISTED = 50
 
 
 def show_disagreements(evaluation: Evaluation, tracks: Sequence[ShownTrack]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,7 +28,9 @@ def add_options(parser: ArgumentParser) -> None:
     parser.set_defaults(action=_list)
     actions = parser.add_subparsers(title="actions", metavar="ACTION")
 
-    def action(function: object, name: str, summary: str) -> ArgumentParser:
+    def action(
+        function: Callable[[Context, Namespace], None], name: str, summary: str
+    ) -> ArgumentParser:
         own = actions.add_parser(name, help=summary, description=summary)
         own.set_defaults(action=function)
         return own
@@ -108,8 +110,9 @@ def _add(context: Context, args: Namespace) -> None:
 def _add_file(context: Context, file: Path, name: str | None) -> str:
     store, model = context.models, model_file.load(file)
     store.feature_sets(model)
-    if model.card.library != context.library_id:
-        # A stored model that names a library was then trained here, even after a move.
+    if not model.card.is_from(context.library_id):
+        # Without the id, `load_to_score` cannot take it for one that was trained here
+        # before the library moved.
         model = replace(model, card=replace(model.card, library=None))
     try:
         name = new_name(model.name if name is None else name)
@@ -217,14 +220,14 @@ def show_list(models: Mapping[str, Model | ModelError], active: str) -> None:
 
 
 def show_card(model: Model, file: Path, *, active: bool) -> None:
-    card, heard = model.card, len(model.card.artist_hashes)
+    card, artists = model.card, len(model.card.artist_hashes)
     facts = {
         "Name": model.name + (" (active)" if active else ""),
         "About": card.description,
         "Made": card.created,
         "Recipe": ", ".join(f"{key}: {value}" for key, value in card.recipe.items()),
         "Analyses": ", ".join(model.feature_keys),
-        "Has heard": counted(heard, "artist") if heard else "",
+        "Trained on": counted(artists, "artist") if artists else "",
         "Confidence": f"{'calibrated' if card.calibrated else 'uncalibrated'}; "
         f"unsure below {model.min_confidence:.2f}",
         "Gate": f"not metal below {model.min_metal:.2f}",

@@ -16,11 +16,14 @@ from beetsplug.metalgenre.cli.label_input import (
     require_learnable,
     show_tally,
 )
-from beetsplug.metalgenre.cli.model_choice import feature_sets, load_model
+from beetsplug.metalgenre.cli.model_choice import feature_sets, load_to_score
 from beetsplug.metalgenre.cli.options import add_features, add_jobs
 from beetsplug.metalgenre.cli.terminal import out, plain, progress, say, warn
-from beetsplug.metalgenre.cli.verbs import models as model_views
-from beetsplug.metalgenre.cli.verbs.models import show_workings
+from beetsplug.metalgenre.cli.verbs.models import (
+    show_override,
+    show_saved,
+    show_workings,
+)
 from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
@@ -45,6 +48,8 @@ if TYPE_CHECKING:
     from metalcore_model.features import FeatureSet
     from metalcore_model.learn import Training
     from metalcore_model.model import Model
+
+MAX_LINES_OF_RULES = 60
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -99,7 +104,7 @@ def run(context: Context, args: Namespace) -> None:
 def _examples(
     context: Context, args: Namespace, sets: Sequence[FeatureSet]
 ) -> Examples:
-    """The tracks themselves are let go, as they take as much memory again."""
+    """Only the examples are kept, as the tracks would take as much memory again."""
     labelled, tally = collect_labels(context, args.query, args.field, args.labels)
     show_tally(tally, context.taxonomy, args.labels, out)
     require_learnable(labelled, context.taxonomy)
@@ -114,7 +119,7 @@ def _recipe(args: Namespace) -> Recipe:
 def _active_model(context: Context) -> Model | None:
     """A broken active model must not stand in the way of its replacement."""
     try:
-        model = load_model(context, None)
+        model = load_to_score(context, None)
         context.models.feature_sets(model)
     except ModelError as error:
         warn(f"nothing to compare with: {error}")
@@ -130,12 +135,9 @@ def _keep(
     if not reason:
         store.activate(model.name)
     show_training(training, contest)
-    model_views.show_saved(model.name, predecessor)
+    show_saved(model.name, predecessor)
     show_decision(model.name, store.active, reason)
-    model_views.show_override(context.settings.model, store.active)
-
-
-MAX_LINES_OF_RULES = 60
+    show_override(context.settings.model, store.active)
 
 
 def show_training(training: Training, contest: Contest | None) -> None:
@@ -199,16 +201,18 @@ def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
     yield "Near is the share of errors that name a neighbouring subgenre."
     yield text.baselines(result)
     if contest:
-        yield from _footing(contest)
+        yield from _contest_notes(contest)
     yield _confidence(training)
     yield _gate(training)
 
 
-def _footing(contest: Contest) -> Iterator[str]:
-    name, footing = contest.rival.model, contest.footing
-    if footing is footing.REFITTED:
+def _contest_notes(contest: Contest) -> Iterator[str]:
+    from metalcore_model.experiments import RefitReason  # imports scikit-learn
+
+    name = contest.rival.model
+    if contest.refit_reason is RefitReason.TRAINED_HERE:
         yield "The active model was trained here, so it was refitted for each fold."
-    elif footing is footing.REFITTED_FOR_WANT_OF_ARTISTS:
+    elif contest.refit_reason is RefitReason.TOO_FEW_NEW_ARTISTS:
         yield (
             "The active model was trained on most of these artists, so its recipe "
             "stands in for it, refitted for each fold."

@@ -29,7 +29,7 @@ from beetsplug.metalgenre.storage.tags import FIELDS
 
 HEADER_BYTES = 10
 UNSYNCHRONISED, EXTENDED, HAS_FOOTER = 0x80, 0x40, 0x10
-LONGEST_EXTENDED_HEADER = 16
+MAX_EXTENDED_HEADER_BYTES = 16
 DAMAGED = "its ID3 tag is damaged"
 
 GENRE_FRAMES = (b"TCON", b"TCO")
@@ -56,10 +56,10 @@ FRAMES = {
 COPY_FLAGS = {2: b"", 3: b"\x40\0", 4: b"\x20\0"}
 
 TAG_OR_FRAME = re.compile(rb"ID3[\2-\4]\0|\xff[\xe2-\xfd]")
-MOST_JUNK_BYTES = 1 << 16
+MAX_JUNK_BYTES = 1 << 16
 CHUNK_HEADER_BYTES = 8
 # After a file's last chunk there may be an ID3v1 tag or filler, but more is audio.
-MOST_BYTES_AFTER_CHUNKS = 1024
+MAX_BYTES_AFTER_CHUNKS = 1024
 WRONG_LENGTH = "its header gives the wrong length, as in a file that was cut or piped"
 
 
@@ -86,7 +86,7 @@ class Tag:
                 raise UnsafeWriteError(DAMAGED)
         if flags & EXTENDED:  # its checksum would no longer hold, so it goes
             length = int.from_bytes(body[:4], "big") + (4 if version == 3 else 0)
-            if version == 2 or length > LONGEST_EXTENDED_HEADER:
+            if version == 2 or length > MAX_EXTENDED_HEADER_BYTES:
                 raise UnsafeWriteError(DAMAGED)
             body = body[length:]
         split = tag._split(body)
@@ -329,7 +329,7 @@ class Mp3(Id3File):
 
     def _has_tag_behind_junk(self) -> bool:
         """TagLib looks for an ID3v2 tag as far as the first frame of audio."""
-        found = TAG_OR_FRAME.search(read_at(self.file, 0, MOST_JUNK_BYTES))
+        found = TAG_OR_FRAME.search(read_at(self.file, 0, MAX_JUNK_BYTES))
         return bool(found and found[0].startswith(b"ID3"))
 
     def _older_names(self) -> Names:
@@ -378,7 +378,7 @@ class _Chunked(Id3File):
         self.chunks = list(self._chunks_in(range(12, size)))
         self.end = _even(self.chunks[-1][1].stop)
         has_audio = dict(self.chunks).get(self.AUDIO)
-        if not has_audio or size - self.end > MOST_BYTES_AFTER_CHUNKS:
+        if not has_audio or size - self.end > MAX_BYTES_AFTER_CHUNKS:
             raise UnsafeWriteError(WRONG_LENGTH)
         tags = [span for name, span in self.chunks if name.lower() == b"id3 "]
         super().__init__(file, tags[0] if tags else range(self.end, self.end))

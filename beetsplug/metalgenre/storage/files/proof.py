@@ -36,7 +36,7 @@ ANY_ENCODING: dict[str, Any] = (
 )
 # These have no offsets or lengths in their headers: packets follow to the file's end.
 STREAMED_FORMATS = ("mp3", "flac", "ogg")
-MOST_READ_ERRORS = 100
+MAX_READ_ERRORS = 100
 
 AUDIO_CHANGES = "saving its tags would change its audio"
 
@@ -157,7 +157,7 @@ def _compare_packets(
 
 def _packets(container: InputContainer) -> Iterator[av.Packet[Any]]:
     """Every packet that can be read. As a player does, this goes on after an error."""
-    for _ in range(MOST_READ_ERRORS):
+    for _ in range(MAX_READ_ERRORS):
         try:
             for packet in container.demux():
                 if packet.size:

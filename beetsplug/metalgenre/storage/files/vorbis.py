@@ -28,7 +28,7 @@ FLAC_PADDING, FLAC_COMMENTS, FLAC_LAST_BLOCK = 1, 4, 0x80
 FLAC_BLOCK_HEADER_BYTES = 4
 
 OGG_COMMENT_MARKERS = (b"\x03vorbis", b"OpusTags")
-OGG_MOST_SEGMENTS = OGG_SEGMENT_BYTES = 255
+OGG_MAX_SEGMENTS = OGG_SEGMENT_BYTES = 255
 
 
 def edit_flac(file: BinaryIO, texts: dict[str, list[str]]) -> Edit:
@@ -85,7 +85,7 @@ def edit_ogg(file: BinaryIO, texts: dict[str, list[str]]) -> Edit:
     on_full_pages = sum(len(page.packets[0]) for page in full)
     last_packets = [packet[on_full_pages:], *last.packets[1:]]
     segments = sum(len(data) // OGG_SEGMENT_BYTES + 1 for data in last_packets)
-    if segments > OGG_MOST_SEGMENTS:
+    if segments > OGG_MAX_SEGMENTS:
         new = OggPage.from_packets([packet, *others])
         return Edit(
             [range(size)], partial(OggPage.replace, old_pages=pages, new_pages=new)
