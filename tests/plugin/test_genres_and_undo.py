@@ -313,3 +313,20 @@ def test_undo_clears_a_restored_file_that_the_database_knows_nothing_of(beet):
     beet("metalgenre", "undo")
 
     assert (our_tags(path), genres(beet, "song")) == ({}, ["Rock"])
+
+
+@pytest.mark.parametrize("mode", ["add", "replace"])
+def test_our_genre_does_not_make_beets_write_a_linked_file(beet, tmp_path, mode):
+    path = beet.add(DEATH, "song.ogg", genres=["Rock"]).filepath
+    os.link(path, tmp_path / "seeding.ogg")
+    before = path.read_bytes()
+    beet.configure(genres=mode)
+    beet.tag()
+    assert "Death Metal" in beet.item("song").genres
+
+    assert beet("write").stdout == ""
+
+    assert path.read_bytes() == before
+    beet("modify", "-yMW", "genres+=Live")
+    beet("write")
+    assert (all_tags(path)["GENRE"], our_tags(path)) == (["Rock", "Live"], {})

@@ -91,13 +91,12 @@ class Collection(RuleBasedStateMachine):
     def start(self, options, genres, id3v23, is_tagged):
         paths = {"default": "%ifdef{album_subgenre}/$album/$title"}
         self.beet.configure({"id3v23": id3v23, "paths": paths}, bands=[], **options)
-        for title, (album, name) in (TRACKS | INCOMING).items():
+        for title, (album, _) in (TRACKS | INCOMING).items():
             folder = self.incoming if title in INCOMING else self.folder / "rips"
             path = rip(folder, title, genres[title in "bf"])
             if title in TRACKS:
                 with self.beet.library() as lib:
                     add(lib, path, self.beet.music / (album or "Singles"))
-        self.sources = snapshot(self.incoming)
         self.tracks, self.albums = observe(self.beet)
         self.backups = {t: [seen.path.read_bytes()] for t, seen in self.tracks.items()}
         if is_tagged:
@@ -174,7 +173,8 @@ class Collection(RuleBasedStateMachine):
             if row.label == name:  # beets may find no change to make
                 self.word[title].add(name)
             else:
-                is_tie = write == "-W" and title in self.edited_elsewhere
+                waits = write == "-W" or self.is_source(self.tracks[title])
+                is_tie = waits and title in self.edited_elsewhere
                 self.word[title] = {name, *([file.label] if is_tie else [])} - {None}
         never = [] if name else ["subgenre_source=user"]
         self.modify(query, titles, write, f"subgenre={name}", *never)
@@ -264,7 +264,9 @@ class Collection(RuleBasedStateMachine):
             t: [in_file(p).own] for t in INCOMING for p in self.incoming.glob(t + "*")
         }
         own["Promo"] = own["e"]
+        sources = snapshot(self.incoming)
         self.run("import", "-A", self.incoming, prepare=prepare, own=own)
+        assert snapshot(self.incoming) == sources
         known = {seen.path for seen in self.tracks.values()}
         for path in snapshot(self.beet.music).keys() - known:
             path.unlink()  # a copy that the kill kept out of the database
@@ -306,6 +308,11 @@ class Collection(RuleBasedStateMachine):
 
         self.elsewhere(place, replace)
 
+    @precondition(lambda self: not self.is_source(self.tracks["b"]))
+    @rule()
+    def seed_a_file(self):
+        os.link(self.tracks["b"].path, self.folder / "seeding")
+
     # Checks
 
     def run(self, *words, prepare=(), own=None, writes=()):
@@ -314,6 +321,11 @@ class Collection(RuleBasedStateMachine):
         `writes` are the tracks whose files beets itself may write.
         """
         note(f"beet {' '.join(map(str, words))}")
+        sources = {
+            title: seen.path.read_bytes()
+            for title, seen in self.tracks.items()
+            if self.is_source(seen) and title not in writes
+        }
         result = self.beet(*words, prepare=prepare, check=False)
         assert result.returncode in (0, KILLED), result.stderr
         assert "not tagged on import" not in result.stderr, result.stderr
@@ -336,12 +348,10 @@ class Collection(RuleBasedStateMachine):
             if title in albums:
                 assert album.own in own.get(title, [albums[title].own]), title
 
-        # After a killed import beets itself writes and moves what its rows point at.
-        sources, self.sources = self.sources, snapshot(self.incoming)
-        touched = tracks if words[0] == "move" else writes
-        if not any(self.is_source(tracks[title]) for title in touched):
-            assert self.sources == sources
-        assert not any(in_file(path).fields for path in self.sources)
+        for title, content in sources.items():
+            if self.is_source(self.tracks[title]):
+                assert self.tracks[title].path.read_bytes() == content, title
+        assert not any(in_file(path).fields for path in self.incoming.iterdir())
         return result
 
     def check_all_is_written(self):
@@ -402,7 +412,7 @@ class Collection(RuleBasedStateMachine):
         self.album_word = {a: w for a, w in self.album_word.items() if a in others}
 
     def is_source(self, seen):
-        return self.incoming in seen.path.parents
+        return self.incoming in seen.path.parents or seen.path.stat().st_nlink > 1
 
 
 BOOKKEEPING = {"subgenre_record", "subgenre_import_source"}

@@ -1,7 +1,7 @@
 """Keeping the rules of ownership while beets itself reads, edits and writes.
 
-beets has no events for reading a file, for a typed edit, or for copying an album's
-fields to its tracks, so the functions that do those things are wrapped.
+beets has no events for reading a file, comparing it with its row, a typed edit, or
+copying an album's fields to its tracks, so the functions that do so are wrapped.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from beets import config
+from beets import config, ui
 from beets.library import Album, Item
 from beets.ui.commands import modify
 
@@ -62,15 +62,16 @@ def wrap_beets() -> None:
     _wrap(Item, "store", _store_item)
     _wrap(Album, "store", _store_album)
     _wrap(modify, "modify_objects", _modify)
+    _wrap(ui, "show_model_changes", _show_changes)
 
 
-def _wrap(owner: object, name: str, wrapper: Callable[..., None]) -> None:
+def _wrap(owner: object, name: str, wrapper: Callable[..., object]) -> None:
     original = getattr(owner, name)
     if getattr(original, "wrapper", None) is not wrapper:
 
         @functools.wraps(original)
-        def wrapped(*args: Any, **kwargs: Any) -> None:
-            wrapper(original, *args, **kwargs)
+        def wrapped(*args: Any, **kwargs: Any) -> object:
+            return wrapper(original, *args, **kwargs)
 
         wrapped.wrapper = wrapper  # type: ignore[attr-defined]
         setattr(owner, name, wrapped)
@@ -104,7 +105,7 @@ def _store_item(
             assign(item, new.changes_from(stored))
     if get(IMPORT_SOURCE) and not _is_import_source(item):
         assign(item, {IMPORT_SOURCE: None})
-    if fields is not None and "genres" not in fields:
+    if fields is not None and "genres" not in fields and GENRE_EDIT in item._dirty:
         # The stored genres stay, as in `beet update -F title`, so their record must.
         for track in database.read_tracks(item.db, "id", [item.id]):
             assign(item, {GENRE_EDIT: track.fields.get(GENRE_EDIT)})
@@ -233,6 +234,22 @@ def _mend_track(
         (item,) = database.fetch_items(lib, [after.id])
         assign(item, changes)
         item.store()
+
+
+def _show_changes(
+    show: Callable[..., bool],
+    new: object,
+    old: object = None,
+    *args: Any,
+    **kwargs: Any,
+) -> bool:
+    """`beet write` must not rewrite a file that we spare for lacking our genre."""
+    if isinstance(new, Item) and isinstance(old, Item) and old.id is None:
+        stored = Stored.of_item(new)
+        if stored.is_unwritten and _is_spared(new):
+            genres = Stored.of_item(old).genres.following(stored.genres)
+            old.genres = list(entries(genres.values))
+    return show(new, old, *args, **kwargs)
 
 
 def before_write(item: Item, path: bytes, tags: dict[str, Any]) -> None:
