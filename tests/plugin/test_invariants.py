@@ -203,19 +203,17 @@ class Collection(RuleBasedStateMachine):
         operator, typed = edit[0], names(edit[1])
         seen = self.tracks[titles[0]]
         before = self.albums[seen.album] if whole else seen.row
-        if operator == "-=":  # if ours goes, what it had replaced stays away
-            allowed = [before._replace(genres=before.genres - typed).own]
-        else:
-            allowed = [typed if operator == "=" else before.own | typed]
-        own = dict.fromkeys(titles, allowed)
-        if whole:
-            own[seen.album] = allowed
-            shown = before.genres - typed if operator == "-=" else before.genres | typed
-            for title in titles if operator != "=" else ():
-                # The album may not change, and what is ours on a track may stay so.
-                row = self.tracks[title].row
-                own[title] = [*allowed, row._replace(genres=shown).own]
-                own[title] += [row.own] * (shown == before.genres)
+        shown = {"=": typed, "+=": before.genres | typed, "-=": before.genres - typed}
+        after = before._replace(genres=shown[operator])
+        # If ours goes, what it had replaced stays away.
+        wanted = {"=": typed, "+=": before.own | typed, "-=": after.own}[operator]
+        own = {title: [wanted] for title in [*titles, *([seen.album] * whole)]}
+        for title in titles if whole else ():
+            row = self.tracks[title].row
+            if after.genres == before.genres:  # beets may find no change to make
+                own[title].append(row.own)
+            if operator != "=":  # what is ours on the track may stay so
+                own[title].append(row._replace(genres=after.genres).own)
         self.modify(query, titles, write, "genres" + "".join(edit), own=own)
 
     @rule(words=some([[], [], ["-M"], ["-e", "genres"], ["-F", "title"]]))

@@ -318,3 +318,13 @@ def test_albums_are_found_by_their_tracks_source(beet):
     beet.tag()
 
     assert beet("ls", "-af", "$album", "subgenre_source:unsure").stdout == "Demo\n"
+
+
+def test_unset_hands_back_an_album_whose_tracks_do_not_change(beet):
+    beet.add(DEATH, album="Demo")
+    beet.tag()
+    beet("modify", "-ayM", "album_subgenre=doom metal")
+
+    beet("metalgenre", "unset", "-ayM", "Demo")
+
+    assert beet("ls", "-af", "$album_subgenre").stdout == "death metal\n"

@@ -102,6 +102,7 @@ class AlbumPlan(NamedTuple):
     changes: dict[str, Any]
     tracks: list[TrackPlan]
     strays: list[Track]
+    drops_label: bool = False  # the `album_subgenre` that the user had set
 
 
 def plan_album(
@@ -124,7 +125,8 @@ def plan_album(
     }
     # Relabelling all of an album's tracks overrules what was said about the album.
     overruled = all(t.id in wishes and wishes[t.id].displaces_label for t in tracks)
-    own = "" if overruled else users_album_subgenre(album, tracks)
+    label = users_album_subgenre(album, tracks)
+    own = "" if overruled else label
     judged = [stored.tags for stored in new.values() if stored.status]
     shown = own or _prevailing(judged, tracks, rules)
     from_album = shown if _shares_genre(album, tracks, rules) else None
@@ -144,7 +146,7 @@ def plan_album(
     strays = [
         track for track in tracks if not track.fields.keys().isdisjoint(ALBUM_FIELDS)
     ]
-    return AlbumPlan(album, shown, changes, plans, strays)
+    return AlbumPlan(album, shown, changes, plans, strays, own != label)
 
 
 def caught_up(stored: Stored, file: FileState | None) -> Stored:

@@ -78,6 +78,7 @@ class Saved(NamedTuple):
     is_written: bool = False
     spared: Spared | None = None
     error: str = ""
+    drops_album_label: bool = False
 
     @classmethod
     def failure(cls, track: Track, error: str) -> Saved:
@@ -87,7 +88,8 @@ class Saved(NamedTuple):
     @property
     def is_changed(self) -> bool:
         old, new = self.old, self.new
-        return (old.tags, old.genres, old.status) != (new.tags, new.genres, new.status)
+        before = old.tags, old.genres, old.status
+        return self.drops_album_label or before != (new.tags, new.genres, new.status)
 
 
 def look_at(path: str) -> FileState:
@@ -368,7 +370,7 @@ def _results(batch: _Batch, albums: list[AlbumPlan]) -> list[Saved]:
             is_written = bool(write and not spared and not error)
             spared = spared if new.is_unwritten else None
             saved = Saved(track, old, new, album.subgenre, is_written, spared, error)
-            results.append(saved)
+            results.append(saved._replace(drops_album_label=album.drops_label))
         elif error:
             results.append(Saved.failure(track, error))
     return results
