@@ -330,3 +330,30 @@ def test_our_genre_does_not_make_beets_write_a_linked_file(beet, tmp_path, mode)
     beet("modify", "-yMW", "genres+=Live")
     beet("write")
     assert (all_tags(path)["GENRE"], our_tags(path)) == (["Rock", "Live"], {})
+
+
+def test_an_update_of_other_fields_keeps_the_record_of_our_genre(beet):
+    path = beet.add(DEATH, "song.ogg", genres=["Rock"]).filepath
+    untagged = path.read_bytes()
+    beet.configure(genres="replace")
+    beet.tag()
+    path.write_bytes(untagged)
+    os.utime(path, (2**31, 2**31))
+
+    beet("update", "-M", "-F", "title")
+    beet("metalgenre", "undo")
+
+    assert genres(beet, "song") == ["Rock"]
+
+
+@pytest.mark.parametrize("tidied", ["Rock;Death Metal", "DEATH METAL ; Rock"])
+def test_our_genre_stays_ours_when_another_program_joins_the_list(beet, tidied):
+    path = beet.add(DEATH, "song.ogg", genres=["Rock"]).filepath
+    beet.configure(genres="add")
+    beet.tag()
+    edit_elsewhere(path, GENRE=tidied)
+
+    beet("update", "-M")
+    beet("metalgenre", "undo")
+
+    assert genres(beet, "song") == ["Rock"]

@@ -41,7 +41,7 @@ TRACKS = {
     "d": ("", "death.ogg"),
 }
 INCOMING = {"e": ("Promo", "death.ogg"), "f": ("Promo", "death.mp3")}
-HISTORIES = int(os.environ.get("METALGENRE_HISTORIES", 8))
+HISTORIES = int(os.environ.get("METALGENRE_HISTORIES", 12))
 STEPS = 25
 
 some = st.sampled_from

@@ -16,7 +16,9 @@ from metalcore_model.vocabulary import Taxonomy
 TAXONOMY = Taxonomy.load(None)
 
 some = st.sampled_from
-NAMES = some(["Rock", "Metal", "AC/DC", "Doom Metal", "death metal", "Black/Death"])
+NAMES = some(
+    ["Rock", "Metal", "AC/DC", "Doom Metal", "death metal", "Black/Death", "A;B"]
+)
 OWN = st.lists(NAMES, unique=True, max_size=3).map(tuple)
 OURS = st.lists(some(["Death Metal", "Djent"]), unique=True, min_size=1)
 HIDES = some([lambda _: False, "Metal".__eq__, lambda _: True])

@@ -100,9 +100,12 @@ def entries(values: Iterable[str]) -> tuple[str, ...]:
 
 
 def overlap(first: Iterable[str], second: Iterable[str]) -> bool:
-    return not set(map(caseless, entries(first))).isdisjoint(
-        map(caseless, entries(second))
-    )
+    return not _names(first).isdisjoint(_names(second))
+
+
+def _names(values: Iterable[str]) -> set[str]:
+    """Other programs join a list with a bare semicolon, where beets sees one genre."""
+    return {caseless(name) for value in values for name in value.split(";")} - {""}
 
 
 def caseless(text: str) -> str:
@@ -111,9 +114,10 @@ def caseless(text: str) -> str:
 
 
 def _without(values: Sequence[str], names: Sequence[str]) -> tuple[str, ...]:
-    unwanted = set(map(caseless, names))
-    rests = (
-        SEPARATOR.join(e for e in value.split(SEPARATOR) if caseless(e) not in unwanted)
-        for value in values
-    )
-    return tuple(filter(None, rests))
+    unwanted = _names(names)
+
+    def rest(value: str) -> str:
+        kept = ";".join(n for n in value.split(";") if caseless(n) not in unwanted)
+        return kept if kept == value else kept.strip()
+
+    return tuple(filter(None, map(rest, values)))
