@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from rich.table import Table
 from rich.text import Text
 
-from beetsplug.metalgenre.cli.figures import (
+from beetsplug.metalgenre.cli.terminal import out, plain
+from beetsplug.metalgenre.cli.widgets import (
     bar,
     heading,
     painted,
@@ -16,7 +17,6 @@ from beetsplug.metalgenre.cli.figures import (
     subgenre,
     table,
 )
-from beetsplug.metalgenre.cli.terminal import out, plain
 from metalcore_model.formats import percent
 from metalcore_model.report import codes
 from metalcore_model.report import result_text as text

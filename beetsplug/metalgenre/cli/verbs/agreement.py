@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.table import Table
 
-from beetsplug.metalgenre.cli import figures, options
+from beetsplug.metalgenre.cli import options, widgets
 from beetsplug.metalgenre.cli.terminal import out, plain, print_json, say, warn
 from beetsplug.metalgenre.labels.fields import (
     GENRES,
@@ -127,7 +127,7 @@ def _show_figures(result: Agreement) -> None:
 
 
 def _categories(result: Agreement) -> Table:
-    table = figures.table("Category", "Agreement", "In both", "In either")
+    table = widgets.table("Category", "Agreement", "In both", "In either")
     for each in result.categories[:MAX_CATEGORIES]:
         counts = f"{each.agreed:,}", f"{each.total:,}"
         table.add_row(plain(each.name), f"{each.agreement:.0%}", *counts)

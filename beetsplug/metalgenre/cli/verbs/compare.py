@@ -17,7 +17,6 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from beetsplug.metalgenre.cli import options
-from beetsplug.metalgenre.cli.figures import as_track, paragraph, table
 from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
     labels_to_score,
@@ -32,6 +31,7 @@ from beetsplug.metalgenre.cli.terminal import (
     progress,
     save_text,
 )
+from beetsplug.metalgenre.cli.widgets import as_shown, paragraph, table
 from beetsplug.metalgenre.labels.collecting import as_examples
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.evaluation import FOLDS, artist_folds
@@ -122,7 +122,7 @@ def run(context: Context, args: Namespace) -> None:
     if args.html:
         from metalcore_model.report import comparison_page
 
-        tracks = [as_track(row) for row in rows]
+        tracks = [as_shown(row) for row in rows]
         save_text(args.html, comparison_page(comparison, tracks, context.taxonomy))
 
 

@@ -17,7 +17,6 @@ from rich.table import Table
 from rich.text import Text
 
 from beetsplug.metalgenre.cli import options
-from beetsplug.metalgenre.cli.figures import as_track, paragraph
 from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
     labels_to_score,
@@ -40,7 +39,10 @@ from beetsplug.metalgenre.cli.terminal import (
     progress,
     save_text,
 )
+from beetsplug.metalgenre.cli.widgets import as_shown, paragraph
+from beetsplug.metalgenre.database import with_album_mates
 from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
+from beetsplug.metalgenre.tagging.discography import releases_of
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
 from metalcore_model.experiments import evaluate_models
@@ -52,6 +54,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.database import Track
     from beetsplug.metalgenre.labels.collecting import LabelledTrack
     from metalcore_model.evaluation import Disagreement, Evaluation
     from metalcore_model.model import Model
@@ -90,9 +93,6 @@ def run(context: Context, args: Namespace) -> None:
     if own and args.query:
         labelled = _with_training_tracks(context, args, selected, own)
     rows, examples = as_examples(context, labelled, sets)
-    # On a compilation or split, each band's tracks are an album of their own.
-    bands = examples.artists.tolist()
-    albums = [(r.album_id or -r.id, band) for r, band in zip(rows, bands, strict=True)]
 
     with progress(FOLDS * len(own), "Scoring") as tick:
         evaluation = evaluate_models(
@@ -100,13 +100,13 @@ def run(context: Context, args: Namespace) -> None:
             examples,
             context.taxonomy,
             library=context.library_id,
-            albums=albums,
+            albums=_release_numbers(context, rows),
             seconds=[row.length for row in rows],
             selected=np.array([row.id in selected for row in rows]),
             tick=tick,
         )
 
-    tracks = [as_track(row) for row in rows]
+    tracks = [as_shown(row) for row in rows]
     if args.json:
         print_json(evaluation_json(evaluation, tracks))
     elif args.disagreements:
@@ -148,6 +148,13 @@ def _with_training_tracks(
     names = {(band.key, band.name if band.is_real else band.key) for band in bands}
     learnt = {key for key, name in names if artist_hash(name) in hashes}
     return [e for e in library if e.track.id in selected or e.band.key in learnt]
+
+
+def _release_numbers(context: Context, tracks: list[Track]) -> list[int]:
+    """The same number for the tracks that tagging would pool as one album."""
+    releases = releases_of(with_album_mates(context.lib, tracks))
+    numbers = {t.id: n for n, release in enumerate(releases) for t in release.tracks}
+    return [numbers[track.id] for track in tracks]
 
 
 def show_disagreements(evaluation: Evaluation, tracks: Sequence[ShownTrack]) -> None:

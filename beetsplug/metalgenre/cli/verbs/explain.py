@@ -19,8 +19,8 @@ from rich.text import Text
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
-from beetsplug.metalgenre.cli.figures import as_track, bar, glyph, painted, subgenre
 from beetsplug.metalgenre.cli.terminal import out, plain
+from beetsplug.metalgenre.cli.widgets import as_shown, bar, glyph, painted, subgenre
 from beetsplug.metalgenre.context import Context, nothing_selected
 from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.similar import SoundIndex
@@ -112,7 +112,7 @@ class _Explainer:
                     self._context.fail(track, verdict.reason)
                 is_music = verdict.scores and verdict.steps[0].leading
                 explanation = Explanation(
-                    as_track(track),
+                    as_shown(track),
                     stored.tags.subgenre or stored.with_status().status,
                     verdict,
                     self._judge.policy,
@@ -140,7 +140,7 @@ class _Explainer:
         by_album: dict[int, LabelledMatch] = {}
         matches = self._index.nearest([track.id], per_artist=0, among=self._labels)
         for (other,), similarity in matches:
-            match = LabelledMatch(as_track(other), self._labels[other.id], similarity)
+            match = LabelledMatch(as_shown(other), self._labels[other.id], similarity)
             by_album.setdefault(other.album_key, match)
             if len(by_album) == NEAREST:
                 break

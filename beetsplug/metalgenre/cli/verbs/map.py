@@ -16,9 +16,9 @@ from rich.columns import Columns
 from rich.text import Text
 
 from beetsplug.metalgenre.cli import options, terminal
-from beetsplug.metalgenre.cli.figures import as_track, glyph, painted, subgenre
 from beetsplug.metalgenre.cli.label_input import add_label_options, given_classes
 from beetsplug.metalgenre.cli.terminal import out, plain
+from beetsplug.metalgenre.cli.widgets import as_shown, glyph, painted, subgenre
 from beetsplug.metalgenre.labels.track_label import Label
 from beetsplug.metalgenre.storage.reconcile import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
@@ -87,7 +87,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     names = "+".join(each.name for each in sets)
     library = LibraryMap(
         som.fit(vectors),
-        tracks=[as_track(track) for track in tracks],
+        tracks=[as_shown(track) for track in tracks],
         labels=[labels.get(track.id, NO_SUBGENRE) for track in tracks],
         laid_out_by="sound"
         if names == features.DEFAULT_FEATURES

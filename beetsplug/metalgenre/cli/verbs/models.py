@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from beets import ui
 from rich.table import Table
 
-from beetsplug.metalgenre.cli import figures
+from beetsplug.metalgenre.cli import widgets
 from beetsplug.metalgenre.cli.terminal import out, plain, progress, say, warn
 from metalcore_model.errors import ModelError
 from metalcore_model.features import discogs
@@ -293,7 +293,7 @@ def _summary(model: Model) -> tuple[str, ...]:
 
 
 def _classes(model: Model) -> Table:
-    table = figures.table("Subgenre", "Artists", "Tracks")
+    table = widgets.table("Subgenre", "Artists", "Tracks")
     for label in model.labels:
         counts = model.card.artists.get(label, 0), model.card.tracks.get(label, 0)
         table.add_row(plain(label), *(f"{count:,}" for count in counts))

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
-from beetsplug.metalgenre.cli.figures import as_track
+from beetsplug.metalgenre.cli.widgets import as_shown
 from beetsplug.metalgenre.similar import LISTED, PER_ARTIST, Match, SoundIndex
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.features import SHIPPED_ENCODER
@@ -75,7 +75,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     if not matches:
         terminal.warn("there is nothing else to compare with")
     elif args.m3u:
-        listed = (as_track(track) for match in matches for track in match.tracks)
+        listed = (as_shown(track) for match in matches for track in match.tracks)
         terminal.save_text(args.m3u, playlist(listed))
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from rich.table import Table
 
-from beetsplug.metalgenre.cli import figures
+from beetsplug.metalgenre.cli import widgets
 from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
     require_learnable,
@@ -168,7 +168,7 @@ def show_decision(name: str, active: str, objection: str | None) -> None:
 
 
 def _classes(training: Training) -> Table:
-    table = figures.table("Learnt", "Artists", "Tracks", "Recognised")
+    table = widgets.table("Learnt", "Artists", "Tracks", "Recognised")
     for each in training.evaluation.classes:
         if each.tracks:
             counts = f"{each.artists:,}", f"{each.tracks:,}"
@@ -178,7 +178,7 @@ def _classes(training: Training) -> Table:
 
 def _figures(training: Training, contest: Contest | None) -> Table:
     headings = "Accuracy", "95% interval", "Balanced", "Top 3", "Near"
-    table = figures.table("Model", *headings)
+    table = widgets.table("Model", *headings)
     table.add_row(*_row("new", contest.new if contest else training.evaluation))
     if contest:
         table.add_row(*_row("active", contest.rival))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre import database
 
 
-def as_track(item: Item | database.Track) -> ShownTrack:
+def as_shown(item: Item | database.Track) -> ShownTrack:
     """A track as pages and playlists list it."""
     path = os.fsdecode(item.path)
     return ShownTrack(item.artist, item.album, item.title or Path(path).name, path)
