@@ -244,3 +244,17 @@ def test_a_killed_imports_source_is_not_written_until_it_is_imported(
     beet("import", "-A", source)
     assert subgenres_in_files(beet) == [["doom metal"], ["death metal"]]
     assert snapshot(source) == ({} if method == "move" else before)
+
+
+def test_one_metal_track_does_not_name_a_sampler(beet, tmp_path):
+    """As-is, beets takes "Various Artists" for one artist, and marks no compilation."""
+    (tmp_path / "in").mkdir()
+    for name, label in (("A", "doom"), ("B", "thrash"), ("C", "djent"), ("D", None)):
+        path = shutil.copyfile(song("quiet.flac"), tmp_path / "in" / f"{name}.flac")
+        tag(path, artist=name, albumartist="Various Artists", album="Sampler")
+        if label:
+            edit_elsewhere(path, SUBGENRE=label)
+
+    beet("import", "-A", tmp_path / "in")
+
+    assert beet("ls", "-af", "$comp %ifdef{album_subgenre}").stdout.strip() == "False"

@@ -30,7 +30,7 @@ LABELS = st.builds(Tags, SUBGENRES, source=some(["", "user"])) | st.just(
     Tags(source="user")
 )
 OPTIONS = st.builds(
-    Settings,
+    Settings()._replace,
     genres=some(["keep", "fill", "add", "replace"]),
     genre_from=some(["album", "track"]),
     genre_alternatives=st.booleans(),

@@ -102,7 +102,7 @@ class AlbumPlan(NamedTuple):
     changes: dict[str, Any]
     tracks: list[TrackPlan]
     strays: list[Track]
-    drops_label: bool = False  # the `album_subgenre` that the user had set
+    is_relabelled: bool = False  # all its tracks are, and the album changes for it
 
 
 def plan_album(
@@ -125,8 +125,7 @@ def plan_album(
     }
     # Relabelling all of an album's tracks overrules what was said about the album.
     overruled = all(t.id in wishes and wishes[t.id].displaces_label for t in tracks)
-    label = users_album_subgenre(album, tracks)
-    own = "" if overruled else label
+    own = "" if overruled else users_album_subgenre(album, tracks)
     judged = [stored.tags for stored in new.values() if stored.status]
     shown = own or _prevailing(judged, tracks, rules)
     from_album = shown if _shares_genre(album, tracks, rules) else None
@@ -146,7 +145,7 @@ def plan_album(
     strays = [
         track for track in tracks if not track.fields.keys().isdisjoint(ALBUM_FIELDS)
     ]
-    return AlbumPlan(album, shown, changes, plans, strays, own != label)
+    return AlbumPlan(album, shown, changes, plans, strays, overruled and bool(changes))
 
 
 def caught_up(stored: Stored, file: FileState | None) -> Stored:
@@ -194,7 +193,14 @@ def _has_only_drifted(old: Tags, new: Tags) -> bool:
 
 
 def _prevailing(tags: Sequence[Tags], tracks: Sequence[Track], rules: Rules) -> str:
-    return prevailing_subgenre(tags, rules.taxonomy, needs_majority=tracks[0].comp)
+    return prevailing_subgenre(tags, rules.taxonomy, needs_majority=_is_mixed(tracks))
+
+
+def _is_mixed(tracks: Sequence[Track]) -> bool:
+    """Whether it is a compilation or a split, which beets may not have marked."""
+    if any(track.comp for track in tracks):
+        return True
+    return len(set(bands_of([track.credit for track in tracks]))) > 1
 
 
 def _shares_genre(
@@ -204,9 +210,7 @@ def _shares_genre(
     settings = rules.settings
     if album is None or settings.genres == "keep" or settings.genre_from == "track":
         return False
-    if any(track.comp or not track.album for track in tracks):
-        return False
-    return len(set(bands_of([track.credit for track in tracks]))) == 1
+    return all(track.album for track in tracks) and not _is_mixed(tracks)
 
 
 def _plan_track(

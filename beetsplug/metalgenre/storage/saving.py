@@ -78,7 +78,7 @@ class Saved(NamedTuple):
     is_written: bool = False
     spared: Spared | None = None
     error: str = ""
-    drops_album_label: bool = False
+    is_album_relabelled: bool = False
 
     @classmethod
     def failure(cls, track: Track, error: str) -> Saved:
@@ -89,7 +89,7 @@ class Saved(NamedTuple):
     def is_changed(self) -> bool:
         old, new = self.old, self.new
         before = old.tags, old.genres, old.status
-        return self.drops_album_label or before != (new.tags, new.genres, new.status)
+        return self.is_album_relabelled or before != (new.tags, new.genres, new.status)
 
 
 def look_at(path: str) -> FileState:
@@ -158,13 +158,11 @@ class Saver:
         """Plan on the rows as they are now: the user may edit during a long run."""
         releases = defaultdict(list)
         for track in database.with_album_mates(self.context.lib, batch.tracks):
-            releases[track.album_id, None if track.album_id else track.id].append(track)
-        rows = database.read_albums(self.context.lib, {album for album, _ in releases})
+            releases[track.album_key].append(track)
+        rows = database.read_albums(self.context.lib, releases)
         return [
-            plan_album(
-                rows.get(album or 0), tracks, batch.wishes, batch.files, self.rules
-            )
-            for (album, _), tracks in releases.items()
+            plan_album(rows.get(key), tracks, batch.wishes, batch.files, self.rules)
+            for key, tracks in releases.items()
         ]
 
     def _plan_within_reach(self, batch: _Batch) -> list[AlbumPlan]:
@@ -370,7 +368,7 @@ def _results(batch: _Batch, albums: list[AlbumPlan]) -> list[Saved]:
             is_written = bool(write and not spared and not error)
             spared = spared if new.is_unwritten else None
             saved = Saved(track, old, new, album.subgenre, is_written, spared, error)
-            results.append(saved._replace(drops_album_label=album.drops_label))
+            results.append(saved._replace(is_album_relabelled=album.is_relabelled))
         elif error:
             results.append(Saved.failure(track, error))
     return results

@@ -40,7 +40,8 @@ def run(context: Context, args: argparse.Namespace) -> None:
     tagger = Tagger(context, write=write, pretend=args.pretend, undo=True)
     undone = 0
     with terminal.progress(len(wishes), "Undoing") as advance:
-        for _, group in groupby(tagger.save_in_batches(wishes), _album):
+        saves = tagger.save_in_batches(wishes)
+        for _, group in groupby(saves, lambda saved: saved.track.album_key):
             results = list(group)
             advance(len(results))
             for saved in results:
@@ -52,10 +53,6 @@ def run(context: Context, args: argparse.Namespace) -> None:
                 terminal.say(_describe(changed))
     verb = "Would undo" if args.pretend else "Undid"
     terminal.say(f"{verb} {counted(undone, 'track')}.")
-
-
-def _album(saved: Saved) -> object:
-    return saved.track.album_id or -saved.track.id
 
 
 def _lost_something(saved: Saved) -> bool:
