@@ -222,7 +222,7 @@ def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
         tables = [headline(tested, policy), by_class(tested), gate(tested, policy)]
         tables += with_evidence(tested, policy)
     Console(width=120).print(*tables)
-    print("Expect accuracy on unheard artists to be 10 to 15 points lower.")
+    print("Expect accuracy on new artists to be 10 to 15 points lower.")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Fit the constants with which evidence is weighed, beside those in the code.
 
 They are fitted on held-out scores of the clips as they are and shifted, and without
-the dominant source, since the encoder has heard the corpus and finds it too easy.
+the dominant source, since the encoder was trained on the corpus and finds it easy.
 """
 
 import argparse

@@ -33,7 +33,8 @@ from rebuild.validation import Scored
 ONE_WORD, SHARED, WRONG_ROWS = 0.55, 0.1, 0.05
 # How many careless genre tags put a mere neighbour first.
 WRONG_TAGS = 0.2
-# It leaves the log odds of metal a standard deviation of 1.3 within an act.
+# With this much noise, the log odds of metal within an act have a standard deviation of
+# 1.3.
 ACT_NOISE = 1.8
 
 

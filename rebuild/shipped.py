@@ -16,8 +16,8 @@ from rebuild.embedding import WHOLE
 _NOTES = (
     "Labels are model-labelled, per artist. Sludge metal is counted as doom metal.",
     "The scores are cross-validated by artist, and accuracy runs 10 to 15 points high: "
-    "the encoder heard this audio, and the thresholds and the strength of shrinkage "
-    "were picked on the same cross-validation.",
+    "the encoder was trained on this audio, and the thresholds and the strength of "
+    "shrinkage were picked on the same cross-validation.",
     "The encoder imitates Adam Montgomerie's metal CRNN (MIT), and musicnn by Jordi "
     "Pons and Xavier Serra (ISC).",
 )

@@ -31,11 +31,13 @@ from rebuild.made_up import MUSICAL_KINDS
 MIN_CONFIDENCE = 0.3
 MIN_METAL = 0.78
 
-# More of one subgenre from one source, and the model would learn that collection.
+# With more artists of one subgenre from one source, the model would learn that source's
+# sound.
 MAX_ARTISTS_PER_SOURCE = 12
 # What a made-up sound weighs against an artist when the question is "metal?".
 MADE_UP_WEIGHT = 0.05
-# Metal taken for noise is lost for good, so it outweighs the rest in "music?".
+# No other evidence can rescue metal that is taken for noise, so metal weighs more when
+# the question is "music?".
 METAL_AS_MUSIC_WEIGHT = 10
 MUSIC_SPREAD = 4.0
 

@@ -16,7 +16,7 @@ from metalcore_model.vocabulary import NOT_METAL, Taxonomy
 from rebuild import shipped_recipe
 from rebuild.dataset import Dataset
 
-# One split of so few artists is a point or two lucky or unlucky.
+# With so few artists, the figures of a single split are off by a point or two.
 SHUFFLES = 5
 NINE = [
     *("heavy metal", "power metal", "thrash metal", "death metal"),

@@ -167,7 +167,7 @@ def find_disagreements(
 
 
 def _strength(found: Disagreement) -> float:
-    """Mistaking neighbours is as likely the model's fault, so it counts half."""
+    """The model often confuses neighbours, so a gap between two counts half."""
     gap = found.probability - found.label_probability
     return gap / 2 if found.acceptable else gap
 

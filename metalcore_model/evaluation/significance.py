@@ -47,8 +47,8 @@ class McNemar:
 def accuracy_interval(right: ArrayLike, artists: ArrayLike) -> Interval:
     """The 95% bootstrap interval of artist-weighted accuracy, resampling artists.
 
-    The pool also holds half an artist who is always wrong and half a one who is
-    always right. Without them, three artists all guessed right would claim an
+    The pool also holds two imagined artists of half weight, one always wrong and one
+    always right. Without them, three artists who were all guessed right would give an
     interval of 100% to 100%.
     """
     means = artist_means(right, artists)

@@ -23,7 +23,7 @@ def left_out(model: str, examples: Examples, rows: Bools) -> Iterator[str]:
 
 
 def gate_leaves_out(scored: Bools, wanted: Bools) -> Iterator[str]:
-    """Only where some tracks are left, as otherwise no figure is shown."""
+    """There is no note if no track is scored, as there are then no figures either."""
     if scored.any() and (tracks := int((wanted & ~scored).sum())):
         yield (
             f"The figures for the metal gate leave out {counted(tracks, 'track')}"

@@ -38,7 +38,7 @@ class Contest:
 
     @property
     def new_is_worse(self) -> bool:
-        """A gap within chance is forgiven in a model that adds the user's classes."""
+        """A model that adds the user's classes may be behind by as much as chance."""
         is_behind = round(self.test.difference, 9) < 0
         return is_behind and (self.test.significant or not self.added_classes)
 

@@ -30,7 +30,7 @@ def fit_calibration(
     def surprise(log_temperature: float) -> float:
         calibrated = Calibration(np.exp(log_temperature)).apply(probabilities)
         given = (calibrated * right).sum(axis=1)
-        # The second term stops a few lucky answers from buying certainty.
+        # The second term keeps a few lucky answers from making the model certain.
         return float(-weights @ np.log(given) + log_temperature**2)
 
     best = minimize_scalar(surprise, bounds=np.log(TEMPERATURES), method="bounded")
@@ -51,8 +51,8 @@ def choose_min_confidence(outcomes: Outcomes) -> float:
 def beats_chance(outcomes: Outcomes) -> bool:
     """Whether the guesses are right more often than if dealt out at random.
 
-    Calibration cannot stand in for this: where one class is most of a library,
-    always naming it is well calibrated, confident and useless.
+    Calibration cannot show this. Where one class is most of a library, a model that
+    always names it is well calibrated and confident, yet useless.
     """
     confusion = outcomes.confusion(outcomes.guess, outcomes.weights)
     artists = confusion.sum()

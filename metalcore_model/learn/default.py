@@ -30,11 +30,12 @@ NEW_CLASS_ODDS = 2.0
 _BATCH_ROWS = 16_384
 _FLOATS = [np.float64, np.float32]
 
-# Standard deviations of the prior: how far data may cheaply move each part.
+# The prior's standard deviations say how far the data may easily move each part.
 _SCALE_SPREAD = 0.25
 _BIAS_SPREAD = 0.5
 _MAX_ITERATIONS = 200
-# The loss bends by p(1 - p) for each example; this is a typical value.
+# The loss's second derivative is p(1 - p) for each example, and this is a typical
+# value.
 _CURVATURE = 0.05
 # Anything lower would make denormal numbers, which are slow.
 _NEGLIGIBLE_LOGIT = -40
@@ -74,7 +75,8 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         self.popularity = popularity
         self.new_class_odds = new_class_odds
 
-    # numpy and SciPy each bring a BLAS, whose threads would fight at every iteration.
+    # numpy and SciPy each bring a BLAS, and their threads would compete at every
+    # iteration.
     @ThreadpoolController().wrap(limits=1)
     def fit(
         self, X: Floats, y: Strings, sample_weight: Floats | None = None
@@ -115,7 +117,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _favour(self, seen: Floats, known: Bools) -> Floats:
-        """Each class's head start, as a logit."""
+        """What is added to each class's logit for being common, or for being new."""
         if self.base is None:
             return self.popularity * np.log(seen + _IMAGINED_EXAMPLES)
         absent = seen == 0

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`options` go to the classifier, as `k` does to knn."""
+    """A way to make a model. `options` go to the classifier, as `k` does to knn."""
 
     features: str = features.DEFAULT_FEATURES
     select: str | None = None
@@ -35,7 +35,7 @@ class Recipe:
 
     @property
     def needs(self) -> str:
-        """Every set to analyse: the gate always listens to the default one."""
+        """Every set to analyse. The gate always reads the default one."""
         return "+".join(
             features.names_in(f"{features.DEFAULT_FEATURES}+{self.features}")
         )

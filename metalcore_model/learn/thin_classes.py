@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from metalcore_model.evaluation import Examples
     from metalcore_model.vocabulary import Taxonomy
 
-# From one artist, a classifier learns the artist, and nobody is left to test it on.
+# From a single artist, a classifier would learn that artist and not the subgenre, and
+# no other would be left to test it on.
 MIN_ARTISTS = 2
 MAX_CLASSES = 250
 
@@ -99,7 +100,8 @@ def _learnable(
     """The classes that remain, each with its number of artists after folding."""
     pooled = {each: set[str]() for name in artists for each in taxonomy.lineage(name)}
     kept = {}
-    # Deepest first, so that thin siblings can make up their parent between them.
+    # The deepest go first, so that thin siblings together can be enough for their
+    # parent.
     for name in sorted(pooled, key=lambda name: -len(taxonomy.lineage(name))):
         own = pooled[name].union(artists.get(name, ()))
         if name in known or len(own) >= MIN_ARTISTS:

@@ -146,7 +146,8 @@ def _card(
             else f"The gate is the {start.name} model's, unchanged.",
             *([discogs.LICENCE] if start.name == discogs.NAME else []),
         ),
-        # The gate, at least, still holds what the base learnt from its artists.
+        # The base's artists stay listed, as the gate still holds what it learnt from
+        # them.
         artist_hashes=start.artist_hashes.union(*examples.artist_hashes.values()),
         calibrated=True,
         library=library,

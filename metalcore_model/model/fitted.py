@@ -115,10 +115,11 @@ MIN_MUSIC = 0.5
 
 @dataclass(frozen=True)
 class Gate:
-    """Two stages, each with the label `PASS` beside one or more that stop a track.
+    """Decides whether a track is music, and whether it is metal.
 
-    They are apart because a genre tag or an album may overrule `metal`, while
-    nothing may turn noise, tones or speech into a subgenre.
+    Each stage has the label `PASS`, and one or more that stop a track. They are apart
+    because a genre tag or an album may overrule `metal`, while nothing may turn noise,
+    tones or speech into a subgenre.
     """
 
     metal: Stage

@@ -36,7 +36,7 @@ SUFFIX = ".mgmodel"
 VERSION = 1
 SHIPPED_PATH = Path(__file__).parents[1] / "data" / f"shipped{SUFFIX}"
 
-# Room for nearest neighbours on 200,000 tracks of every feature set.
+# This leaves room for nearest neighbours on 200,000 tracks of every feature set.
 MAX_BYTES = 1 << 30
 MAX_HEADER_BYTES = 16 << 20
 MAX_MEMBERS = 10_000
@@ -51,7 +51,8 @@ _CLASSIFIERS: dict[str, Any] = {
     **PAPER_CLASSIFIERS,
 }
 
-# Far beyond any feature's values, so that what overflows later overflows at once.
+# A loaded model is tried on these. They lie far beyond any feature's values, so a model
+# that could overflow in use does so at once.
 _TRIAL_VALUES = np.array([[1], [1e12], [-1e12]], np.float32)
 
 
@@ -140,7 +141,7 @@ def _read_arrays(archive: zipfile.ZipFile) -> Arrays:
         _refuse_compressed(member)
         with archive.open(member) as stream:
             array = np.lib.format.read_array(stream, allow_pickle=False)
-        # Items of no size would let a few bytes claim any number of them.
+        # If an item had no size, a file of a few bytes could claim any number of them.
         if array.dtype.kind not in "biufU" or array.size > member.file_size:
             raise ValueError(f"{member.filename} is not an array of numbers or text")
         arrays[member.filename.removesuffix(_ARRAY_SUFFIX)] = array

@@ -119,10 +119,10 @@ class ModelStore:
         return feature_sets(model, self.encoders)
 
     def save(self, model: Model) -> str | None:
-        """Store `model` under its name, and return the name its predecessor now has.
+        """Store `model` under its name. Return the new name of any model that had it.
 
-        Saving never changes which model is active: that status moves with the
-        predecessor.
+        Saving never changes which model is active. If the older one was, it stays so
+        under its new name.
         """
         name = new_name(model.name)
         with _reporting(self.folder):
@@ -163,7 +163,8 @@ class ModelStore:
     def _set_aside(self, name: str) -> str:
         taken = set(self.names)
         spare = next(f"{name}.{n}" for n in count(1) if f"{name}.{n}" not in taken)
-        # A copy, not a move: `name` stays usable if saving its successor fails.
+        # It is copied and not moved, so that `name` stays usable if saving its
+        # successor fails.
         with replacing(self.path(spare)) as draft:
             copyfile(self.path(name), draft)
         if name == self.active:

@@ -218,7 +218,7 @@ class Explanation:
 
 
 def _apart(share: float, needed: float) -> tuple[str, str]:
-    """Both in percent, with the decimals that it takes to show a narrow miss."""
+    """Two percentages, with enough decimals to show that the first falls short."""
     decimals = 0
     while share < needed and percent(share, decimals) == percent(needed, decimals):
         decimals += 1

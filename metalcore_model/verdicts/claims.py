@@ -28,9 +28,10 @@ Probabilities = Mapping[str, float]
 class Strength(NamedTuple):
     """How much a kind of claim counts. `python -m rebuild.constants` checks these.
 
-    A claim is half believed when the sound supports it `half_believed` times as well
-    as its own favourite. It multiplies the odds of metal by `metal_odds`, or divides
-    them. If it `binds` and the sound insists on another name, the verdict is unsure.
+    A claim is half believed when the sound supports its names `half_believed` times as
+    well as it supports its own best guess. A claim of metal multiplies the odds of
+    metal by `metal_odds`, and a denial divides them. If a claim `binds` and the sound
+    insists on another name, the verdict is unsure.
     """
 
     half_believed: float
@@ -43,13 +44,15 @@ GENRE_TAG = Strength(half_believed=0.27, metal_odds=50)
 # Shops and lastgenre call all metal "Heavy Metal".
 UMBRELLA_TAG = Strength(half_believed=1.5, metal_odds=50, binds=False)
 LISTED = Strength(half_believed=0.005, metal_odds=150)
-# Other acts may have the name, but what sounds like metal is still the listed band.
+# Other acts may share a short name, so it says less about being metal. A track that
+# does sound like metal is still taken to be by the listed band.
 ONE_WORD_NAME = LISTED._replace(metal_odds=12)
 SHARED_NAME = Strength(half_believed=0.03, metal_odds=9)
 LABELS = Strength(half_believed=0.15, metal_odds=100)
 NEVER = LABELS._replace(metal_odds=1000)
 
-# Where the year is unknown, what another era weighs against the one listed first.
+# If an album's year is unknown, each other era of a band weighs this much against the
+# one that is listed first.
 OTHER_ERA = 0.3
 MAX_ROWS = 4
 
@@ -57,7 +60,7 @@ MAX_ROWS = 4
 MAX_BELIEF = 0.9
 # Twice the support gives a claim eight times the odds of being believed.
 STEEPNESS = 3
-# What each name weighs against the one before it.
+# Each name in a list weighs this much against the one before it.
 NEXT_NAME = 0.2
 # The model often takes a subgenre for its neighbour, and now and then for anything.
 NEIGHBOUR_SUPPORT = 0.15
@@ -71,7 +74,10 @@ _VERBS = {
 
 
 class Claim(NamedTuple):
-    """`rows` are rival lists of names, each with a weight. Often there is just one."""
+    """What one source says of a track.
+
+    `rows` are rival lists of subgenres, each with a weight. Often there is just one.
+    """
 
     source: Source
     basis: Basis
@@ -79,12 +85,13 @@ class Claim(NamedTuple):
     rows: Mapping[Names, float]
     strength: Strength
     says_metal: bool = True
-    # How the labelled tracks sound. The model errs on other albums as it did there.
+    # How the labelled tracks sound. The model is likely to make the same mistake on the
+    # band's other albums as on those.
     example: Sound | None = None
 
     @property
     def binds(self) -> bool:
-        """A plain "Metal" has no name to insist on, but a denial binds."""
+        """Whether a verdict must agree with it. A plain "Metal" names nothing."""
         return self.strength.binds and bool(self.rows or not self.says_metal)
 
     @property
@@ -211,7 +218,7 @@ def believe(
 ) -> tuple[float, Probabilities]:
     """How well the album's `sound` fits a claim, and the probabilities after it.
 
-    All the evidence `so_far` chooses among its names.
+    The probabilities `so_far` choose among the claim's names.
     """
     classes = tuple(sound)
     likeness = _likeness(claim, sound)
@@ -224,7 +231,8 @@ def believe(
         choices[names] = _choose(weights, relatives, so_far)
     total = sum(fits.values())
     fit = min(1, total / sum(claim.rows.values()))
-    # A vague sound cannot object much, so the fit counts against its best guess.
+    # The fit is measured against the sound's best guess, so that a vague sound cannot
+    # object much.
     odds = (fit / max(sound.values()) / claim.strength.half_believed) ** STEEPNESS
     belief = MAX_BELIEF * odds / (1 + odds)
     after = {name: (1 - belief) * chance for name, chance in so_far.items()}
@@ -244,11 +252,11 @@ class _Relatives(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _relatives(name: str, classes: Names, taxonomy: Taxonomy) -> _Relatives:
-    """A name that the model cannot hear borrows its parent's or neighbours' support."""
-    heard = next((each for each in taxonomy.lineage(name) if each in classes), name)
-    near = tuple(c for c in classes if c != heard and taxonomy.acceptable(heard, c))
-    if heard in classes:
-        return _Relatives(heard == name, (heard,), near)
+    """A name that the model lacks borrows its parent's or neighbours' support."""
+    nearest = next((each for each in taxonomy.lineage(name) if each in classes), name)
+    near = tuple(c for c in classes if c != nearest and taxonomy.acceptable(nearest, c))
+    if nearest in classes:
+        return _Relatives(nearest == name, (nearest,), near)
     return _Relatives(False, near, ())
 
 
@@ -266,7 +274,7 @@ def _support(relatives: _Relatives, chances: Probabilities) -> float:
 
 
 def _likeness(claim: Claim, sound: Probabilities) -> float:
-    """How like the tracks that the user labelled a sound is, from 0 to 1."""
+    """How much a sound resembles the tracks that the user labelled, from 0 to 1."""
     if claim.basis is not Basis.LABELS:
         return 0
     if claim.example is None:
@@ -288,25 +296,25 @@ def _weights(names: Names, is_genre_tag: bool) -> dict[str, float]:
 def _choose(
     weights: Probabilities, relatives: Mapping[str, _Relatives], so_far: Probabilities
 ) -> Probabilities:
-    """Each name's share of the belief. The favourite gets all of it.
+    """Each name's share of the belief, which is 1 for the likeliest.
 
-    The sound can choose neither for nor against a name that the model cannot hear.
+    The sound can choose neither for nor against a name that the model lacks.
     """
     if not relatives[next(iter(weights))].is_class:
         return weights
-    heard = {
+    supported = {
         name: weight * _support(relatives[name], so_far)
         for name, weight in weights.items()
         if relatives[name].is_class
     }
-    most = max(heard.values())
-    return {**weights, **{name: share / most for name, share in heard.items()}}
+    most = max(supported.values())
+    return {**weights, **{name: share / most for name, share in supported.items()}}
 
 
 def lift(claim: Claim, fit: float) -> float:
     """What a claim adds to the log odds of being metal."""
     odds = claim.strength.metal_odds
-    # The user's word counts from where the sound put the tracks that they labelled.
+    # A label first makes up for how far the sound misjudged the labelled tracks.
     example = claim.example.metal if claim.example else 0
     if not claim.says_metal:
         return -math.log(odds) - max(0, example)

@@ -38,12 +38,13 @@ if TYPE_CHECKING:
     from metalcore_model.vocabulary import Listing, Reading, Taxonomy
 
 MAX_ALTERNATIVES = 3
-# The probability that makes an alternative of a neighbour, and of any other name.
-MIN_NEIGHBOUR, MIN_STRANGER = 0.05, 0.1
+# To be an alternative, a name needs this probability. A neighbour of the subgenre needs
+# less than any other name.
+MIN_NEIGHBOUR, MIN_UNRELATED = 0.05, 0.1
 NOT_MUSIC = "noise, a tone or speech"
 
 
-class _Heard(NamedTuple):
+class _BySound(NamedTuple):
     """What the sound of a track, an album or a band says."""
 
     source: Source
@@ -51,6 +52,10 @@ class _Heard(NamedTuple):
     subgenres: Probabilities
     leading: Ranking
     metal: float  # log odds
+
+    @property
+    def step(self) -> Step:
+        return Step(self.source, self.fact, self.leading, probability(self.metal))
 
 
 class _Weighed(NamedTuple):
@@ -61,7 +66,7 @@ class _Weighed(NamedTuple):
     leading: Ranking
 
 
-class _Naming(NamedTuple):
+class _Choice(NamedTuple):
     """Which subgenre a track is, supposing that it is metal."""
 
     weighed: Sequence[_Weighed]
@@ -90,8 +95,9 @@ def judge(
     pooled = [*_pool(album, others, classes, policy)]
     weaker = [*claims.of_band_genres(others)]
     stronger = [*claims.of_listings(listings), *claims.of_labels(album, others)]
-    # Most tracks of an album end up with the same sound and have the same genre tag.
-    namings: dict[tuple[int, Reading], _Naming] = {}
+    # Most tracks of an album share its sound and its genre tag, so their subgenre is
+    # chosen only once.
+    choices: dict[tuple[int, Reading], _Choice] = {}
     verdicts = []
     for track, row, metal, is_music in zip(
         album.heard,
@@ -104,18 +110,22 @@ def judge(
         if not is_music:
             verdicts.append(_not_music(scores, metal))
             continue
-        own = _Heard(Source.TRACK_SOUND, "", scores, _leading(scores), log_odds(metal))
-        heard = _hear(own, track.seconds, pooled, policy)
-        by_album = [each for each in heard if each.source is not Source.BAND_SOUND][-1]
+        own = _BySound(
+            Source.TRACK_SOUND, "", scores, _leading(scores), log_odds(metal)
+        )
+        levels = _blend(own, track.seconds, pooled, policy)
+        by_album = [each for each in levels if each.source is not Source.BAND_SOUND][-1]
         key = id(by_album.subgenres), track.genres
-        if key not in namings:
-            made = [*weaker, *claims.of_genre_tag(track.genres), *stronger]
-            namings[key] = _name(by_album, heard[-1], made, policy.taxonomy)
-        naming = namings[key]
-        steps = [Step(h.source, h.fact, h.leading, probability(h.metal)) for h in heard]
-        claimed, denied_by = _gate(by_album.metal, heard[-1].metal, naming)
+        if key not in choices:
+            all_claims = [*weaker, *claims.of_genre_tag(track.genres), *stronger]
+            choices[key] = _choose_subgenre(
+                by_album, levels[-1], all_claims, policy.taxonomy
+            )
+        choice = choices[key]
+        steps = [level.step for level in levels]
+        claimed, denied_by = _weigh_metal(by_album.metal, levels[-1].metal, choice)
         steps += claimed
-        verdicts.append(_conclude(scores, metal, steps, naming, denied_by, policy))
+        verdicts.append(_conclude(scores, metal, steps, choice, denied_by, policy))
     return verdicts
 
 
@@ -146,8 +156,8 @@ def judge_by_sound(
     verdicts: dict[int, Verdict] = {}
     for band in _grouped(every_row, album_keys if bands is None else bands).values():
         own = _grouped(band, album_keys)
-        heard = _grouped(pooling.band_sample(band, lambda _: False), album_keys)
-        sample = {key: as_album(rows) for key, rows in heard.items() if len(own) > 1}
+        sampled = _grouped(pooling.band_sample(band, lambda _: False), album_keys)
+        sample = {key: as_album(rows) for key, rows in sampled.items() if len(own) > 1}
         for key, rows in own.items():
             others = [album for other, album in sample.items() if other != key]
             judged = judge(as_album(rows), others, listings, policy)
@@ -165,7 +175,7 @@ def _grouped(
 
 
 def _not_music(scores: Probabilities, metal: float) -> Verdict:
-    """No other evidence can make a subgenre of noise."""
+    """The verdict on noise, which no other evidence can change."""
     steps = (Step(Source.TRACK_SOUND, NOT_MUSIC, (), metal),)
     return Verdict(
         Status.NOT_METAL, reason=NOT_MUSIC, metal=metal, scores=scores, steps=steps
@@ -182,32 +192,36 @@ def _pool(
     others: Sequence[AlbumEvidence],
     classes: Sequence[str],
     policy: Policy,
-) -> Iterator[_Heard]:
+) -> Iterator[_BySound]:
     """The album's sound, if it has several tracks, and then the band's."""
 
-    def heard(source: Source, fact: str, band: Sequence[pooling.Sound]) -> _Heard:
+    def by_sound(source: Source, fact: str, band: Sequence[pooling.Sound]) -> _BySound:
         chances, metal = pooling.pool(band, policy.shared_error)
         subgenres = dict(zip(classes, chances.tolist(), strict=True))
-        return _Heard(source, fact, subgenres, _leading(subgenres), metal)
+        return _BySound(source, fact, subgenres, _leading(subgenres), metal)
 
     own = album.sound
     if own and own.tracks > 1:
-        yield heard(Source.ALBUM_SOUND, counted(own.tracks, "track"), [own])
+        yield by_sound(Source.ALBUM_SOUND, counted(own.tracks, "track"), [own])
     if own and (band := [other.sound for other in others if other.sound]):
         tracks = counted(sum(sound.tracks for sound in band), "track")
         fact = f"{tracks} of {counted(len(band), 'other album')}"
-        yield heard(Source.BAND_SOUND, fact, [own, *band])
+        yield by_sound(Source.BAND_SOUND, fact, [own, *band])
 
 
-def _hear(
-    own: _Heard, seconds: float, pooled: Sequence[_Heard], policy: Policy
-) -> list[_Heard]:
-    """What is said of one track by its own sound, then by each larger whole."""
+def _blend(
+    own: _BySound, seconds: float, pooled: Sequence[_BySound], policy: Policy
+) -> list[_BySound]:
+    """A track's own sound, and then that sound in the light of its album and band.
+
+    A track takes the subgenres of the larger whole, unless it clearly differs. The
+    whole also pulls at its odds of being metal.
+    """
     gate = log_odds(policy.min_metal)
-    heard, part, differs = [own], own, False
+    levels, part, differs = [own], own, False
     for whole in pooled:
         fact = whole.fact
-        metal = heard[-1].metal + pooling.pull(part.metal, whole.metal)
+        metal = levels[-1].metal + pooling.pull(part.metal, whole.metal)
         if whole.source is Source.ALBUM_SOUND:
             usual = own.subgenres[whole.leading[0][0]]
             if own.metal >= gate:
@@ -217,21 +231,25 @@ def _hear(
         if differs:
             fact = f"{fact}, from which it clearly differs"
         said = own if differs else whole
-        heard.append(_Heard(whole.source, fact, said.subgenres, said.leading, metal))
+        levels.append(_BySound(whole.source, fact, said.subgenres, said.leading, metal))
         part = whole
-    return heard
+    return levels
 
 
-def _name(
-    by_album: _Heard, by_band: _Heard, made: Sequence[Claim], taxonomy: Taxonomy
-) -> _Naming:
-    """Count each claim's names in turn, starting from the band's sound."""
+def _choose_subgenre(
+    by_album: _BySound,
+    by_band: _BySound,
+    all_claims: Sequence[Claim],
+    taxonomy: Taxonomy,
+) -> _Choice:
+    """Start from the band's sound, and let each claim in turn favour its names."""
     candidates, leading = by_band.subgenres, by_band.leading
-    tags = [claim for claim in made if claim.basis is Basis.GENRE_TAG]
+    tags = [claim for claim in all_claims if claim.basis is Basis.GENRE_TAG]
     weighed = []
-    for claim in made:
-        # "Death Metal" in a tag allows melodic death metal. A table is more exact than
-        # the sound, though not than a tag, and the user means just what they say.
+    for claim in all_claims:
+        # A tag of "Death Metal" allows melodic death metal, if that leads. A table's
+        # name is narrowed only to one that a tag gives too, and the user's label never
+        # is.
         favourite = leading[0][0]
         if claim.basis is Basis.GENRE_TAG or (
             claim.basis is Basis.BAND_TABLE and any(t.has_name(favourite) for t in tags)
@@ -250,28 +268,30 @@ def _name(
     alternatives = tuple(
         name
         for name, chance in leading[1:]
-        if chance >= MIN_STRANGER
+        if chance >= MIN_UNRELATED
         or (chance >= MIN_NEIGHBOUR and taxonomy.acceptable(favourite, name))
         or (named_by and named_by.has_name(name))
     )
-    return _Naming(weighed, candidates, favourite, alternatives, named_by, bound_by)
+    return _Choice(weighed, candidates, favourite, alternatives, named_by, bound_by)
 
 
-def _gate(
-    by_album: float, by_band: float, naming: _Naming
+def _weigh_metal(
+    by_album: float, by_band: float, choice: _Choice
 ) -> tuple[list[Step], Claim | None]:
-    """The steps of the claims, and the one that has ruled out metal, if any.
+    """A step for each claim, and the claim that has ruled out metal, if any.
 
-    The band's sound, tags, tables and labels all say the same thing, that the band
-    plays metal. So they do not add up, and only the strongest of them counts.
+    `by_album` and `by_band` are the log odds of metal by sound. The band's sound, tags,
+    tables and labels all say the same thing, that the band plays metal. So they do not
+    add up, and only the strongest of them counts.
     """
     metal, steps, denied_by = by_band, [], None
-    for claim, fit, leading in naming.weighed:
+    for claim, fit, leading in choice.weighed:
         lift = claims.lift(claim, fit)
         if claim.says_metal:
             metal, denied_by = max(metal, min(by_album, by_band) + lift), None
         elif claim.basis is Basis.LABELS:
-            # Only a sound that is far more metal than the labelled one escapes.
+            # A track escapes "never tag this" only if it sounds far more like metal
+            # than the labelled tracks do.
             if (lowered := by_band + lift) < 0 or not claim.example:
                 metal, denied_by = min(lowered, lift), claim
         else:
@@ -285,20 +305,20 @@ def _conclude(
     scores: Probabilities,
     own_metal: float,
     steps: Sequence[Step],
-    naming: _Naming,
+    choice: _Choice,
     denied_by: Claim | None,
     policy: Policy,
 ) -> Verdict:
     metal = steps[-1].metal if policy.min_metal else 1
-    confidence = metal * naming.candidates[naming.favourite]
-    status, basis, reason = _decide(metal, confidence, naming, denied_by, policy)
+    confidence = metal * choice.candidates[choice.favourite]
+    status, basis, reason = _decide(metal, confidence, choice, denied_by, policy)
     is_metal = metal >= policy.min_metal and not denied_by
-    guesses = naming.alternatives
+    guesses = choice.alternatives
     if status is not Status.TAGGED:
-        guesses = (naming.favourite, *guesses)[:MAX_ALTERNATIVES] if is_metal else ()
+        guesses = (choice.favourite, *guesses)[:MAX_ALTERNATIVES] if is_metal else ()
     return Verdict(
         status,
-        subgenre=naming.favourite if status is Status.TAGGED else None,
+        subgenre=choice.favourite if status is Status.TAGGED else None,
         alternatives=guesses,
         confidence=None if status is Status.NOT_METAL else confidence,
         reason=reason,
@@ -306,7 +326,7 @@ def _conclude(
         scores=scores,
         basis=basis,
         is_metal=is_metal,
-        candidates=naming.candidates,
+        candidates=choice.candidates,
         steps=tuple(steps),
     )
 
@@ -314,12 +334,12 @@ def _conclude(
 def _decide(
     metal: float,
     confidence: float,
-    naming: _Naming,
+    choice: _Choice,
     denied_by: Claim | None,
     policy: Policy,
 ) -> tuple[Status, Basis, str]:
     """The status, what decided it, and the reason for giving no subgenre."""
-    named_by, bound_by = naming.named_by, naming.bound_by
+    named_by, bound_by = choice.named_by, choice.bound_by
     if denied_by:
         return Status.NOT_METAL, denied_by.basis, denied_by.as_reason
     if metal < policy.min_metal:
@@ -330,7 +350,7 @@ def _decide(
             return Status.NOT_METAL, Basis.SOUND, "does not sound like metal"
         return Status.UNSURE, Basis.SOUND, "may not be metal"
     if bound_by and not named_by:
-        reason = f"{bound_by.as_reason}, but sounds like {naming.favourite}"
+        reason = f"{bound_by.as_reason}, but sounds like {choice.favourite}"
         return Status.UNSURE, bound_by.basis, reason
     basis = named_by.basis if named_by else Basis.SOUND
     if confidence < policy.min_confidence:

@@ -30,15 +30,15 @@ SAMPLE_LABELLED_TRACKS = 4
 # How much a band's albums vary, as a share of how much an album's tracks do. Its
 # inverse is the most tracks that all the other albums can be worth to an album.
 ALBUM_VARIANCE = 0.25
-# As `Policy.shared_error`, for the gate. With it, a pooled act that is not metal passes
-# about as rarely as a single track does.
+# This is `Policy.shared_error` for the gate. At this value, other music passes about as
+# rarely when it is pooled as a single track of it does.
 GATE_SHARED_ERROR = 0.3
-# An album moves a track's odds of being metal by this much at most, and so does a
-# band its album's. That leaves room for a pop cover or an acoustic album.
+# An album changes a track's odds of being metal by this much at most, and a band
+# changes an album's by no more. That leaves room for a pop cover or an acoustic album.
 MAX_PULL = math.log(10)
 INTERLUDE_SECONDS = 180
-# A track clearly differs when it is this sure of a subgenre, and this much surer
-# of it than of the album's.
+# A track clearly differs from its album if its own best guess has this probability, and
+# is this many times as likely as the album's.
 DIFFERENT_CONFIDENCE = 0.7
 DIFFERENT_ODDS = 12
 
@@ -127,9 +127,10 @@ class AlbumEvidence:
 
 
 def band_sample(tracks: Sequence[T], is_labelled: Callable[[T], bool]) -> list[T]:
-    """Which of all a band's tracks to hear, given in order of year, album and number.
+    """Choose a band's tracks to hear, from all in order of year, album and number.
 
-    Labelled tracks are among them, so that other albums can be compared with those.
+    Some labelled tracks are among them, so that other albums can be compared with
+    those.
     """
     labelled = [place for place, track in enumerate(tracks) if is_labelled(track)]
     places = _spread(range(len(tracks)), SAMPLE_TRACKS)
@@ -147,20 +148,21 @@ def pool(albums: Sequence[Sound], shared_error: float) -> tuple[Floats, float]:
     weights, counts = [a.weight for a in albums], [a.tracks for a in albums]
     logs = np.dot(_shares(weights), [album.logs for album in albums])
     metal = sum(w * a.metal for w, a in zip(_shares(counts), albums, strict=True))
-    # Agreement makes weak metal surer. It is no surer sign of other music, since all
-    # the tracks of an early or a gentle metal band fall short in the same way.
+    # Tracks that agree on being metal make that surer. Agreeing on the opposite does
+    # not, since all the tracks of an early or a gentle metal band fall short in the
+    # same way.
     if metal > 0:
         metal = min(_MAX_LOG_ODDS, metal * _sharpness(counts, GATE_SHARED_ERROR))
     return softmax(logs * _sharpness(weights, shared_error)), metal
 
 
 def _worth(tracks: float) -> float:
-    """What so many tracks of one album say about anything beyond it, in tracks."""
+    """How many independent tracks so many of one album are worth, outside it."""
     return tracks / (1 + ALBUM_VARIANCE * tracks)
 
 
 def _shares(tracks: Sequence[float]) -> list[float]:
-    """Each album's share in the verdict on the first, by their numbers of tracks."""
+    """Each album's share in the verdict on the first, given their numbers of tracks."""
     own, *others = tracks
     band = sum(map(_worth, others))
     total = own + _worth(band)
@@ -179,7 +181,7 @@ def pull(metal: float, towards: float) -> float:
 
 
 def clearly_differs(favourite: float, usual: float) -> bool:
-    """By a track's probabilities for its own favourite, and for its album's."""
+    """Takes a track's probabilities for its own best guess and for its album's."""
     return favourite >= max(DIFFERENT_CONFIDENCE, DIFFERENT_ODDS * usual)
 
 

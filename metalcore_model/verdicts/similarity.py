@@ -12,12 +12,12 @@ from metalcore_model.model import softmax
 if TYPE_CHECKING:
     from metalcore_model.arrays import Bools, Floats
 
-# The vector's principal components find the band, and the encoder's style scores find
-# the subgenre. benchmarks/similar.py measures both.
+# The vector's principal components find tracks by the same band, and the encoder's
+# style scores find those of the same subgenre. benchmarks/similar.py measures both.
 COMPONENTS = 96
 STYLE_WEIGHT = 0.3
-# As a share of the vector's length. Another encoding of a recording moves its
-# vector by up to 0.08, and the corpus's nearest metal recordings lie 0.12 apart.
+# This distance is a share of the vector's length. Another encoding of a recording moves
+# its vector by up to 0.08, and the corpus's nearest metal recordings lie 0.12 apart.
 SAME_RECORDING = 0.1
 
 # These keep a small or uniform collection from magnifying rounding errors.

@@ -18,11 +18,11 @@ from metalcore_model.vocabulary import NOT_METAL, SILENCE
 if TYPE_CHECKING:
     from metalcore_model.model import Model
 
-# Bounds time and memory: beyond 18 minutes, each segment is judged by an excerpt.
+# This bounds time and memory. Beyond 18 minutes, each segment is judged by an excerpt.
 MAX_SEGMENTS = 120
 SPECTROGRAM_COLUMNS = 960
-# What a change of subgenre must gain in log-probability, so that a near tie between
-# two subgenres is one passage, not a flicker of many.
+# A change of subgenre must gain this much log-probability, so that a near tie between
+# two subgenres gives one passage and not many short ones.
 SWITCH_COST = 1.0
 LANES = 5
 LANE_PEAK = 0.15
@@ -126,8 +126,8 @@ def judge_segments(segments: Segments, model: Model) -> Timeline:
 def steadiest(probabilities: Floats) -> Ints:
     """The likeliest class at each step [steps, classes], when changing has a cost.
 
-    This is Viterbi's algorithm; librosa's would cost `explain` over a second to
-    import. A row of zeros favours no class.
+    This is Viterbi's algorithm. Importing librosa's would cost `explain` over a second.
+    A row of zeros favours no class.
     """
     totals = np.log(np.maximum(probabilities, 1e-6))
     for step in range(1, len(totals)):

@@ -12,9 +12,9 @@ from metalcore_model.errors import AudioError, TooLittleSoundError
 if TYPE_CHECKING:
     from metalcore_model.vocabulary import Taxonomy
 
-# The share of the model's error that all tracks of a band have in common, and that
-# no amount of pooling removes. `python -m rebuild.constants` fits it; this is one step
-# more cautious, as the encoder has heard the corpus.
+# The share of the model's error that all tracks of a band have in common, so that
+# pooling cannot remove it. It is a little above what `python -m rebuild.constants`
+# fits, because the encoder was trained on the corpus's audio.
 SHARED_ERROR = 0.4
 
 Ranking = tuple[tuple[str, float], ...]

@@ -83,7 +83,8 @@ class BandRows:
         return (
             self._by_title.get(_title_key(title))
             or self._by_bare_title.get(_without(_EDITION, title))
-            # Only the track's title loses all brackets: "(Part I)" is not "(Part II)".
+            # Only the track's title may lose all its brackets. If the rows' did too,
+            # "(Part I)" would match "(Part II)".
             or self._by_bare_title.get(_without(_BRACKETS, title), [])
         )
 
@@ -134,7 +135,7 @@ class BandTable:
         if is_placeholder(band):
             return ()
         rows = self.rows_of(band)
-        # Other tables do not mark shared names, but rival rows give some away.
+        # A user's table may not mark shared names, but rival rows show some of them.
         has_namesakes = self.path is not None and rows.has_rivals
         return tuple(
             Listing(
@@ -212,7 +213,7 @@ def read_label_file(
             track: _sole_row(_rows_for(table, *track), taxonomy)
             for track in dict.fromkeys(tracks)
         }
-    # A row that only repeats one that was used is no fault.
+    # A row that only repeats a used one is not reported.
     used = set(map(_subject, filter(None, found.values())))
     idle = [row for row in wanted if _subject(row) not in used]
     unused = sorted(idle + others)[:MAX_UNUSED_LISTED]
@@ -232,7 +233,10 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _spellings(band: str) -> list[str]:
-    """A name's key, then that of a table which lost accented letters: "Motrhead"."""
+    """A name's key, and then its key without its accented letters.
+
+    Some tables have lost those letters, and spell "Motrhead".
+    """
     whole = unicodedata.normalize("NFC", band)
     rest = whole.encode("ascii", "ignore").decode()
     if rest == whole or 2 * len(compact(rest)) <= len(compact(whole)):
@@ -253,7 +257,7 @@ def _rows_for(
 
 
 def _sole_row(rows: list[Row], taxonomy: Taxonomy) -> Row | None:
-    """The first row. No sound chooses among labels, so rivals must agree with it."""
+    """The first row. The sound cannot choose among labels, so its rivals must agree."""
     if not rows:
         return None
     first = rows[0]

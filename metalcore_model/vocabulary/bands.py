@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from metalcore_model.vocabulary.spelling import compact, fold
 
-# No credit is longer, and the search for its members takes quadratic time.
+# Real credits are shorter, and the search for a credit's members takes quadratic time.
 MAX_CREDIT_LENGTH = 300
 
 _FEATURING = re.compile(r"[\s(\[](?:feat|ft|featuring)\b[.\s].*", re.DOTALL | re.I)
@@ -81,8 +81,8 @@ class Band:
     """Who a track is by. Two are equal if their keys are, however each was typed.
 
     "Various Artists" and the like are not real, and their key is that of the track's
-    album or folder: one key for them all would weigh as one band, and a key for each
-    track would put an album on both sides of a fold.
+    album or folder. With one key for them all, they would weigh as one band. With a key
+    for each track, an album could land on both sides of a fold.
     """
 
     key: str
@@ -107,7 +107,7 @@ def artist_key(name: str) -> str:
     Case, accents, punctuation, spaces, "The" and guests ("feat. X") are dropped.
     """
     main = fold(name).strip()
-    # These tests only save time, as a table has thousands of names.
+    # The tests for substrings only save time, as a table has thousands of names.
     if "ft" in main or "feat" in main:
         main = _FEATURING.sub("", main).strip()
     bare = _ARTICLE.sub("", main) if "the" in main else main
@@ -216,7 +216,7 @@ def _sole_performer(performers: dict[str, _Artist]) -> _Artist:
 
 
 def _is_mixed(credit: Credit) -> bool:
-    """Whether a track is on a compilation or on no album, so its mates say nothing."""
+    """Whether a track is on a compilation or no album, beside unrelated tracks."""
     return (
         credit.compilation
         or credit.album_artist_id == _VARIOUS_ID
@@ -226,7 +226,7 @@ def _is_mixed(credit: Credit) -> bool:
 
 
 def _are_apart(performer: _Artist, owner: _Artist) -> bool:
-    """Whether an album's only performer is not just its artist under another name."""
+    """Whether an album's only performer differs from its artist in more than name."""
     if performer.key in _members(owner.name):
         return True
     return bool(performer.id and owner.id) and performer.id != owner.id

@@ -132,7 +132,7 @@ def _read(values: tuple[str, ...], taxonomy: Taxonomy, own: bool) -> Reading:
 
 
 def _is_half_a_shelf(key: str, others: Iterable[str]) -> bool:
-    """Whether a genre is only what a split left of a shelf, as "Pop" of "Pop/Rock"."""
+    """Whether a genre is one half of a shop's category, as "Pop" is of "Pop/Rock"."""
     shelves = other_genres().shelves
     return any({f"{key}/{other}", f"{other}/{key}"} & shelves for other in others)
 

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
 MAX_BYTES = 32_000_000
-# As many as a spreadsheet holds.
+# A spreadsheet holds no more lines.
 MAX_LINES = 1_048_576
 MAX_COLUMNS = 256
 _ADD_HEADER = "add a first line that names the columns, such as: artist,album,subgenre"
 
 _DELIMITERS = ",;\t|"
-# Rows that are enough to tell a file's layout.
+# This many rows are enough to tell a file's layout.
 _SAMPLE_ROWS = 200
 # Unicode, and what Windows saves in Europe. A few names are too little text to
 # choose among every code page.
@@ -40,8 +40,8 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _OPEN_ERA = re.compile(r"(19|20)\d\d ?[-–]|[-–] ?(19|20)\d\d")  # noqa: RUF001
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.I)
 
-# In the order of a row's fields, and best first: beside "Subgenre", a "Genre" or
-# "Label" column is something else.
+# The headings for each of a row's fields, in order, with the best first. Beside
+# "Subgenre", a column called "Genre" or "Label" is something else.
 _HEADINGS = {
     "artist": ("artist", "band", "album artist", "group", "performer", "name"),
     "album": ("album", "release", "record"),
@@ -123,8 +123,8 @@ def read_text(path: Path) -> str:
         raise LabelError(error.strerror) from error
     if len(content) > MAX_BYTES:
         raise LabelError(f"larger than the limit of {MAX_BYTES // 10**6} MB")
-    # The library takes emoji for a sign of the wrong encoding, so none is ruled out
-    # for how its text looks, and UTF-8 goes before its favourite.
+    # charset_normalizer takes emoji for a sign of the wrong encoding. So no encoding is
+    # ruled out for how its text looks, and UTF-8 is tried first.
     readings = from_bytes(
         content, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )
@@ -229,7 +229,7 @@ def _header(line: _Line) -> _Columns | None:
 
 
 def _picker(columns: _Columns, width: int) -> Callable[[_Line], Row]:
-    """What makes a row of a line that has at most `width` cells."""
+    """A function that makes a row from a line of at most `width` cells."""
     pick = itemgetter(*(columns.get(role, -1) for role in _HEADINGS))
     blanks = [""] * (width + 1)
     return lambda line: Row(line[0], *pick(line[1] + blanks))

@@ -21,7 +21,7 @@ _ASIDE = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]?")
 _LIST_SEPARATOR = re.compile(r"[,;|\\>→»:\0\n␀·•、，；]|\s[-–—]\s|---|\swith\s", re.I)  # noqa: RUF001
 _CHAIN_SEPARATOR = re.compile(r"[/&+／＆]|\s(?:and|et|und|en|e|y|och|og|и)\s", re.I)  # noqa: RUF001
 _FILLER = {"influences", "influence", "elements", "music"}
-# From here on, Unicode's scripts may run their words together.
+# Scripts from this code point on may be written without spaces between words.
 _FIRST_UNSPACED = "\u1100"
 
 
@@ -42,12 +42,16 @@ class Term(NamedTuple):
     kind: Kind
     name: str = ""
     key: str = ""
-    # Stands in for the ancestors that the taxonomy cannot give a user's own class.
+    # For a user's own class, the subgenre that its last words name. The taxonomy has no
+    # ancestors for it.
     variety_of: str = ""
 
 
 class OtherGenres(NamedTuple):
-    """The lists of other_genres.yaml, with each name run together."""
+    """The lists of other_genres.yaml, with each name run together.
+
+    `shelves` are the broad categories of shops, such as "Pop/Rock".
+    """
 
     metal: frozenset[str]
     metal_adjectives: frozenset[str]

@@ -25,7 +25,7 @@ def _load(path: Path, device: str) -> dict[str, Tensor]:
 def restore_treble(log_mel: Tensor) -> Tensor:
     """Refill bands that a low bit rate removed, from the bands near 4.5 kHz.
 
-    The metal network only ever heard full-band audio and misjudges the rest.
+    The metal network was trained on full-band audio only, and misjudges the rest.
     """
     level = log_mel.mean(2, keepdim=True)
     band = torch.arange(MetalNetwork.BANDS, device=log_mel.device)

@@ -71,6 +71,8 @@ class LabelledTrack(NamedTuple):
 
 
 class _Column(NamedTuple):
+    """One field's values for every track."""
+
     field: str
     values: list[Values]
     heavy_means_metal: bool = False
@@ -95,7 +97,7 @@ def collect_labels(
     if file:
         credits = [(t.artist, t.albumartist, t.album, t.year) for t in tracks]
         tally.file = read_label_file(file.expanduser(), taxonomy, credits)
-        # The file is the user's word as much as their own subgenre field is.
+        # The file's labels are read as those of the user's own subgenre field are.
         values: list[Values] = [(text,) if text else () for text in tally.file.labels]
         columns.insert(0, _Column(SUBGENRE, values))
 

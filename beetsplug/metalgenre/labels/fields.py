@@ -47,7 +47,7 @@ def users_values(
 
 def stored_values(lib: Library, tracks: Sequence[Track], field: str) -> list[Values]:
     """Each track's values, or else its album's."""
-    # Left to beets, the fallback costs a database query for every track.
+    # beets' own fallback to the album costs a database query for every track.
     of_albums = {album.id: _as_values(album.get(field)) for album in lib.albums()}
     own = {
         item.id: _as_values(item.get(field, with_album=False))

@@ -26,7 +26,7 @@ F = TypeVar("F", bound=Callable[..., object])
 # Weights and gains that differ by less than this are equal, as they are to Weka.
 EPSILON = 1e-6
 
-# Unweighted rows only ever ask for whole numbers.
+# xlogx of the whole numbers, which are all that unweighted rows need.
 _WHOLE_TERMS = np.arange(4096) * np.log2(np.arange(4096).clip(min=1))
 _FLOATS = [np.float64, np.float32]
 
@@ -117,8 +117,8 @@ def _checked(
     estimator: BaseEstimator, X: ArrayLike, y: ArrayLike
 ) -> tuple[Floats, NDArray[Any]]:
     features, names = validate_data(estimator, X, y, dtype=_FLOATS)
-    # Text is always a class, and scikit-learn would warn of a library with few
-    # tracks to a subgenre that it may be a regression.
+    # Text is always a class. Given few tracks of each subgenre, scikit-learn would warn
+    # that this may be a regression.
     if names.dtype.kind != "U":
         check_classification_targets(names)
     return features, names

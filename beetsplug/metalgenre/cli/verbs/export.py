@@ -63,7 +63,7 @@ def run(context: Context, args: Namespace) -> None:
 
 
 def _texts(item: Item, table: FeatureTable) -> list[str]:
-    """Both formats can hold a line break, but a terminal may show either."""
+    """A row's texts, safe for a terminal. Line breaks stay, in both formats."""
     texts = (
         os.fsdecode(item.path) if column == "path" else str(item[column])
         for column in table.text_columns

@@ -80,7 +80,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    # Whatever can be refused is refused before hours of analysis, not after.
+    # Analysis can take hours, so whatever can be refused is refused first.
     name = new_name(args.name)
     recipe = _recipe(args)
     rival = _active_model(context)

@@ -1,1 +1,1 @@
-"""Reading our tags from audio files, and writing them provably. Start at `tag_file`."""
+"""Reading our tags from audio files, and writing them safely. Start at `tag_file`."""

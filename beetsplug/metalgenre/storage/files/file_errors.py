@@ -12,15 +12,15 @@ class FileError(Exception):
 
 
 class UnsafeWriteError(FileError):
-    """A file cannot be written provably for as long as its bytes stay the same."""
+    """A file cannot be written safely, and that will last until its bytes change."""
 
 
 @contextmanager
 def as_file_error(action: str, otherwise: str) -> Iterator[None]:
-    """Tell what the system refused, which may pass, from what the file's bytes cause.
+    """Turn any error into a `FileError`, or an `UnsafeWriteError` if it will last.
 
-    On a damaged file a parser raises whatever it trips over, and that means nothing
-    to the user, who is told `otherwise`.
+    What the system refuses may pass, and the user is told the cause. On a damaged file,
+    a parser raises errors that would mean nothing to the user, who is told `otherwise`.
     """
     try:
         yield
@@ -37,7 +37,8 @@ def _system_cause(error: BaseException | None) -> str | None:
     while error:
         if isinstance(error, MemoryError):
             return "out of memory"
-        # A wrong size in a file leads to a seek before its start, hence EINVAL.
+        # EINVAL is not the system's fault: it comes from a wrong size in the file,
+        # which leads to a seek before its start.
         if isinstance(error, OSError) and (
             error.filename or error.errno not in (None, errno.EINVAL)
         ):

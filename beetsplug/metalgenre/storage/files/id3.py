@@ -115,7 +115,7 @@ class Tag:
 
     @property
     def takes_copies(self) -> bool:
-        """ID3v2.2 has no flags with which to mark them."""
+        """Whether older tags' names should be copied in. ID3v2.2 cannot mark copies."""
         return self.version > 2 and not self.shows_names
 
     @property
@@ -167,7 +167,7 @@ class Tag:
 
     @property
     def _width(self) -> int:
-        """Of a frame's name, and of its size."""
+        """The length in bytes of a frame's name, and of its size."""
         return 3 if self.version == 2 else 4
 
     @property
@@ -201,7 +201,8 @@ class Tag:
         """Which of our fields a frame holds."""
         if frame.startswith(b"TXX"):
             start = frame[:100].replace(b"\0", b"").lower()
-            if FIELDS[0].encode() in start:  # as in each name; it spares mutagen's time
+            # All our names hold this word, so most frames need not be parsed.
+            if FIELDS[0].encode() in start:
                 name = getattr(self._read(frame), "desc", "").lower()
                 return name if name in FIELDS else None
         return None
@@ -283,7 +284,7 @@ class Id3File:
         return Edit(pieces, adds_names=bool(copies), drops_names=drops_names)
 
     def genres_of_older_tags(self) -> list[str]:
-        """The genres that players show in place of an ID3v2 tag's; beets sees none."""
+        """The genres that players take from an older tag, which beets does not read."""
         genres = self._older_names_if_readable().get("GENRE", [])
         tag = self._tag() if genres else None
         return [] if tag and tag.shows_names else TCON(text=genres).genres
@@ -320,7 +321,8 @@ class Mp3(Id3File):
             older_tags.refuse_to_hide(self._has_tag_behind_junk())
         edit = super().edit(texts, genres, id3v23=id3v23)
         if genres == [] and "GENRE" in older_tags.id3v1_names(self.file):
-            # Saving a file, beets copies its genre here, and later reads it back.
+            # When beets saves a file, it copies the genre into the ID3v1 tag, and would
+            # later read it back from there.
             rest = edit.kept_tail[:-1]
             return edit._replace(
                 pieces=[edit.pieces[0], rest, older_tags.ID3V1_NO_GENRE]

@@ -49,7 +49,7 @@ def prove(
     changed: Collection[str] = (),
     added: Collection[str] = (),
 ) -> None:
-    """Raise unless all is the same but these tags, which are named in lower case."""
+    """Raise unless the two differ only in the tags named here, in lower case."""
     kept = edit.kept_tail
     format = "mp3" if kept and _is_mp3(read_at(original, kept.start, 4)) else None
     shift = size_of(copy) - size_of(original)
@@ -70,7 +70,8 @@ def prove(
 def _is_mp3(start: bytes) -> bool:
     """Whether what follows an ID3 tag is a layer III frame, or a stray RIFF header.
 
-    FFmpeg takes longer to detect the one than for all the rest, and fails on the other.
+    FFmpeg is then told the format. Left to detect it, it is slow on such a frame and
+    fails on such a header.
     """
     return int.from_bytes(start[:2], "big") & 0xFFE6 == 0xFFE2 or start == b"RIFF"
 

@@ -25,7 +25,8 @@ from metalcore_model.atomic_files import (
 
 OPEN_FILES = Path("/proc/self/fd")
 BLOCK_BYTES = 4096
-KERNEL_STEP_BYTES = 1 << 16  # Linux copies a third faster to an offset aligned so
+# Linux copies faster to an offset that is a multiple of this.
+KERNEL_STEP_BYTES = 1 << 16
 BUFFER_BYTES = 1 << 18
 COPYFILE_ACL, COPYFILE_XATTR = 1, 4  # from macOS's copyfile.h
 
@@ -35,7 +36,7 @@ class Edit(NamedTuple):
 
     # New bytes and ranges of the original, in order.
     pieces: Sequence[bytes | range]
-    # For a change that a tag library makes, in the copy.
+    # Lets a tag library change the copy once the pieces are written.
     finish: Callable[[BinaryIO], None] | None = None
     # Whether names from an older tag are copied into ours, or such copies removed.
     adds_names: bool = False
@@ -69,8 +70,10 @@ def size_of(file: BinaryIO) -> int:
 
 
 def padding_for(needed: int, available: int) -> int:
-    """The padding with which a tag leaves the audio in place or moves it by whole
-    blocks, which Btrfs, XFS and ZFS can then share instead of copying them."""
+    """The padding that leaves the audio in place, or moves it by whole blocks.
+
+    Btrfs, XFS and ZFS can then share those blocks instead of copying them.
+    """
     spare = available - needed
     return spare if spare >= 0 else spare % BLOCK_BYTES
 
@@ -81,8 +84,8 @@ def rewriting(
 ) -> Iterator[tuple[BinaryIO, BinaryIO]]:
     """Yield the file and an empty copy, which takes its place if the block succeeds.
 
-    It does not if the file has changed since it was `seen`. Players rescan a file by
-    its date, so the copy never gets the old one, but `mtime` or the present time.
+    A file that has changed since it was `seen` is not replaced. Players rescan a file
+    by its date, so the copy is dated `mtime` or now, and never as the original was.
     """
     target = link_target(path)
     _check_unchanged(target, seen)
@@ -92,7 +95,8 @@ def rewriting(
             try:
                 yield original, copy
             except Exception:
-                _check_unchanged(target, seen)  # or the failure says nothing of it
+                # If another program changed the file, that is the real cause.
+                _check_unchanged(target, seen)
                 raise
         if mtime is not None:
             with if_supported():
@@ -119,7 +123,7 @@ def _remove_stale_drafts(folder: Path) -> None:
 
 @contextmanager
 def _drafting(draft: Path, path: Path, seen: os.stat_result) -> Iterator[BinaryIO]:
-    """Write `draft`, with no name at first if possible, so a kill leaves nothing."""
+    """Write `draft`. If possible it has no name until done, so a kill leaves none."""
 
     def create(_: object, flags: int) -> int:
         # The mode is given now, as some file systems refuse to change it later.

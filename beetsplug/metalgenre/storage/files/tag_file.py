@@ -124,7 +124,8 @@ def write_file(
         edit = _edit(file, original, tags.changes_from(file.tags), new_genres)
         edit.write(original, copy)
         if not any(tags.fields().values()):
-            edit = edit._replace(adds_names=True)  # what our tags hid shows again
+            # Without our tags, older tags that they hid may show again.
+            edit = edit._replace(adds_names=True)
         # A genre that FFmpeg sees and we could not read must not be overwritten.
         genre = () if new_genres is None else ("genre",)
         changed = (*FIELDS, *genre) if file.genres else FIELDS
