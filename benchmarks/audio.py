@@ -17,7 +17,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Result, cpu_seconds
-from metalcore_model.analysis import Analyser, FeatureCache, extract, stamp
+from metalcore_model.analysis import Analyser, FeatureCache, extract, stamp_of
 from metalcore_model.audio import AudioFile, fingerprint
 from metalcore_model.features import RATE, SHIPPED_ENCODER
 from tests import sounds
@@ -172,7 +172,7 @@ def cached_library(folder: Path) -> Iterator[Result]:
             file.truncate(1)
         audio = os.urandom(16)
         cache.add_outcome(audio, SHIPPED_ENCODER.key, vector)
-        cache.add_path(bytes(path), stamp(path.stat()), audio)
+        cache.add_path(bytes(path), stamp_of(str(path)), audio)
         paths.append(str(path))
     cache.close()
 

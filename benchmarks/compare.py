@@ -12,7 +12,7 @@ from beets.library import Item
 
 from benchmarks.timing import Result, cpu_seconds, wall_seconds
 from metalcore_model import features
-from metalcore_model.analysis import FeatureCache, stamp
+from metalcore_model.analysis import FeatureCache, stamp_of
 from metalcore_model.evaluation import artist_folds
 from metalcore_model.model import load_shipped
 from tests.beet import Beet
@@ -51,7 +51,7 @@ def _cached_library(folder: Path) -> Beet:
             lib.add(Item(path=path, artist=f"Band {track}", genres=[labels[label]]))
             for each, centre in zip(sets, centres, strict=True):
                 cache.add_outcome(path, each.key, random.normal(centre[label]))
-            cache.add_path(path, stamp(file.stat()), fingerprint=path)
+            cache.add_path(path, stamp_of(str(file)), fingerprint=path)
     return beet
 
 

@@ -13,7 +13,7 @@ from mediafile import MediaFile
 from benchmarks.library import Library, temporary_library
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model import load_model
-from metalcore_model.analysis import FeatureCache, extract, stamp
+from metalcore_model.analysis import FeatureCache, extract, stamp_of
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.model import model_file
 from tests import sounds
@@ -118,7 +118,7 @@ def fill(library: Library, size: int) -> None:
         cache.add_outcome(
             audio, SHIPPED_ENCODER.key, vector * noise.normal(1, 0.1, len(vector))
         )
-        cache.add_path(bytes(path), stamp(path.stat()), audio)
+        cache.add_path(bytes(path), stamp_of(str(path)), audio)
         if number % 500 == 0:
             cache.commit()
         rows.append((album, f"Band {band}", f"Album {album}", path.stem, bytes(path)))

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import Result, cpu_seconds
-from metalcore_model.analysis import Analyser, FeatureCache, stamp
+from metalcore_model.analysis import Analyser, FeatureCache, stamp_of
 from metalcore_model.arrays import Floats
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.learn import SelfOrganisingMap, default_shape
@@ -101,7 +101,7 @@ def _fill_cache(path: Path, tracks: Sequence[ShownTrack], vectors: Floats) -> No
         file, fingerprint = Path(track.path), row.to_bytes(16, "big")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(b"\0")
-        cache.add_path(os.fsencode(file), stamp(file.stat()), fingerprint)
+        cache.add_path(os.fsencode(file), stamp_of(str(file)), fingerprint)
         cache.add_outcome(fingerprint, SHIPPED_ENCODER.key, vector)
         if row % 500 == 0:
             cache.commit()

@@ -1,4 +1,4 @@
-"""How many processes are worth running."""
+"""What is needed to start worker processes."""
 
 import os
 import signal
@@ -16,12 +16,12 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def deaf_to_ctrl_c() -> Iterator[None]:
-    """Processes started here never hear Ctrl-C. The caller hears it afterwards."""
+def ctrl_c_blocked() -> Iterator[None]:
+    """Processes started here ignore Ctrl-C. The caller receives it afterwards."""
     if sys.platform == "win32":
         yield
         return
-    # Were a process to start it, Python's tracker would unblock the signal again.
+    # Starting Python's resource tracker unblocks the signal, so it is started first.
     resource_tracker.ensure_running()
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from metalcore_model.analysis.cache import FeatureCache, Outcome, stamp
+from metalcore_model.analysis.cache import FeatureCache, Outcome
 from metalcore_model.arrays import Bools, Floats
 from metalcore_model.audio import fingerprint, stat_track
 from metalcore_model.errors import AudioError, TooLittleSoundError
@@ -34,7 +34,7 @@ _MAX_PREFETCHED = 4096
 
 @dataclass(frozen=True)
 class Analysis:
-    """One track's vector, or why it has none. `cached`: nothing was decoded."""
+    """One track's vector, or why it has none. If `cached`, nothing was decoded."""
 
     path: str
     features: Floats | None
@@ -64,7 +64,8 @@ class Analyser:
     ) -> None:
         self._cache = FeatureCache(cache)
         self._jobs, self._timeout = jobs, timeout
-        # More threads than workers, so the next fingerprint is ready when one frees.
+        # There are more threads than workers, so that a worker never waits for a
+        # fingerprint.
         self._threads = ThreadPoolExecutor(2 * jobs, thread_name_prefix="analysis")
         self._lock = threading.Lock()
         self._pool: Pool | None = None
@@ -112,13 +113,6 @@ class Analyser:
                 if isinstance(unwanted, Future):
                     unwanted.cancel()
             self._cache.commit()
-
-    def recall(
-        self, paths: Iterable[str], sets: Sequence[FeatureSet]
-    ) -> Iterator[Analysis | None]:
-        """Like `analyse`, but None for any file that would have to be opened."""
-        for batch in _batches(paths):
-            yield from self._look_up(batch, sets)
 
     def cached_vectors(
         self, paths: Sequence[str | bytes], sets: Sequence[FeatureSet]
@@ -198,6 +192,7 @@ class Analyser:
             yield self._claim(path, sets) or known or self._submit(path, sets)
 
     def _claim(self, path: str, sets: Sequence[FeatureSet]) -> Future[Analysis] | None:
+        """Take over the work that `prefetch` began on a track, if there is any."""
         if not self._prefetched:
             return None
         job = _job(path, sets)
@@ -207,6 +202,7 @@ class Analyser:
     def _look_up(
         self, paths: list[str], sets: Sequence[FeatureSet]
     ) -> Iterator[Analysis | None]:
+        """The cached result for each path, or None if its file must be opened."""
         names = [_absolute(path) for path in paths]
         stamps = dict(zip(names, map(stamp_of, paths), strict=True))
         known = [self._cache.by_path(stamps, s.key) for s in sets]
@@ -265,8 +261,8 @@ def extract(path: str, sets: Sequence[FeatureSet]) -> list[Outcome]:
 def _extract_one(path: str, feature_set: FeatureSet) -> Outcome:
     from metalcore_model.audio import AudioFile  # loads FFmpeg
 
-    # Opened afresh, because a decoder's noise generator would otherwise make one
-    # set's values depend on which sets came before it.
+    # The file is opened for each set. A decoder's noise generator would otherwise make
+    # one set's values depend on which sets came before it.
     with AudioFile(path) as audio:
         try:
             vector = np.asarray(feature_set.extract(audio), np.float32)
@@ -300,9 +296,12 @@ def _job(path: str, sets: Sequence[FeatureSet]) -> tuple[object, ...]:
 def stamp_of(path: str | bytes) -> bytes:
     """A few bytes that change with any write to a file, for the cost of one `stat`.
 
-    Empty for a file that is missing, or cannot be audio.
+    They change even if the writer restores the mtime. On Windows, where ctime is the
+    time of creation, such a write must change the size. They are empty for a file that
+    is missing, or cannot be audio.
     """
     try:
-        return stamp(stat_track(path))
+        status = stat_track(path)
     except AudioError:
         return b""
+    return b"%x %x %x" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)

@@ -8,7 +8,6 @@ made when it is first needed, says since when a path or fingerprint has been unu
 from __future__ import annotations
 
 import logging
-import os
 import sqlite3
 import threading
 import time
@@ -52,13 +51,8 @@ _PAUSE_SECONDS = 5.0
 log = logging.getLogger(__name__)
 
 
-def stamp(status: os.stat_result) -> bytes:
-    """Changes with any write, even by a program that then restores the mtime."""
-    return b"%x %x %x" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
 class FeatureCache:
-    """Safe across threads and processes. It never raises: at worst it forgets.
+    """A store that threads and processes can share. On any fault it only forgets.
 
     With no path, it lasts until it is closed.
     """
@@ -141,7 +135,7 @@ class FeatureCache:
         self._attempt(lambda connection: _rename(connection, moves))
 
     def prune(self, present: Collection[bytes]) -> None:
-        """Drop what no path of `present` has used, at any pruning, for 90 days."""
+        """Drop what has been unused for 90 days. `present` holds the paths in use."""
         self.commit()
         self._attempt(lambda connection: _prune(connection, present, time.time()))
 
@@ -198,7 +192,8 @@ class FeatureCache:
         if self._connection is None:
             if self._path:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
-            # The default journal, because WAL does not work on network drives.
+            # The journal stays the default one, because WAL does not work on network
+            # drives.
             self._connection = sqlite3.connect(
                 self._path or ":memory:",
                 timeout=_BUSY_SECONDS,
@@ -276,7 +271,7 @@ def _prune(db: sqlite3.Connection, present: Collection[bytes], now: float) -> _R
 
 
 def _is_damage(error: Exception) -> bool:
-    """As opposed to a disk that is busy, full, read-only or away."""
+    """Whether the database is at fault, and not a busy, full or absent disk."""
     if isinstance(error, sqlite3.OperationalError):
         signs = ("no such", "column", "unsupported file format", "Could not decode")
         return any(sign in str(error) for sign in signs)

@@ -21,7 +21,7 @@ from typing import Any, TypeVar
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from metalcore_model.errors import AudioError, MetalgenreError
-from metalcore_model.processes import deaf_to_ctrl_c
+from metalcore_model.processes import ctrl_c_blocked
 
 T = TypeVar("T")
 
@@ -149,7 +149,7 @@ class _LeanProcess(SpawnProcess):
             sys.modules["__main__"] = ModuleType("__main__")
             try:
                 # pebble ignores SIGINT too, but only once the child has imported it.
-                with deaf_to_ctrl_c():
+                with ctrl_c_blocked():
                     super().start()
             finally:
                 sys.modules["__main__"] = main

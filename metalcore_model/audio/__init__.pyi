@@ -1,3 +1,4 @@
+from .demux import ANY_TAG_ENCODING as ANY_TAG_ENCODING
 from .excerpts import MIN_SOUND_SECONDS as MIN_SOUND_SECONDS
 from .excerpts import growing_excerpts as growing_excerpts
 from .excerpts import require_sound as require_sound

@@ -17,7 +17,7 @@ import numpy as np
 from metalcore_model.audio.payload import (
     StrPath,
     is_chained_ogg,
-    reading,
+    open_bytes,
     stream_start,
     unreadable,
 )
@@ -29,25 +29,28 @@ _OPTIONS = {
     "format_whitelist": "aac,ac3,aiff,ape,asf,au,avi,caf,dsf,dts,eac3,flac,flv,iff,"
     "loas,matroska,mov,mp3,mpc,mpc8,mpeg,mpegts,ogg,rm,tak,truehd,tta,w64,wav,wv",
     "protocol_whitelist": "file,subfile",
-    # The decoders that opening may try out. Others still work for reading, but cover
-    # art and video are never decoded.
+    # Opening a file may try only these decoders, so cover art and video are never
+    # decoded. Others still work for reading.
     "codec_whitelist": "aac,aac_latm,ac3,alac,ape,dca,eac3,flac,mp1float,mp2,mp2float,"
     "mp3float,mpc7,mpc8,opus,speex,tak,truehd,tta,vorbis,wavpack,wmalossless,wmapro,"
     "wmav1,wmav2",
-    # Or a WAV file is searched at length for DTS posing as PCM.
+    # Without this limit, FFmpeg searches a WAV file at length for DTS posing as PCM.
     "max_probe_packets": "4",
 }
 
 # PyAV 19 accepts tags that are not UTF-8 by itself, and no longer has the option.
-_ANY_TAG_ENCODING: dict[str, Any] = (
-    {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+ANY_TAG_ENCODING: dict[str, Any] = (
+    {"metadata_errors": "surrogateescape"}
+    if int(av.__version__.split(".")[0]) < 19
+    else {}
 )
 
-# These containers seek well only in codecs whose names start so. WAV goes by a bit
-# rate that encoders misstate, and Ogg knows the time of other codecs only by the page.
+# These containers seek well only with codecs whose names start like this. WAV goes by a
+# bit rate that encoders misstate, and Ogg knows the time of other codecs only by the
+# page.
 _SEEKABLE_CODECS = {"wav": ("pcm_",), "w64": ("pcm_",), "ogg": ("vorbis", "opus")}
 
-LONGEST_PACKET_SECONDS = 40  # Monkey's Audio at its slowest setting comes near
+MAX_PACKET_SECONDS = 40  # Monkey's Audio at its slowest setting comes near
 
 _MAX_READ_ERRORS = 100
 _END_CHECK_SECONDS = 2.0
@@ -63,7 +66,7 @@ class Demuxer:
     """
 
     def __init__(self, path: StrPath) -> None:
-        with reading(path) as (read, size):
+        with open_bytes(path) as (read, size):
             start = stream_start(read, size)
             is_chained = is_chained_ogg(read, range(start, size))
         # With its protocol spelt out, a name such as "concat:a|b" is only a name.
@@ -97,7 +100,7 @@ class Demuxer:
     def duration(self) -> float:
         """The header's duration if the stream ends there, else a count of packets."""
         claimed, may_seek = self.claimed_duration(), self._trust_seeks
-        plausible = may_seek and claimed and not self._bit_rate_belies(claimed)
+        plausible = may_seek and claimed and not self._bit_rate_contradicts(claimed)
         if plausible and self._ends_near(claimed):
             return claimed
         self._trust_header = self._trust_seeks = False
@@ -122,7 +125,7 @@ class Demuxer:
             self._container = av.open(
                 self._url,
                 container_options=_OPTIONS | seeking,
-                **_ANY_TAG_ENCODING,
+                **ANY_TAG_ENCODING,
             )
         except av.FFmpegError as error:
             # Demuxers misuse most other system errors to mean bad data.
@@ -201,7 +204,7 @@ class Demuxer:
                         self._jumps += start - end
                         start = end
                     length = (packet.duration or 0) * tick
-                    if length >= LONGEST_PACKET_SECONDS:
+                    if length >= MAX_PACKET_SECONDS:
                         length = 0.0
                     self._position = end = start + length
                     yield start, end, packet
@@ -212,7 +215,7 @@ class Demuxer:
                 pass
             return
 
-    def _bit_rate_belies(self, claimed: float) -> bool:
+    def _bit_rate_contradicts(self, claimed: float) -> bool:
         """Whether an MP3's frames are too large or small for it to last that long.
 
         MP3 has no timestamps: a seek scales the claimed duration to the file's size,

@@ -1,4 +1,4 @@
-"""Choosing the parts of a track to listen to."""
+"""Choosing the parts of a track to analyse."""
 
 from __future__ import annotations
 
@@ -56,7 +56,8 @@ def growing_excerpts(
         starts = (np.arange(count) + 0.5) * audio.duration / count - seconds / 2
         pieces: dict[int, Floats] = {}
         powers: dict[int, Floats] = {}
-        # Every other one first, so that half of them already span the track.
+        # Every other excerpt is read first, so that half of them already span the
+        # track.
         for index in (*range(1, count, 2), *reversed(range(0, count, 2))):
             pieces[index] = audio.read(float(starts[index]), seconds, rate)
             if max(first, len(pieces)) < count:
@@ -68,7 +69,7 @@ def growing_excerpts(
             sounding = _spread(_sounding_starts(audio, seconds, rate), count)
             excerpts = _read(audio, sounding, seconds, rate)
     require_sound(sum(map(len, excerpts)) / rate)
-    yield _join_scraps(excerpts, MIN_SOUND_SECONDS * rate)
+    yield _join_short(excerpts, MIN_SOUND_SECONDS * rate)
 
 
 def without_silence(pieces: Sequence[Floats], rate: int) -> list[Floats]:
@@ -135,8 +136,8 @@ def _sounding_starts(audio: AudioFile, seconds: float, rate: int) -> Floats:
     step = max(_PROBE_STEP_SECONDS, audio.duration / _MAX_PROBES)
     times = np.arange(0, audio.duration, step)
     probes = _read(audio, times, _BLOCK_SECONDS, rate)
-    heard = times[[len(probe) > 0 for probe in probes]]
-    near = heard[:, None] + [-_PROBE_STEP_SECONDS, 0, _PROBE_STEP_SECONDS]
+    sounding = times[[len(probe) > 0 for probe in probes]]
+    near = sounding[:, None] + [-_PROBE_STEP_SECONDS, 0, _PROBE_STEP_SECONDS]
     return np.unique(near.clip(0, audio.duration) // seconds) * seconds
 
 
@@ -146,7 +147,7 @@ def _spread(values: Floats, count: int) -> Floats:
     return values[((np.arange(count) + 0.5) * len(values) / count).astype(int)]
 
 
-def _join_scraps(excerpts: list[Floats], shortest: float) -> list[Floats]:
+def _join_short(excerpts: list[Floats], shortest: float) -> list[Floats]:
     """Append what is too short to stand alone to its neighbour."""
     joined = excerpts[:1]
     for excerpt in excerpts[1:]:

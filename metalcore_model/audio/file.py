@@ -10,13 +10,13 @@ import numpy as np
 import soxr
 
 from metalcore_model.arrays import Floats
-from metalcore_model.audio.demux import LONGEST_PACKET_SECONDS, Demuxer
+from metalcore_model.audio.demux import MAX_PACKET_SECONDS, Demuxer
 from metalcore_model.audio.payload import StrPath
 from metalcore_model.errors import AudioError
 
 # Lossy decoders give wrong samples for a few packets after a seek.
 _WARM_UP_SECONDS = 0.15
-# Lets the resampler's filter see real sound beyond the last sample wanted.
+# This lets the resampler's filter see real sound beyond the last sample wanted.
 _RUN_OUT_SECONDS = 0.02
 _NEGLIGIBLE_SECONDS = 0.5
 _RATES = range(1_000, 6_200_000)  # DSD1024 decodes to 5.6 MHz
@@ -25,7 +25,7 @@ _RATES = range(1_000, 6_200_000)  # DSD1024 decodes to 5.6 MHz
 # at once takes hundreds of megabytes at high rates.
 _BATCH_SAMPLES = 1 << 16
 # Some float files are scaled like 24-bit integers; anything larger is damage.
-_LARGEST_SAMPLE = 2.0**24
+_MAX_SAMPLE = 2.0**24
 _OUT_OF_PHASE = -0.5
 
 
@@ -88,7 +88,7 @@ class AudioFile:
         decoded = 0.0
         for time, packet in packets:
             # The second test holds even if the timestamps are nonsense.
-            if time > end or decoded > end - start + LONGEST_PACKET_SECONDS:
+            if time > end or decoded > end - start + MAX_PACKET_SECONDS:
                 return
             try:
                 frames = packet.decode()
@@ -166,8 +166,8 @@ def _channels(frame: av.AudioFrame) -> Floats:
     if not frame.format.is_planar:
         samples = samples.reshape(frame.samples, -1).T
     if samples.dtype.kind == "f":
-        if not -_LARGEST_SAMPLE <= samples.min() <= samples.max() <= _LARGEST_SAMPLE:
-            samples = np.where(np.abs(samples) <= _LARGEST_SAMPLE, samples, 0)
+        if not -_MAX_SAMPLE <= samples.min() <= samples.max() <= _MAX_SAMPLE:
+            samples = np.where(np.abs(samples) <= _MAX_SAMPLE, samples, 0)
         return samples.astype(np.float32, copy=False)
     scaled = samples.astype(np.float32)
     scaled /= 2 ** (frame.format.bits - 1)

@@ -23,13 +23,13 @@ Read = Callable[[int, int], bytes]
 """Up to so many bytes (the second argument) from an offset (the first)."""
 
 _OGG_PAGE_HEADER = 27
-_LONGEST_OGG_PAGE = _OGG_PAGE_HEADER + 255 * 256
+_MAX_OGG_PAGE = _OGG_PAGE_HEADER + 255 * 256
 
 _MAX_PARTS = 20_000  # chunks or pages to step over before giving up
 _ASF_HEADER = bytes.fromhex("3026b2758e66cf11")
 _APE_FOOTER = 32
 _ID3V1 = 128
-_LONGEST_PADDING = 1 << 20
+_MAX_PADDING = 1 << 20
 _WAV_FORMAT_MP3 = b"\x55\0"
 
 _PROBE_BYTES = 1024
@@ -74,7 +74,7 @@ def unreadable(error: OSError) -> AudioError:
 
 
 @contextmanager
-def reading(path: StrPath) -> Iterator[tuple[Read, int]]:
+def open_bytes(path: StrPath) -> Iterator[tuple[Read, int]]:
     """A reader of a track's bytes, and their number. Raises `AudioError`."""
     stat_track(path)
     try:
@@ -95,7 +95,7 @@ def fingerprint(path: StrPath) -> bytes:
     Tag edits, moves and copies do not change it. An edit of the sound goes unseen
     only if it keeps the length to the byte and falls between two of those places.
     """
-    with reading(path) as (read, size):
+    with open_bytes(path) as (read, size):
         return _digest(read, size)
 
 
@@ -165,7 +165,7 @@ def stream_start(read: Read, size: int) -> int:
     """Where a decoder should start: behind any ID3v2 tags, and what taggers leave."""
     start = _after_id3v2(read)
     if start and not any(read(start, 8)):  # padding that the tag does not count
-        padding = read(start, _LONGEST_PADDING)
+        padding = read(start, _MAX_PADDING)
         start += len(padding) - len(padding.lstrip(b"\0"))
     if start and read(start, 4) == b"RIFF":
         # This file is taken for an MP3, so nothing keeps its chunks' sizes right.
@@ -180,7 +180,7 @@ def is_chained_ogg(read: Read, body: range) -> bool:
     first = read(body.start, _OGG_PAGE_HEADER)
     if not first.startswith(b"OggS"):
         return False
-    tail = body[-_LONGEST_OGG_PAGE:]
+    tail = body[-_MAX_OGG_PAGE:]
     last = read(tail.start, len(tail)).rpartition(b"OggS")[2]
     return last[10:14] != first[14:18]  # their serial numbers
 

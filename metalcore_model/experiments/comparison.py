@@ -28,7 +28,7 @@ from metalcore_model.learn import (
     starting_point,
 )
 from metalcore_model.model import Model, Scores
-from metalcore_model.processes import deaf_to_ctrl_c
+from metalcore_model.processes import ctrl_c_blocked
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -263,7 +263,7 @@ def _run_folds(
             parallel_config("loky", inner_max_num_threads=1),
             Parallel(workers, return_as="generator_unordered", batch_size=1) as pool,
         ):
-            with deaf_to_ctrl_c():
+            with ctrl_c_blocked():
                 results = pool(calls)
             for task, result in results:
                 done[task] = result

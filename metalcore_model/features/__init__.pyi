@@ -1,9 +1,9 @@
 from . import discogs as discogs
 from . import discogs_download as discogs_download
-from .encoder import BANDS as BANDS
 from .encoder import EXCERPT_SECONDS as EXCERPT_SECONDS
 from .encoder import FRAME as FRAME
 from .encoder import HOP as HOP
+from .encoder import MEL_BANDS as MEL_BANDS
 from .encoder import RATE as RATE
 from .encoder import SHIPPED_ENCODER as SHIPPED_ENCODER
 from .encoder import Encoder as Encoder

@@ -15,7 +15,7 @@ import requests
 
 from metalcore_model.atomic_files import replacing
 from metalcore_model.errors import ModelError
-from metalcore_model.features import BANDS, discogs, session
+from metalcore_model.features import MEL_BANDS, discogs, session
 from metalcore_model.features.discogs import (
     ANY_METAL,
     ANY_OTHER,
@@ -168,18 +168,18 @@ def _inspect(file: Path, styles: list[str]) -> Network:
 
 def _mel_input(network: InferenceSession) -> str:
     shapes = [each.shape for each in network.get_inputs()]
-    fits = len(shapes) == 1 and shapes[0][1:] == [PATCH_FRAMES, BANDS]
+    fits = len(shapes) == 1 and shapes[0][1:] == [PATCH_FRAMES, MEL_BANDS]
     if not fits or isinstance(shapes[0][0], int):
         raise ModelError(
             f"{NETWORK_FILE} must take any number of patches, as "
-            f"[n, {PATCH_FRAMES}, {BANDS}], but it takes {shapes}"
+            f"[n, {PATCH_FRAMES}, {MEL_BANDS}], but it takes {shapes}"
         )
     return str(network.get_inputs()[0].name)
 
 
 def _trial(network: InferenceSession, mel_input: str) -> dict[str, Floats]:
     """Each output for a few patches, by name."""
-    patches = np.ones((_TRIAL_PATCHES, PATCH_FRAMES, BANDS), np.float32)
+    patches = np.ones((_TRIAL_PATCHES, PATCH_FRAMES, MEL_BANDS), np.float32)
     try:
         outputs = [
             np.asarray(out, float) for out in network.run([], {mel_input: patches})

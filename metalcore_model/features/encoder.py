@@ -1,4 +1,4 @@
-"""Features from a neural network that listens to mel spectrograms."""
+"""Features from a neural network that reads mel spectrograms."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 RATE = 16_000
 FRAME = 512
 HOP = 256
-BANDS = 96
+MEL_BANDS = 96
 
 # Slaney's scale is linear up to 1 kHz, which is 15 mel, and logarithmic above.
 _KNEE_HZ = 1000.0
@@ -39,10 +39,10 @@ EXCERPT_SECONDS = 576 * HOP / RATE  # 9.216: three of the shipped encoder's patc
 
 _Patches = tuple[Floats, Floats]
 
-_FEWEST_EXCERPTS = 3
+_MIN_EXCERPTS = 3
 _BATCH_FRAMES = 2048  # bounds the network's working memory
 _NEGLIGIBLE_FRAMES = 16
-_SMALLEST_PROBABILITY = 1e-7
+_MIN_PROBABILITY = 1e-7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,9 +76,9 @@ class Description:
     seconds: float = 60
     """The most to analyse of one track, in whole excerpts of 9.216 s."""
     tolerance: float = 0
-    """Listening stops once the vector's expected error is under this share of it.
+    """Analysis stops once the vector's expected error is under this share of it.
 
-    Either way it estimates the same mean, so the cache and models need not know.
+    The vector estimates the same mean either way, so its version stays the same.
     """
 
 
@@ -97,12 +97,12 @@ class Encoder(FeatureSet):
         )
 
     def extract(self, audio: AudioFile) -> Floats:
-        """Stops listening once the other excerpts would hardly move the vector."""
-        # Holding each excerpt keeps its id its own.
+        """It stops early once the other excerpts would hardly move the vector."""
+        # Each excerpt is kept, so that no other can be given its id.
         encoded: dict[int, tuple[Floats, _Patches]] = {}
         for excerpts in growing_excerpts(
             audio,
-            first=_FEWEST_EXCERPTS,
+            first=_MIN_EXCERPTS,
             count=self.excerpts,
             seconds=EXCERPT_SECONDS,
             rate=RATE,
@@ -144,7 +144,7 @@ class Encoder(FeatureSet):
         The distance to expect is the standard error of a sample drawn without
         replacement.
         """
-        if len(parts) < _FEWEST_EXCERPTS:
+        if len(parts) < _MIN_EXCERPTS:
             return False
         variance = np.var([_mean([part]) for part in parts], axis=0, ddof=1).sum()
         error = np.sqrt(variance * (1 / len(parts) - 1 / self.excerpts))
@@ -166,7 +166,7 @@ class Encoder(FeatureSet):
             [about.embedding_output, about.styles_output], {about.mel_input: rows}
         )
         if about.sigmoid_styles:
-            styles = styles.clip(_SMALLEST_PROBABILITY, 1 - _SMALLEST_PROBABILITY)
+            styles = styles.clip(_MIN_PROBABILITY, 1 - _MIN_PROBABILITY)
             styles = np.log(styles / (1 - styles))
         if about.style_groups:
             best = [styles[..., list(group)].max(-1) for group in about.style_groups]
@@ -188,7 +188,7 @@ def mel_power(samples: Floats) -> Floats:
     frames = sliding_window_view(padded, FRAME)[: len(samples) : HOP]
     # Only a normalised transform stays in single precision, at four times the speed.
     spectrum = np.fft.rfft(frames * _WINDOW, norm="forward")
-    return (spectrum.real**2 + spectrum.imag**2) @ mel_filters(RATE, FRAME, BANDS).T
+    return (spectrum.real**2 + spectrum.imag**2) @ mel_filters(RATE, FRAME, MEL_BANDS).T
 
 
 @cache

@@ -12,7 +12,13 @@ import numpy as np
 
 from metalcore_model.arrays import Floats, Ints
 from metalcore_model.audio import without_silence
-from metalcore_model.features import BANDS, EXCERPT_SECONDS, RATE, Encoder, mel_power
+from metalcore_model.features import (
+    EXCERPT_SECONDS,
+    MEL_BANDS,
+    RATE,
+    Encoder,
+    mel_power,
+)
 from metalcore_model.vocabulary import NOT_METAL, SILENCE
 
 if TYPE_CHECKING:
@@ -142,7 +148,7 @@ def steadiest(probabilities: Floats) -> Ints:
 
 def _decibels(samples: Floats, columns: int) -> Floats:
     """The mel spectrogram, averaged down (or stretched) to [columns, bands]."""
-    power = mel_power(samples) if len(samples) else np.zeros((1, BANDS))
+    power = mel_power(samples) if len(samples) else np.zeros((1, MEL_BANDS))
     starts = np.arange(columns) * len(power) // columns
     frames = np.maximum(np.diff(starts, append=len(power)), 1)
     return 10 * np.log10(np.add.reduceat(power, starts) / frames[:, None] + 1e-10)

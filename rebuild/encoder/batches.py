@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from metalcore_model.features import BANDS, FRAME, HOP, RATE, mel_filters
+from metalcore_model.features import FRAME, HOP, MEL_BANDS, RATE, mel_filters
 from rebuild.encoder import music
 from rebuild.encoder.network import PATCH_FRAMES
 from rebuild.encoder.teachers import MetalNetwork, TaggingNetwork, Teachers
@@ -61,7 +61,7 @@ class Windows:
         self.offsets = self.lengths.cumsum(0) - self.lengths
         self.odds = torch.tensor(odds, device=device)
         symmetric = torch.hann_window(FRAME, periodic=False, device=device)
-        self.mel = MelPower(RATE, HOP, symmetric, BANDS)
+        self.mel = MelPower(RATE, HOP, symmetric, MEL_BANDS)
         periodic = torch.hann_window(MetalNetwork.FRAME, device=device)
         self.metal_mel = MelPower(
             MetalNetwork.RATE, MetalNetwork.HOP, periodic, MetalNetwork.BANDS
@@ -92,7 +92,7 @@ class Windows:
         spectrum *= LOUDNESS * random_eq(rows, spectrum.shape[1], 2.0, self.device)
         mel = self.mel(spectrum)[..., : PATCHES * PATCH_FRAMES].transpose(1, 2)
         metal_mel = self.metal_mel(spectrum)[..., : MetalNetwork.FRAMES]
-        patches = mel.reshape(-1, PATCH_FRAMES, BANDS)[:, : TaggingNetwork.FRAMES]
+        patches = mel.reshape(-1, PATCH_FRAMES, MEL_BANDS)[:, : TaggingNetwork.FRAMES]
         with torch.autocast(self.device, torch.float16, enabled=self.device == "cuda"):
             steps, logits = self.teachers.metal(metal_mel)
             tags = self.teachers.tagging(patches).reshape(rows, PATCHES, -1)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from metalcore_model.features import BANDS, SHIPPED_ENCODER
+from metalcore_model.features import MEL_BANDS, SHIPPED_ENCODER
 from rebuild.encoder.batches import PATCHES, Windows, random_eq
 from rebuild.encoder.network import PATCH_FRAMES, WIDTH, Network
 
@@ -32,7 +32,7 @@ class Bank:
         def empty(*shape: int) -> Tensor:
             return torch.empty(size, *shape, dtype=torch.float16, device=windows.device)
 
-        self.log_mel = empty(PATCHES * PATCH_FRAMES, BANDS)
+        self.log_mel = empty(PATCHES * PATCH_FRAMES, MEL_BANDS)
         self.features = empty(PATCHES, sum(width for width, _ in TARGETS))
         self.logits = empty(len(SHIPPED_ENCODER.styles))
         for start in range(0, size, batch_size):
@@ -57,9 +57,9 @@ def degrade(mel: Tensor) -> Tensor:
     """Colour and low-pass what the encoder hears; the teachers heard it clean."""
     rows, device = len(mel), str(mel.device)
     chance, place = torch.rand(2, rows, 1, device=device)
-    cutoff = torch.where(chance < 0.2, 84 + 12 * place, BANDS)
-    passed = torch.where(torch.arange(BANDS, device=device) > cutoff, 1e-4, 1)
-    return mel * (passed * random_eq(rows, BANDS, 1.2, device) ** 2)[:, None]
+    cutoff = torch.where(chance < 0.2, 84 + 12 * place, MEL_BANDS)
+    passed = torch.where(torch.arange(MEL_BANDS, device=device) > cutoff, 1e-4, 1)
+    return mel * (passed * random_eq(rows, MEL_BANDS, 1.2, device) ** 2)[:, None]
 
 
 def train(bank: Bank, steps: int, device: str) -> Network:

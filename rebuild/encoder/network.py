@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from metalcore_model.features import BANDS, SHIPPED_ENCODER
+from metalcore_model.features import MEL_BANDS, SHIPPED_ENCODER
 
 PATCH_FRAMES = SHIPPED_ENCODER.description.patch_frames
 WIDTH = SHIPPED_ENCODER.description.width
@@ -37,7 +37,7 @@ class Network(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.bands = nn.BatchNorm1d(BANDS)
+        self.bands = nn.BatchNorm1d(MEL_BANDS)
         self.timbre = nn.Sequential(
             _plane(1, 24, 2),
             _plane(24, 48, 2),
@@ -47,7 +47,7 @@ class Network(nn.Module):
             Residual(_plane(96, 96)),
         )
         self.rhythm = nn.Sequential(
-            _line(96 * BANDS // _SHRINKAGE, _CHANNELS),
+            _line(96 * MEL_BANDS // _SHRINKAGE, _CHANNELS),
             *(
                 Residual(_line(_CHANNELS, _CHANNELS, 3, dilation))
                 for dilation in (1, 2, 4)

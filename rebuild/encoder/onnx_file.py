@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from metalcore_model.errors import ModelError
-from metalcore_model.features import BANDS, HOP, SHIPPED_ENCODER, Encoder, mel_power
+from metalcore_model.features import HOP, MEL_BANDS, SHIPPED_ENCODER, Encoder, mel_power
 from rebuild.encoder.network import PATCH_FRAMES, Network
 
 _ROW_FRAMES = SHIPPED_ENCODER.description.patches_per_row * PATCH_FRAMES
@@ -19,7 +19,7 @@ def export(network: Network, path: Path) -> None:
     axes = {name: {0: "n", 1: "patches"} for name in outputs}
     torch.onnx.export(
         network,
-        (torch.rand(2, _ROW_FRAMES, BANDS),),
+        (torch.rand(2, _ROW_FRAMES, MEL_BANDS),),
         path,
         input_names=[about.mel_input],
         output_names=outputs,

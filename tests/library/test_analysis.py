@@ -128,11 +128,11 @@ def test_adding_a_set_computes_only_that_set(analyser, track):
     assert np.array_equal(both.features[2:], first.features)
 
 
-def test_recall_opens_nothing(analyser, track):
+def test_a_look_up_opens_nothing(analyser, track):
     known, unknown, edited = track(), track(), track()
     list(analyser.analyse([known, edited], STUNT))
     retitle(edited)
-    found = list(analyser.recall([known, unknown, edited, "gone"], STUNT))
+    found = list(analyser._look_up([known, unknown, edited, "gone"], STUNT))
     assert [result is not None for result in found] == [True, False, False, False]
 
 
@@ -143,7 +143,7 @@ def test_retagging_keeps_an_entry_but_never_revives_a_stale_one(analyser, track)
     for path in (kept, replaced):
         with analyser.retagging(path):
             retitle(path)
-    found = list(analyser.recall([kept, replaced], STUNT))
+    found = list(analyser._look_up([kept, replaced], STUNT))
     assert [result is not None for result in found] == [True, False]
 
 

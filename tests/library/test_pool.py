@@ -141,7 +141,7 @@ def test_ctrl_c_stops_a_stuck_worker_quietly_and_keeps_work(hanging, tmp_path):
     assert has_ended(worker)
     with Analyser(tmp_path / "features.db", 1) as analyser:
         finished = [str(tmp_path / name) for name in ("1.wav", "2.wav")]
-        assert all(analyser.recall(finished, [Stunt()]))
+        assert all(analyser._look_up(finished, [Stunt()]))
 
 
 def test_a_worker_does_not_outlive_a_killed_parent(hanging):

@@ -14,8 +14,8 @@ from mutagen import apev2, flac, id3
 from mutagen.ogg import OggPage
 
 from beetsplug.metalgenre.storage import media_fields
-from beetsplug.metalgenre.storage.files.proof import ANY_ENCODING
 from beetsplug.metalgenre.storage.tags import FIELDS
+from metalcore_model.audio import ANY_TAG_ENCODING
 from tests import sounds
 
 try:
@@ -35,7 +35,7 @@ def register_fields():
 
 def seen(path):
     """The samples and everything else that FFmpeg shows, and TagLib's tags."""
-    with av.open(str(path), **ANY_ENCODING) as container:
+    with av.open(str(path), **ANY_TAG_ENCODING) as container:
         found = {"duration": container.duration, "chapters": container.chapters()}
         for owner in (container, *container.streams):
             place = getattr(owner, "index", "")
@@ -50,7 +50,7 @@ def seen(path):
 def samples(path):
     """A digest of the pictures, and of the audio as far as it can be decoded."""
     digest = hashlib.sha256()
-    with av.open(str(path), **ANY_ENCODING) as container, suppress(av.FFmpegError):
+    with av.open(str(path), **ANY_TAG_ENCODING) as container, suppress(av.FFmpegError):
         for packet in container.demux():
             if packet.stream.type == "audio":
                 for frame in packet.decode():

@@ -18,6 +18,7 @@ from av.container import InputContainer
 from beetsplug.metalgenre.storage.files.file_errors import UnsafeWriteError
 from beetsplug.metalgenre.storage.files.older_tags import decode
 from beetsplug.metalgenre.storage.files.rewrite import Edit, read_at, size_of
+from metalcore_model.audio import ANY_TAG_ENCODING
 
 OPTIONS = {
     # No demuxer that opens other files, and no decoder until we ask for one.
@@ -28,12 +29,6 @@ OPTIONS = {
     "probesize": "32",
     "max_probe_packets": "1",
 }
-# PyAV 19 accepts tags that are not UTF-8 by itself, and no longer has the option.
-ANY_ENCODING: dict[str, Any] = (
-    {"metadata_errors": "surrogateescape"}
-    if int(av.__version__.split(".")[0]) < 19
-    else {}
-)
 # These have no offsets or lengths in their headers: packets follow to the file's end.
 STREAMED_FORMATS = ("mp3", "flac", "ogg")
 MAX_READ_ERRORS = 100
@@ -79,7 +74,7 @@ def _is_mp3(start: bytes) -> bool:
 def _open(file: BinaryIO, format: str | None, otherwise: str) -> InputContainer:
     file.seek(0)
     try:
-        return av.open(file, "r", format, container_options=OPTIONS, **ANY_ENCODING)
+        return av.open(file, "r", format, container_options=OPTIONS, **ANY_TAG_ENCODING)
     except av.FFmpegError:
         raise UnsafeWriteError(otherwise) from None
 
