@@ -2,6 +2,7 @@
 
 import sqlite3
 
+import mutagen
 import pytest
 
 from tests import sounds
@@ -153,3 +154,53 @@ def test_a_verdict_that_only_drifts_rewrites_no_file(beet):
     assert later["subgenre"] == earlier["subgenre"]
     assert later["confidence"] != earlier["confidence"]
     assert before.items() <= snapshot(beet.music).items()
+
+
+def test_an_album_that_beets_holds_in_halves_is_judged_as_one(beet):
+    halves = [{"albumartist": name, "artist": "Band"} for name in ("Band", "BAND")]
+    beet.add(DEATH, "one.ogg", album="Demo", **halves[0])
+    beet.add(OTHER_DEATH, "two.ogg", album="demo", **halves[1])
+
+    verdicts = beet.tag("-p")
+
+    assert len({item.album_id for item in beet.items()}) == 2
+    assert verdicts["one"]["confidence"] == verdicts["two"]["confidence"]
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"), [("スレイヤー", "{0}"), ("Slayer & Guest", "{0}/{1}")]
+)
+def test_another_credit_with_a_bands_id_is_that_band_under_any_query(beet, name, ids):
+    own, guest = (f"{digit * 8}-0000-0000-0000-000000000000" for digit in "12")
+    add_album(beet, "Slayer", "Plain", mb_artistid=own)
+    add_album(beet, name, "Other", OTHER_DEATH, mb_artistid=ids.format(own, guest))
+
+    verdicts = beet.tag("-p")
+
+    assert answer(verdicts["Other1"]) == ("thrash metal", "band table")
+    assert beet.tag("-p", "album:Plain") == {"Plain1": verdicts["Plain1"]}
+
+
+def test_a_label_edited_in_another_albums_file_counts_under_any_query(beet):
+    (first,) = add_album(beet, "Band", "First")
+    add_album(beet, "Band", "Second", OTHER_DEATH)
+    beet("metalgenre")
+    file = mutagen.File(first.filepath)
+    file["SUBGENRE"] = "doom metal"
+    file.save()
+
+    verdict = beet.tag("-p", "album:Second")["Second1"]
+
+    assert answer(verdict) == ("doom metal", "your labels")
+
+
+def test_a_split_that_loses_a_band_gets_the_others_subgenre(beet):
+    for artist in ("Obituary", "Slayer", "Slayer"):
+        beet.add(DEATH, artist=artist, albumartist="Obituary / Slayer", album="Split")
+    beet("metalgenre")
+    assert beet("ls", "-af", "$album_subgenre").stdout == "thrash metal\n"
+
+    beet("remove", "-f", "artist::^Slayer")
+    beet("metalgenre")
+
+    assert beet("ls", "-af", "$album_subgenre").stdout == "death metal\n"
