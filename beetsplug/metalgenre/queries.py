@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from beets import logging, ui
@@ -105,7 +107,10 @@ class TextQuery(TrackQuery):
 
 
 class NameQuery(FieldQuery[str]):
-    """Compares whole names through their aliases. An empty pattern matches any."""
+    """Compares whole names through their aliases. An empty pattern matches any.
+
+    "black/death" asks for both names, as `set` stores both.
+    """
 
     def __init__(self, field_name: str, pattern: str, fast: bool = True) -> None:
         super().__init__(field_name, pattern, fast=False)
@@ -116,17 +121,22 @@ class NameQuery(FieldQuery[str]):
         return load_taxonomy()
 
     @cached_property
-    def wanted(self) -> str:
-        return self.taxonomy.normalise(self.pattern)
+    def typed(self) -> list[str]:
+        if self.taxonomy.resolve(self.pattern):
+            return [self.pattern]
+        return list(filter(str.strip, re.split("[/;]", self.pattern)))
 
-    def is_wanted(self, name: str) -> bool:
-        return name == self.wanted
+    def counts_as(self, name: str, wanted: str) -> bool:
+        return name == wanted
 
     def accepts(self, value: str | list[str]) -> bool:
         text = value if isinstance(value, str) else ";".join(value)
         if text not in self._answers:
-            names = map(self.taxonomy.normalise, text.split(";"))
-            self._answers[text] = not self.pattern or any(map(self.is_wanted, names))
+            names = list(map(self.taxonomy.normalise, text.split(";")))
+            self._answers[text] = all(
+                any(self.counts_as(name, wanted) for name in names)
+                for wanted in map(self.taxonomy.normalise, self.typed)
+            )
         return self._answers[text]
 
     def match(self, obj: Any) -> bool:
@@ -134,10 +144,10 @@ class NameQuery(FieldQuery[str]):
         return bool(value) and self.accepts(value)
 
     def explain_no_match(self) -> None:
-        if self.pattern and not self.taxonomy.resolve(self.pattern):
-            nearest = self.taxonomy.suggest(self.pattern)
+        for name in filterfalse(self.taxonomy.resolve, self.typed):
+            nearest = self.taxonomy.suggest(name)
             hint = f"; did you mean {nearest!r}?" if nearest else ""
-            log.warning("metalgenre: unknown subgenre {!r}{}", self.pattern, hint)
+            log.warning("metalgenre: unknown subgenre {!r}{}", name, hint)
 
 
 class SubgenreQuery(NameQuery, TrackQuery):
@@ -157,8 +167,8 @@ class SoundsLikeQuery(SubgenreQuery):
 
 
 class FamilyQuery(SubgenreQuery):
-    def is_wanted(self, name: str) -> bool:
-        return self.taxonomy.in_family(name, self.wanted)
+    def counts_as(self, name: str, wanted: str) -> bool:
+        return self.taxonomy.in_family(name, wanted)
 
 
 class ConfidenceQuery(TrackQuery):

@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 import confuse
 from beets import config, ui
 
-from metalcore_model.processes import usable_cores
-
 MAX_JOBS = 256
 SHIPPED_TABLE = "shipped"
 
@@ -33,6 +31,8 @@ class Settings(NamedTuple):
 
     @property
     def workers(self) -> int:
+        from metalcore_model.processes import usable_cores
+
         return self.jobs or usable_cores()
 
 

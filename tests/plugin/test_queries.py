@@ -10,6 +10,7 @@ TRACKS = {
     "deathcore": ("deathcore", "death metal", 0.4),
     "thrash": ("thrash metal", "", 0.5),
     "typed": ("Melo-Death", "", None),
+    "both": ("black metal; doom metal", "", None),
     "own": ("cave_metal 100%", "", None),
 }
 
@@ -34,6 +35,7 @@ def library(tmp_path_factory):
         ("subgenre:death", ["death"]),
         ("subgenre:MELODEATH", ["melodeath", "typed"]),
         ("subgenre:cave_metal 100%", ["own"]),
+        ("subgenre:Doom/black", ["both"]),
         ("^subgenre:", ["none"]),
         ("sounds_like:thrash", ["death", "thrash"]),
         ("subgenre_alternatives:death", ["deathcore"]),
