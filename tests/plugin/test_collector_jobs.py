@@ -1,6 +1,7 @@
 """A collector's jobs from end to end: correct, file, browse, and see what is left."""
 
 import json
+import shlex
 from pathlib import Path
 
 import av
@@ -77,6 +78,8 @@ def test_set_makes_a_right_guess_the_users_too(beet, demo):
         (["doom"], "n\n"),
         (["-y", "deth metal"], ""),
         (["-y", "jazz"], ""),
+        (["-y", "artist:Band"], ""),
+        (["-y", "doom", "metal"], ""),
     ],
 )
 def test_set_changes_nothing_when_pretending_declined_or_misspelt(
@@ -109,6 +112,15 @@ def test_set_reads_names_as_people_type_them(beet, name, typed, stored):
     item = beet.item("song")
     assert (item.get("subgenre"), item.subgenre_source) == (stored, "user")
     assert our_tags(path) == {}
+
+
+def test_a_name_in_use_needs_no_question_and_set_says_who_may_follow(beet, demo):
+    beet.add(DEATH, subgenre="raw black metal")
+
+    printed = beet("metalgenre", "set", "-yM", "Raw Black Metal", "title:one").stdout
+
+    assert beet.item("one").subgenre == "raw black metal"
+    assert "2 more tracks by the same band may follow" in printed
 
 
 def test_set_without_a_query_does_not_label_the_library(beet, demo):
@@ -232,6 +244,37 @@ def test_status_counts_and_names_the_command_for_what_is_left(beet, demo):
     assert all(status[key]["command"] in printed for key in to_do)
 
 
+def test_the_commands_of_status_clear_what_they_name(beet, demo, tmp_path):
+    beet.add(DEATH, "left out.ogg")
+    linked = beet.add(DEATH, "linked.ogg")
+    (tmp_path / "seeding.ogg").hardlink_to(linked.filepath)
+    beet.configure(min_confidence=1, beets={"import": {"write": False}})
+
+    def status():
+        words = ["status", "--json", "--", "-title:left out"]
+        return json.loads(beet("metalgenre", *words).stdout)
+
+    before = status()
+    for key in ("not_analysed", "unsure", "unwritten"):
+        assert before[key]["tracks"]
+        beet(*shlex.split(before[key]["command"])[1:], input="1\n1\n")
+        before = status()
+        assert not before[key]["tracks"]
+
+    assert before["linked"]["tracks"] == 1
+    assert beet.titles("^subgenre_status:") == ["left out"]
+
+
+def test_status_counts_as_unsure_only_what_review_asks_about(beet):
+    for status in ("not metal", "not metal", "unsure"):
+        beet.add(DEATH, artist="Band", album="Ballads", subgenre_status=status)
+    beet.add(DEATH, subgenre_source="user")
+
+    status = json.loads(beet("metalgenre", "status", "--json").stdout)
+
+    assert (status["unsure"]["tracks"], status["not_metal"]["tracks"]) == (0, 4)
+
+
 def test_taxonomy_shows_the_tree_and_one_name(beet):
     tree = beet("metalgenre", "taxonomy").stdout
     name = beet("metalgenre", "taxonomy", "Melo", "Death").stdout
@@ -253,16 +296,32 @@ def test_taxonomy_shows_the_tree_and_one_name(beet):
         (["list"], "'status'"),
         (["-w", "undo"], "must come first"),
         (["frobnicate"], "no verb"),
+        (["sett", "-y", "doom", "Undo"], "'set'"),
+        (["Status"], "'status'"),
     ],
 )
 def test_a_mistyped_verb_gets_a_suggestion_and_changes_nothing(beet, words, hint):
-    beet.add(DEATH, title="Undo the reveiw list")
+    beet.add(DEATH, title="Undo the reveiw list", artist="Status Quo")
 
     result = beet("metalgenre", *words, check=False)
 
     assert result.returncode == 1
     assert hint in result.stderr
     assert beet.titles("subgenre_status:tagged") == []
+
+
+@pytest.mark.parametrize(
+    ("artist", "typed"),
+    [
+        ("Delain", "delain"),
+        ("Fates Warning", "Fates"),
+        ("Status Minor", "Status Minor"),
+    ],
+)
+def test_a_band_whose_name_is_like_a_verb_is_tagged(beet, artist, typed):
+    beet.add(DEATH, "song.ogg", artist=artist)
+
+    assert list(beet.tag("-p", *typed.split())) == ["song"]
 
 
 def test_help_groups_the_verbs_and_completion_knows_the_flags(beet):

@@ -92,12 +92,26 @@ def test_a_band_is_asked_about_once_and_can_be_taken_album_by_album(beet):
     assert names == ["doom metal", "sludge metal", "stoner metal", ""]
 
 
+def test_loose_tracks_by_nobody_are_asked_about_one_by_one(beet):
+    for _ in range(2):
+        add_track(beet, artist="Unknown Artist")
+
+    printed = review(beet, "thrsh", "doom").stdout
+
+    assert "[1/2] Unknown Artist (1 track)" in printed
+    assert "Did you mean thrash metal?" in printed
+    assert labels(beet) == [("doom metal", "user"), ("", "")]
+
+
 def test_unsure_bands_come_first(beet):
     add_track(beet, artist="Obituary")
     add_track(beet, artist="Unlisted")
     beet.configure(min_confidence=0.8)
 
-    assert "[1/2] Unlisted" in review(beet).stdout
+    unsure, sure = review(beet, "").stdout.split("from here on are not unsure")
+
+    assert "[1/2] Unlisted" in unsure
+    assert "[2/2] Obituary" in sure
 
 
 def test_own_labels_stay_and_a_missing_file_stops_nothing(beet, album):

@@ -5,8 +5,10 @@ from __future__ import annotations
 import argparse
 import importlib
 import re
+import shlex
 import sqlite3
 from difflib import get_close_matches
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from beets import plugins, ui
@@ -60,7 +62,7 @@ GROUPS = {
 VERBS = {name: verb for group in GROUPS.values() for name, verb in group.items()}
 WITHOUT_QUERY = ("models", "taxonomy")
 # What people try before they have read the list of verbs.
-GUESSES = {
+SYNONYMS = {
     **dict.fromkeys(("list", "ls", "info", "show", "stats", "check"), "status"),
     **dict.fromkeys(("remove", "rm", "reset", "revert", "clear", "untag"), "undo"),
     **dict.fromkeys(("modify", "label", "fix", "correct"), "set"),
@@ -101,8 +103,18 @@ def _run_verb(lib: Library, words: list[str]) -> int:
         verb = words[0]
         args = _parse(_parser(verb), words[1:], takes_query=verb not in WITHOUT_QUERY)
     else:
+        _refuse_mistyped_verb(lib, words)  # its flags would be refused first
         verb, args = "tag", _parse(overview(), words, takes_query=True)
         _refuse_mistyped_verb(lib, args.query)
+        if (
+            len(args.query) == 1
+            and args.query[0].isalpha()
+            and not lib.items(args.query)
+        ):
+            raise MetalgenreError(
+                f"no tracks match {args.query[0]!r}, and it is no verb:"
+                f" see `{COMMAND} --help`"
+            )
 
     settings = read_settings()
     if jobs := getattr(args, "jobs", None):
@@ -112,24 +124,36 @@ def _run_verb(lib: Library, words: list[str]) -> int:
     return context.failures
 
 
-def _refuse_mistyped_verb(lib: Library, query: list[str]) -> None:
+def _refuse_mistyped_verb(lib: Library, words: list[str]) -> None:
     """Taken for a query, it would tag whatever it happens to match."""
-    if not query or not query[0].replace("-", "").isalpha():
+    bare = list(takewhile(re.compile(r"\w[\w'-]*").fullmatch, words))
+    if not bare:
         return
-    word, names = query[0].lower(), [*VERBS, "help"]
-    anagrams = [name for name in names if sorted(name) == sorted(word)]
-    close = [*anagrams, *get_close_matches(word, names, n=1, cutoff=0.75)]
-    search = f"To tag what matches the word, run `{COMMAND} tag {query[0]}`"
-    if query[0] in names:
+    word, verbs = bare[0].lower(), [*VERBS, "help"]
+    search = f"To tag what matches the word, run `{COMMAND} tag {shlex.quote(bare[0])}`"
+    if bare[0] in verbs:
         raise MetalgenreError(f"the verb {word!r} must come first. {search}")
-    if meant := GUESSES.get(word) or next(iter(close), None):
+    anagrams = [verb for verb in verbs if sorted(verb) == sorted(word)]
+    close = [*anagrams, *get_close_matches(word, verbs, n=1, cutoff=0.75)]
+    meant = SYNONYMS.get(word) or next(iter(close), None)
+    is_verb_like = word in verbs or word in SYNONYMS
+    if meant and not _is_name(lib, bare, or_start=not is_verb_like):
         raise MetalgenreError(
-            f"there is no verb {query[0]!r}; did you mean {meant!r}? {search}"
+            f"there is no verb {bare[0]!r}; did you mean {meant!r}? {search}"
         )
-    if len(query) == 1 and not lib.items(query):
-        raise MetalgenreError(
-            f"no tracks match {query[0]!r}, and it is no verb: see `{COMMAND} --help`"
-        )
+
+
+def _is_name(lib: Library, words: list[str], *, or_start: bool) -> bool:
+    """Whether the words are the name of an artist or album, as "Delain" may be."""
+    typed = " ".join(words).lower()
+    names = (
+        name.lower().removeprefix("the ")
+        for item in lib.items(words)
+        for name in (item.artist, item.albumartist, item.album)
+    )
+    return any(
+        name == typed or (or_start and name.startswith(f"{typed} ")) for name in names
+    )
 
 
 def overview() -> argparse.ArgumentParser:

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 from beets import ui
 
+from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli.terminal import plain, say
+from beetsplug.metalgenre.storage.tags import SEPARATOR, SUBGENRE
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary import read_typed
 
 if TYPE_CHECKING:
-    from metalcore_model.vocabulary import Taxonomy
+    from beetsplug.metalgenre.context import Context
 
 Names = tuple[str, ...]
 
@@ -33,9 +35,7 @@ class Action(Enum):
         return self.value[0]
 
 
-def ask(
-    choices: Names, actions: Sequence[Action], taxonomy: Taxonomy
-) -> Names | Action:
+def ask(choices: Names, actions: Sequence[Action], context: Context) -> Names | Action:
     """Subgenres, by number or by name, or an action. Enter alone skips.
 
     beets' own `input_options` looks only at an answer's first letter, so it would
@@ -48,25 +48,28 @@ def ask(
     with _end_of_input():
         while True:
             typed = ui.input_(prompt).strip().lower()
-            answer = answers.get(typed) or _known_names(typed, taxonomy)
+            answer = answers.get(typed) or _known_names(typed, context)
             if answer is Action.TYPE:
-                answer, prompt = _ask_names(taxonomy), _prompt(actions)
+                answer, prompt = _ask_names(context), _prompt(actions)
             else:
                 keys = ", ".join(each.key.upper() for each in actions)
-                prompt = f"Enter a subgenre, or one of 1-{len(choices)}, {keys}:"
+                numbers = f"1-{len(choices)}, " if choices else ""
+                close = context.taxonomy.suggest(typed)
+                hint = f"Did you mean {plain(close)}? " if close else ""
+                prompt = f"{hint}Enter a subgenre, or one of {numbers}{keys}:"
             if answer is not None:
                 return () if answer is Action.NOT_METAL else answer
 
 
-def read_names(text: str, taxonomy: Taxonomy, *, may_ask: bool) -> Names:
+def read_names(text: str, context: Context, *, may_ask: bool) -> Names:
     """The subgenres in what the user typed. There are none for "never tag this".
 
     An unknown name is the user's own, but only once a likely spelling is declined.
     """
-    typed = read_typed(text, taxonomy)
+    typed, unknown = _read(text, context)
     names = []
-    for name in typed.subgenres:
-        meant = typed.unknown.get(name)
+    for name in typed:
+        meant = unknown.get(name)
         if meant and not may_ask:
             raise LabelError(
                 f"unknown subgenre {name!r}; did you mean {meant!r}? To make it a name"
@@ -74,18 +77,26 @@ def read_names(text: str, taxonomy: Taxonomy, *, may_ask: bool) -> Names:
             )
         if meant and ui.input_yn(f"Did you mean {plain(meant)} (Y/n)?"):
             name = meant
-        elif name in typed.unknown:
+        elif name in unknown:
             say(f"'{plain(name)}' is not in the taxonomy, so it is a name of your own.")
         names.append(name)
     return tuple(dict.fromkeys(names))
 
 
-def _known_names(text: str, taxonomy: Taxonomy) -> Names | None:
+def _read(text: str, context: Context) -> tuple[Names, dict[str, str | None]]:
+    """The names, and a likely spelling for each that no taxonomy or track has."""
+    names, unknown = read_typed(text, context.taxonomy)
+    stored = database.flexible_values(context.lib, [SUBGENRE]) if unknown else ()
+    in_use = {name for value in stored for name in str(value).split(SEPARATOR)}
+    return names, {name: it for name, it in unknown.items() if name not in in_use}
+
+
+def _known_names(text: str, context: Context) -> Names | None:
     try:
-        typed = read_typed(text, taxonomy)
+        typed, unknown = _read(text, context)
     except LabelError:
         return None
-    return None if typed.unknown else typed.subgenres
+    return None if unknown else typed
 
 
 def _prompt(actions: Sequence[Action]) -> str:
@@ -98,10 +109,10 @@ def _prompt(actions: Sequence[Action]) -> str:
     return f"{ui.colorize('action', '➜')} # selection, {', '.join(choices)}?"
 
 
-def _ask_names(taxonomy: Taxonomy) -> Names | None:
+def _ask_names(context: Context) -> Names | None:
     typed = ui.input_("Subgenre (Enter to cancel):").strip()
     try:
-        return read_names(typed, taxonomy, may_ask=True) if typed else None
+        return read_names(typed, context, may_ask=True) if typed else None
     except LabelError as error:
         say(f"  {plain(error)}")
         return None

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from beets import ui, util
@@ -12,8 +12,9 @@ from beets import ui, util
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli.tag_report import album_name, describe, spared_notes
 from beetsplug.metalgenre.cli.terminal import say
-from beetsplug.metalgenre.storage.albums import ALBUM_SUBGENRE
 from beetsplug.metalgenre.storage.plan import Wish
+from beetsplug.metalgenre.storage.tags import Tags
+from beetsplug.metalgenre.tagging.discography import Discographies
 from beetsplug.metalgenre.tagging.tagger import Tagger
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.formats import counted
@@ -30,7 +31,7 @@ def chosen_tracks(context: Context, args: Namespace) -> list[Track]:
     return context.require_tracks(args.query, albums=args.album)
 
 
-def with_album_mates(
+def for_whole_albums(
     context: Context, wishes: Sequence[tuple[Track, Wish]]
 ) -> list[tuple[Track, Wish]]:
     """The rest of an album keeps its subgenres, but follows the album's genre."""
@@ -41,66 +42,72 @@ def with_album_mates(
 
 def relabel(
     context: Context, args: Namespace, wishes: Sequence[tuple[Track, Wish]]
-) -> list[Saved]:
-    """Returns the tracks that changed."""
+) -> None:
     write, move = ui.should_write(args.write), ui.should_move(args.move)
     rehearsal = Tagger(context, write=write, pretend=True)
-    previews = list(rehearsal.save_in_batches(with_album_mates(context, wishes)))
+    previews = list(rehearsal.save_in_batches(for_whole_albums(context, wishes)))
     due = list(filter(_changes, previews))
     _show(due)
     if not due:
         say("No changes to make.")
-        return []
+        return
     if args.pretend:
         say(f"Would change {counted(len(due), 'track')}.")
-        return []
+        return
     also = "".join(
         f", {what}" for what, does in (("write tags", write), ("move", move)) if does
     )
     question = f"Change {counted(len(due), 'track')}{also} (Y/n)?"
     if not args.yes and not ui.input_yn(question):
-        return []
+        return
 
     failed = {saved.track.id for saved in previews if saved.error}
-    granted = [w for w in with_album_mates(context, wishes) if w[0].id not in failed]
+    granted = [w for w in for_whole_albums(context, wishes) if w[0].id not in failed]
     album_ids = {track.album_id for track, _ in granted}
     before = database.read_albums(context.lib, album_ids)
     results = list(Tagger(context, write=write).save_in_batches(granted))
     changed = list(filter(_changes, results))
     if move:
         after = database.read_albums(context.lib, album_ids)
-        renamed = [
-            album
-            for album, row in after.items()
-            if row.fields.get(ALBUM_SUBGENRE)
-            != before[album].fields.get(ALBUM_SUBGENRE)
-        ]
-        mates = database.read_tracks(context.lib, "album_id", renamed)
+        altered = [album for album, row in after.items() if row != before.get(album)]
+        mates = database.read_tracks(context.lib, "album_id", altered)
         _move(context, [*(saved.track for saved in changed), *mates])
     say(f"Changed {counted(len(changed), 'track')}.")
     for note in spared_notes(results):
         say(note)
-    return changed
+    if others := _followers(context, [track for track, _ in wishes]):
+        say(
+            f"{counted(others, 'more track')} by the same band may follow at the next"
+            " `beet metalgenre`."
+        )
 
 
 def _changes(saved: Saved) -> bool:
-    return not saved.error and (saved.is_changed or saved.is_written)
+    is_new = saved.is_changed or saved.is_written or saved.old.basis != saved.new.basis
+    return is_new and not saved.error
+
+
+def _followers(context: Context, tracks: Sequence[Track]) -> int:
+    """How many more tracks by these bands have verdicts that a label can sway."""
+    chosen = {track.id for track in tracks}
+    return sum(
+        track.id not in chosen and not Tags.of_row(track.fields).is_users
+        for band in Discographies(context.lib).of(tracks)
+        for track in band.tracks
+    )
 
 
 def _show(due: Sequence[Saved]) -> None:
-    def change(saved: Saved) -> tuple[object, ...]:
-        track, old, new = saved.track, saved.old, saved.new
-        return (
-            track.album_id or -track.id,
-            old.tags.subgenre,
-            new.tags.subgenre,
-            new.status,
-        )
-
-    for _, group in groupby(due, change):
-        alike = list(group)
-        first = alike[0].track
-        title = album_name(first.albumartist or first.artist, [s.track for s in alike])
+    """A line for the tracks of an album that change alike."""
+    changes = defaultdict(list)
+    for saved in due:
+        old, new = saved.old, saved.new
+        change = old.tags.subgenre, new.tags.subgenre, new.status
+        changes[saved.track.album_key, change].append(saved)
+    for alike in changes.values():
+        tracks = [saved.track for saved in alike]
+        artist, *others = {track.artist for track in tracks}
+        title = album_name(tracks[0].albumartist if others else artist, tracks)
         say(f"{title}: {describe(alike)}")
 
 

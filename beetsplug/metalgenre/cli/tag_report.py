@@ -48,6 +48,7 @@ def show_release(
     elif any(map(_is_news, results)):
         usual, _ = Counter(_answer(saved.new) for saved in results).most_common(1)[0]
         alike = [saved for saved in results if _answer(saved.new) == usual]
+        alike.sort(key=_is_news, reverse=True)  # the first speaks for the rest
         title = album_name(release.band.name, [saved.track for saved in results])
         say(f"{title}: {describe(alike)}")
         for saved in results:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from metalcore_model.verdicts import Status
@@ -13,8 +13,14 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre.tagging.discography import Release
     from beetsplug.metalgenre.tagging.judging import Judgement
 
-GUESSES = 3
+MAX_GUESSES = 3
 MIN_GUESS = 0.02
+
+
+def is_other_music(statuses: Counter[str]) -> bool:
+    """Whether most of a release's tracks that have a verdict are not metal."""
+    judged = statuses.total() - statuses[Status.KEPT.value] - statuses[""]
+    return 2 * statuses[Status.NOT_METAL.value] > judged
 
 
 class OpenAlbum(NamedTuple):
@@ -34,8 +40,8 @@ class OpenAlbum(NamedTuple):
             for track, verdict, tags in judgements
             if not tags.is_users and verdict.status is not Status.FAILED
         ]
-        statuses = Counter(verdict.status for _, verdict in asked)
-        if not asked or 2 * statuses[Status.NOT_METAL] > len(asked):
+        statuses = Counter(verdict.status.value for _, verdict in asked)
+        if not asked or is_other_music(statuses):
             return None
         support: dict[str, float] = defaultdict(float)
         for _, verdict in asked:
@@ -44,7 +50,7 @@ class OpenAlbum(NamedTuple):
         names = Counter(verdict.subgenre for _, verdict in asked if verdict.subgenre)
         subgenre = max(names, key=names.__getitem__, default="")
         tracks = [track for track, _ in asked]
-        return cls(release, tracks, statuses[Status.UNSURE], subgenre, support)
+        return cls(release, tracks, statuses[Status.UNSURE.value], subgenre, support)
 
 
 class Question(NamedTuple):
@@ -57,24 +63,31 @@ class Question(NamedTuple):
         return [track for album in self.albums for track in album.tracks]
 
     @property
+    def unsure(self) -> int:
+        return sum(album.unsure for album in self.albums)
+
+    @property
     def guesses(self) -> list[tuple[str, float]]:
         """The likeliest subgenres, with their mean probabilities."""
         support: Counter[str] = Counter()
         for album in self.albums:
             support.update(album.support)
         tracks = len(self.tracks)
-        means = [(name, total / tracks) for name, total in support.most_common(GUESSES)]
+        means = [
+            (name, total / tracks) for name, total in support.most_common(MAX_GUESSES)
+        ]
         return [guess for guess in means if guess[1] >= MIN_GUESS]
 
 
 def questions(albums: Iterable[OpenAlbum]) -> list[Question]:
     """One for each band: the most unsure tracks first, then the least certain bands."""
-    by_band = defaultdict(list)
+    by_band: dict[Hashable, list[OpenAlbum]] = defaultdict(list)
     for album in albums:
-        by_band[album.release.band].append(album)
+        band = album.release.band
+        by_band[band if band.is_real else album.tracks[0].album_key].append(album)
 
     def urgency(question: Question) -> tuple[int, float]:
         best = max((chance for _, chance in question.guesses), default=0)
-        return -sum(album.unsure for album in question.albums), best
+        return -question.unsure, best
 
     return sorted(map(Question, by_band.values()), key=urgency)

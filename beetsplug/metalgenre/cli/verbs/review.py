@@ -17,7 +17,7 @@ from beets import ui
 from beetsplug.metalgenre.cli import options
 from beetsplug.metalgenre.cli.player import play
 from beetsplug.metalgenre.cli.prompts import Action, Names, ask
-from beetsplug.metalgenre.cli.relabelling import with_album_mates
+from beetsplug.metalgenre.cli.relabelling import for_whole_albums
 from beetsplug.metalgenre.cli.terminal import plain, say
 from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.tagging.judging import Judge
@@ -48,10 +48,13 @@ def run(context: Context, args: Namespace) -> None:
         return
 
     labelled: set[int] = set()
+    first_sure = next((each for each in queue if not each.unsure), None)
     position = 0
     with suppress(EOFError):
         while position < len(queue):
             question = queue[position]
+            if question is first_sure:
+                say("\nThe bands from here on are not unsure, so you may quit with Q.")
             say(f"\n[{position + 1}/{len(queue)}] {_heading(question)}")
             answer = _ask(judge, question, can_go_back=position > 0)
             if answer is Action.QUIT:
@@ -82,8 +85,9 @@ def _open_albums(judge: Judge, tracks: list[Track]) -> list[OpenAlbum]:
 
 def _heading(question: Question) -> str:
     band = question.albums[0].release.band.name or "No artist"
-    albums = counted(len(question.albums), "album")
-    return f"{plain(band)} ({albums}, {counted(len(question.tracks), 'track')})"
+    titled = sum(bool(album.release.title) for album in question.albums)
+    albums = f"{counted(titled, 'album')}, " if titled else ""
+    return f"{plain(band)} ({albums}{counted(len(question.tracks), 'track')})"
 
 
 def _ask(judge: Judge, question: Question, *, can_go_back: bool) -> Names | Action:
@@ -92,7 +96,7 @@ def _ask(judge: Judge, question: Question, *, can_go_back: bool) -> Names | Acti
     choices = _show_choices(judge, question)
     offered = {Action.BACK: can_go_back, Action.ALBUMS: len(question.albums) > 1}
     actions = [action for action in Action if offered.get(action, True)]
-    while (answer := ask(choices, actions, context.taxonomy)) is Action.PLAY:
+    while (answer := ask(choices, actions, context)) is Action.PLAY:
         play([track.path for track in question.tracks], context.folder)
     return answer
 
@@ -150,7 +154,7 @@ def _store(
     asked, label = {track.id for track in tracks}, wishes[0][1].tags
     done = {
         saved.track.id
-        for saved in tagger.save_in_batches(with_album_mates(context, wishes))
+        for saved in tagger.save_in_batches(for_whole_albums(context, wishes))
         if label
         and saved.track.id in asked
         and not saved.error

@@ -17,9 +17,13 @@ from beetsplug.metalgenre.cli import options
 from beetsplug.metalgenre.cli.prompts import read_names
 from beetsplug.metalgenre.cli.relabelling import chosen_tracks, relabel
 from beetsplug.metalgenre.tagging.tagger import wish_for_label
+from metalcore_model.errors import LabelError
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
+    from metalcore_model.vocabulary import Taxonomy
+
+MAX_NAME_WORDS = 5
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -32,7 +36,23 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    may_ask = not (args.yes or args.pretend)
-    names = read_names(args.name, context.taxonomy, may_ask=may_ask)
+    _refuse_misplaced_words(args.name, args.query, context.taxonomy)
+    names = read_names(args.name, context, may_ask=not (args.yes or args.pretend))
     wish = wish_for_label(names, displaces_label=True)
     relabel(context, args, [(track, wish) for track in chosen_tracks(context, args)])
+
+
+def _refuse_misplaced_words(name: str, query: list[str], taxonomy: Taxonomy) -> None:
+    """Either slip would label the wrong tracks, or give them the wrong name."""
+    if ":" in name:
+        raise LabelError(
+            f"{name!r} is no subgenre; the name comes first, as in `set thrash"
+            " artist:Slayer`"
+        )
+    for count in range(min(len(query), MAX_NAME_WORDS), 0, -1):
+        whole = " ".join([name, *query[:count]])
+        if all(map(str.isalpha, query[:count])) and taxonomy.resolve(whole):
+            raise LabelError(
+                f'put a name of several words in quotes, as in "{whole}"; to search'
+                f" for {query[0]}, name the field, as in artist:{query[0]}"
+            )

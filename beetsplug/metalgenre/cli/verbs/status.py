@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from rich.table import Column, Table
 
 from beetsplug.metalgenre.cli import options
+from beetsplug.metalgenre.cli.tag_report import SPARED
 from beetsplug.metalgenre.cli.terminal import out, plain, print_json, say
 from beetsplug.metalgenre.database import select_tracks
 from beetsplug.metalgenre.tagging.census import Census, Count, take_census
@@ -23,9 +24,9 @@ if TYPE_CHECKING:
 
 # For each count of the census that asks for work: its words, and the command.
 TO_DO = {
-    "not_analysed": ("Not yet analysed", "beet metalgenre tag"),
-    "unsure": ("Unsure", "beet metalgenre review"),
-    "unwritten": ("Unwritten, or in linked files", "beet metalgenre tag -w"),
+    "not_analysed": ("Not yet analysed", "beet metalgenre tag {query}"),
+    "unsure": ("Unsure", "beet metalgenre review {query}"),
+    "unwritten": ("Not yet in the files", "beet metalgenre tag -w {query}"),
     "unwritable": (
         "In files that cannot be written safely",
         "beet ls -f '$path: $subgenre_unwritable' subgenre_unwritable::.",
@@ -39,19 +40,26 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     census = take_census(context, select_tracks(context.lib, args.query))
-    query = [shlex.quote(word) for word in args.query]
-    commands = {key: " ".join([command, *query]) for key, (_, command) in TO_DO.items()}
+    has_dash = any(word.startswith("-") for word in args.query)
+    query = shlex.join(["--", *args.query] if has_dash else args.query)
+    commands = {
+        key: command.format(query=query).strip() for key, (_, command) in TO_DO.items()
+    }
     if args.json:
         print_json(_as_json(census, commands))
         return
     say(f"{_in_words(census.total)}.")
     if census.subgenres:
         out.print(_table(census))
+    if census.mixed.tracks:
+        say(f"On albums without one subgenre: {counted(census.mixed.tracks, 'track')}.")
     if census.not_metal.tracks:
         say(f"Not metal: {_in_words(census.not_metal)}.")
     for key, (heading, _) in TO_DO.items():
         if (count := getattr(census, key)).tracks:
             say(f"{heading}: {_in_words(count)}. Run: {plain(commands[key])}")
+    for why, count in census.spared.items():
+        say(f"{counted(count.tracks, 'track')} {SPARED[why]}.")
 
 
 def _by_size(census: Census) -> list[tuple[str, Count]]:
@@ -67,7 +75,7 @@ def _table(census: Census) -> Table:
     bases = [basis.value for basis in Basis if basis.value in used]
     headings = ["Albums", *(f"By {basis}" for basis in bases)]
     columns = (Column(heading, justify="right") for heading in headings)
-    table = Table("Subgenre", *columns, box=None, pad_edge=False)
+    table = Table(Column("Subgenre", no_wrap=True), *columns, box=None, pad_edge=False)
     for name, count in _by_size(census):
         numbers = [count.albums, *(count.basis[basis] for basis in bases)]
         table.add_row(plain(name), *(f"{n:,}" if n else "" for n in numbers))
@@ -84,7 +92,9 @@ def _as_json(census: Census, commands: dict[str, str]) -> dict[str, object]:
             name: {**numbers(count), "basis": dict(count.basis)}
             for name, count in _by_size(census)
         },
+        "mixed": numbers(census.mixed),
         "not_metal": numbers(census.not_metal),
+        **{why.name.lower(): numbers(census.spared[why]) for why in SPARED},
         **{
             key: {**numbers(getattr(census, key)), "command": command}
             for key, command in commands.items()
