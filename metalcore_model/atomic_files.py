@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-DRAFT_PATTERN = ".metalgenre-*.part"
+# beets ignores a name that ends with a tilde. One that starts with a dot would get the
+# "hidden" attribute from Samba, and keep it after the rename.
+DRAFT_PATTERN = "metalgenre-*.part~"
 
 # How FAT, GVFS and network shares say that they lack a feature.
 _UNSUPPORTED = (
@@ -22,7 +24,7 @@ _UNSUPPORTED = (
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden sibling to fill; it becomes `path` if the block succeeds."""
+    """Yield a sibling to fill; it becomes `path` if the block succeeds."""
     draft = path.with_name(DRAFT_PATTERN.replace("*", secrets.token_hex(8)))
     try:
         yield draft

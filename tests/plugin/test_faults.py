@@ -157,7 +157,7 @@ def test_a_damaged_cache_is_rebuilt(beet):
 
 def test_a_draft_left_by_a_kill_is_not_imported_and_is_cleared_away(beet):
     path = beet.add(sounds.metal()).filepath
-    draft = beet.music / ".metalgenre-0123456789abcdef.part"
+    draft = beet.music / "metalgenre-0123456789abcdef.part~"
     draft.write_bytes(path.read_bytes())
 
     assert draft.name not in beet("import", "--pretend", beet.music).stderr

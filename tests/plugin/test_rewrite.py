@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from beets.util import hidden
 
 from beetsplug.metalgenre.storage.files import tag_file
 from beetsplug.metalgenre.storage.files.rewrite import Edit, rewriting
@@ -114,6 +115,19 @@ def test_a_copy_that_did_not_reach_the_disk_replaces_nothing(song, monkeypatch):
         rewrite(song)
 
     assert song.read_bytes() == b"old" + AUDIO
+
+
+def test_the_file_does_not_end_up_hidden(song, monkeypatch):
+    """Samba and Wine hide a file whose name starts with a dot, even once renamed."""
+    drafts, replace = [], Path.replace
+    monkeypatch.setattr(
+        Path, "replace", lambda old, new: drafts.append(old.name) or replace(old, new)
+    )
+
+    rewrite(song)
+
+    assert [name.startswith(".") for name in drafts] == [False]
+    assert not hidden.is_hidden(bytes(song))
 
 
 def test_extended_attributes_are_kept(song):
