@@ -204,3 +204,13 @@ def test_a_split_that_loses_a_band_gets_the_others_subgenre(beet):
     beet("metalgenre")
 
     assert beet("ls", "-af", "$album_subgenre").stdout == "death metal\n"
+
+
+def test_an_album_subgenre_set_on_one_track_of_a_split_reaches_both_bands(beet):
+    split = {"albumartist": "Obituary / Slayer", "album": "Split"}
+    beet.add(DEATH, artist="Obituary", **split)
+    beet.add(DEATH, artist="Slayer", album_subgenre="doom metal", **split)
+
+    beet("metalgenre")
+
+    assert [item.subgenre for item in beet.items()] == ["doom metal"] * 2

@@ -66,7 +66,7 @@ def test_other_commands_import_nothing_heavy(beet):
     result = beet("version", env={"PYTHONPROFILEIMPORTTIME": "1"})
 
     assert "metalgenre" in result.stdout
-    assert not {"av", "onnxruntime", "rich", "metalcore_model.model"} & imported(result)
+    assert not {"av", "onnxruntime", "rich", "metalcore_model"} & imported(result)
 
 
 def imported(result):
@@ -148,7 +148,7 @@ def test_another_model_revises_the_verdicts_from_the_cache(beet, tmp_path):
     result = beet("metalgenre", "--model", other, env={"PYTHONPROFILEIMPORTTIME": "1"})
 
     assert our_tags(path)["SUBGENRE_SOURCE"] == ["other:death metal"]
-    assert "av" not in imported(result)
+    assert "onnxruntime" not in imported(result)
 
 
 def test_a_verdict_does_not_depend_on_the_selection(beet):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -43,12 +43,12 @@ class Release(NamedTuple):
 class Discography(NamedTuple):
     """A band's releases by year, and the albums that hold them.
 
-    `album_sizes` count the tracks of other bands too.
+    `album_mates` are the other bands' tracks on those albums.
     """
 
     releases: list[Release]
     albums: dict[int, AlbumRow]
-    album_sizes: list[int]
+    album_mates: list[Track]
 
     @property
     def tracks(self) -> list[Track]:
@@ -139,12 +139,15 @@ def _by_band(tracks: Sequence[Track], albums: dict[int, AlbumRow]) -> list[Disco
         band = release.band
         bands[band.key if band.is_real else release.tracks[0].id].append(release)
 
-    sizes = Counter(track.album_id for track in tracks)
+    by_album = defaultdict(list)
+    for track in tracks:
+        by_album[track.album_id].append(track)
     found = []
     for releases in bands.values():
-        ids = (track.album_id for release in releases for track in release.tracks)
-        rows = {album: albums[album] for album in ids if album and album in albums}
-        found.append(Discography(releases, rows, [sizes[album] for album in rows]))
+        own = {t.id: t.album_id for release in releases for t in release.tracks}
+        rows = {a: albums[a] for a in own.values() if a and a in albums}
+        mates = [t for album in rows for t in by_album[album] if t.id not in own]
+        found.append(Discography(releases, rows, mates))
     return sorted(found, key=lambda each: each.releases[0].band.name.casefold())
 
 

@@ -127,9 +127,10 @@ class _BandEvidence:
         self._analyses: dict[int, Analysis] = {}
 
         tracks = discography.tracks
-        of_albums = album_labels(discography.albums, tracks)
+        on_albums = [*tracks, *discography.album_mates]
+        of_albums = album_labels(discography.albums, on_albums)
         if forget_labels:  # an album's goes only with those of all its tracks
-            kept = {track.album_id for track in tracks if track.id not in selected}
+            kept = {track.album_id for track in on_albums if track.id not in selected}
             of_albums = {album: of_albums.get(album, "") for album in kept}
         for track in tracks:
             is_due = track.id in selected

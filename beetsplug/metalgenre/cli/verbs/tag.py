@@ -16,8 +16,8 @@ from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.tag_report import Summary, advise_on_genres, show_release
 from beetsplug.metalgenre.storage.reconcile import STATUS, TAGGED, Stored
 from beetsplug.metalgenre.tagging.judging import Judge
-from beetsplug.metalgenre.tagging.settled import SettledBands
 from beetsplug.metalgenre.tagging.tagger import SavedVerdict, Tagger
+from beetsplug.metalgenre.tagging.up_to_date import UpToDateBands
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
@@ -40,7 +40,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(context: Context, args: argparse.Namespace) -> None:
     lib, write = context.lib, ui.should_write(args.write)
     judge = Judge(context, context.load_model(args.model))
-    settled = SettledBands(judge, context.model_file(args.model), write=write)
+    up_to_date = UpToDateBands(judge, context.model_file(args.model), write=write)
     tracks = database.select_tracks(lib, args.query, albums=args.album)
     if not tracks:
         terminal.warn("no tracks match")
@@ -56,7 +56,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     is_first_run = not database.any_track_has(lib, STATUS, TAGGED)
     lists_tracks = args.verbose or bool(config["verbose"].get(int))
     if not (args.force or args.json or lists_tracks):
-        skipped, bands = settled.split(bands)
+        skipped, bands = up_to_date.split(bands)
         for track in (t for band in skipped for t in band.tracks if t.id in selected):
             summary.add_unchanged(Stored.of_track(track))
 
@@ -80,7 +80,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     if is_first_run and summary.tagged and not args.json:
         advise_on_genres()
     if not args.pretend:
-        settled.remember(finished, is_whole_library=is_whole_library)
+        up_to_date.remember(finished, is_whole_library=is_whole_library)
         if is_whole_library:
             context.analyser.prune([track.path for track in tracks])
 

@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre.tagging.judging import Judge
 
 
-class SettledBands:
+class UpToDateBands:
     def __init__(self, judge: Judge, model_file: Path, *, write: bool) -> None:
         context = judge.context
         self._judge = judge
-        self._file = context.folder / "settled"
+        self._file = context.folder / "up_to_date"
         self._outside_changes = database.outside_changes(context.lib)
         self._confirmed: set[str] = set()
         self._known: set[str] = set()
@@ -43,7 +43,7 @@ class SettledBands:
     def split(
         self, bands: Sequence[Discography]
     ) -> tuple[list[Discography], list[Discography]]:
-        """The bands that are settled, and the others."""
+        """The bands that are up to date, and the others."""
         digests = list(map(self._digest, bands))
         known = [digest in self._known for digest in digests]
         paths = [
@@ -53,14 +53,14 @@ class SettledBands:
             for t in b.tracks
         ]
         cached = iter(self._judge.context.analyser.analysed(paths, self._judge.sets))
-        settled, others = [], []
+        current, others = [], []
         for band, digest, is_known in zip(bands, digests, known, strict=True):
             if is_known and all([next(cached) and _is_as_seen(t) for t in band.tracks]):  # noqa: C419
-                settled.append(band)
+                current.append(band)
                 self._confirmed.add(digest)
             else:
                 others.append(band)
-        return settled, others
+        return current, others
 
     def remember(
         self, finished: Collection[database.Track], *, is_whole_library: bool
@@ -80,7 +80,7 @@ class SettledBands:
                 draft.write_text("\n".join(digests), "ascii")
 
     def _digest(self, band: Discography) -> str:
-        rows = ascii((band.tracks, band.albums, band.album_sizes)).encode()
+        rows = ascii((band.tracks, band.albums, len(band.album_mates))).encode()
         return hashlib.blake2b(self._salt + rows, digest_size=12).hexdigest()
 
 
