@@ -29,14 +29,14 @@ from beetsplug.metalgenre.storage.reconcile import (
     assign,
     short_hash,
 )
-from beetsplug.metalgenre.storage.tags import BLANK, Tags
+from beetsplug.metalgenre.storage.tags import BLANK, GENRE_EDIT, Tags
 from beetsplug.metalgenre.tagging.judging import Judge
 from beetsplug.metalgenre.tagging.tagger import Tagger
 from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
     from beets.importer import ImportSession, ImportTask
-    from beets.library import Album, Item
+    from beets.library import Item
 
     from beetsplug.metalgenre.context import Reporter
     from beetsplug.metalgenre.database import Track
@@ -60,6 +60,7 @@ class ImportTagger:
         self._session, self._warn = session, reporter.warn
         self._backlog = _Backlog()
         self._heard: set[int] = set()
+        self._genre_edits: dict[bytes, str | None] = {}  # of re-imported tracks
         self._context: Context | None = None
         self._judge: Judge | None = None
         try:
@@ -81,6 +82,7 @@ class ImportTagger:
             path = os.fsdecode(item.path)
             if path in known:
                 _carry_over(known[path], item)
+                self._genre_edits[item.path] = item.get(GENRE_EDIT, with_album=False)
             is_at_home = path in known and lib.directory in util.ancestry(item.path)
             if transfers and not is_at_home:
                 # If the import is stopped, this row stays, and points at its source.
@@ -92,17 +94,17 @@ class ImportTagger:
         """Keep every core busy, even when each task is one track."""
         self._backlog.add(len(task.imported_items()))
         with self._sparing_the_import():
+            self._record_genres(task)
             if judge := self._judge:
                 paths = [os.fsdecode(item.path) for item in _unjudged(task)]
                 judge.context.analyser.prefetch(paths, judge.sets)
 
     def judge(self, task: ImportTask) -> None:
-        tracks = self._tracks(task)
-        with self._sparing_the_import(), self._backlog.working_on(len(tracks)):
-            if task.is_album:
-                _record_genres(task.album, tracks)
+        size = len(task.imported_items())
+        with self._sparing_the_import(), self._backlog.working_on(size):
             if not self._context:
                 return
+            tracks = self._tracks(task)
             tagger, judge = Tagger(self._context, write=False), self._judge
             due = {item.id for item in _unjudged(task) if judge}
             arrived = (t for t in tracks if t.fields.keys() - {IMPORT_SOURCE})
@@ -135,6 +137,19 @@ class ImportTagger:
     def close(self) -> None:
         if self._context:
             self._context.close()
+
+    def _record_genres(self, task: ImportTask) -> None:
+        """A re-import has the files' genres, but beets gives it the old records."""
+        for item in task.imported_items():
+            if item.path in self._genre_edits:
+                assign(item, {GENRE_EDIT: self._genre_edits.pop(item.path)})
+                item.store()
+        if task.is_album:
+            copied = copied_genres(tuple(task.album.genres), self._tracks(task))
+            record = copied.edit.text() if copied else ""
+            if record != task.album.get(ALBUM_GENRE_EDIT, ""):
+                assign(task.album, {ALBUM_GENRE_EDIT: record or None})
+                task.album.store(inherit=False)
 
     def _tracks(self, task: ImportTask) -> list[Track]:
         ids = [item.id for item in task.imported_items()]
@@ -195,15 +210,6 @@ def _carry_over(known: Track, item: Item) -> None:
     old, read = Stored.of_track(known), Stored.of_item(item)
     if old.tags != BLANK or old.record.in_file:
         assign(item, old.with_genres(read.genres.following(old.genres)).fields())
-
-
-def _record_genres(album: Album, tracks: list[Track]) -> None:
-    """beets gives a re-imported album a track's genres, but its old self's fields."""
-    copied = copied_genres(tuple(album.genres), tracks)
-    record = copied.edit.text() if copied else ""
-    if record != album.get(ALBUM_GENRE_EDIT, ""):
-        assign(album, {ALBUM_GENRE_EDIT: record or None})
-        album.store(inherit=False)
 
 
 def _unjudged(task: ImportTask) -> list[Item]:
