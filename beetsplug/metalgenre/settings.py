@@ -65,12 +65,16 @@ class _NameOrFile(confuse.Template):
         return view.as_filename() if self.is_file(text) else text
 
 
-class _OneOrMore(confuse.Template):
+class _Several(confuse.Template):
+    """A list, a single value, or `no` for none."""
+
     def __init__(self, each: confuse.Template) -> None:
         super().__init__()
         self.each = each
 
     def convert(self, value: Any, view: confuse.ConfigView) -> tuple[Any, ...]:
+        if value is False:
+            return ()
         views = view.sequence() if isinstance(value, list | tuple) else [view]
         return tuple(each.get(self.each) for each in views)
 
@@ -93,7 +97,7 @@ _TEMPLATES: dict[str, confuse.Template] = {
         "a number from 0 to 1",
         lambda value: type(value) in (int, float) and 0 <= value <= 1,
     ),
-    "bands": _OneOrMore(_NameOrFile(lambda text: text.lower() != SHIPPED_TABLE)),
+    "bands": _Several(_NameOrFile(lambda text: text.lower() != SHIPPED_TABLE)),
     "genres": _one_of("keep", "fill", "add", "replace"),
     "genre_from": _one_of("album", "track"),
     "taxonomy": confuse.Path(),

@@ -31,7 +31,8 @@ def answer(verdict):
     return verdict["subgenre"], verdict["basis"]
 
 
-def test_a_listed_band_is_looked_up_unless_the_tables_are_off(beet):
+@pytest.mark.parametrize("off", [[], False])
+def test_a_listed_band_is_looked_up_unless_the_tables_are_off(beet, off):
     (item,) = add_album(beet, "SLAYER", "Reign")
 
     assert answer(beet.tag()["Reign1"]) == ("thrash metal", "band table")
@@ -41,7 +42,7 @@ def test_a_listed_band_is_looked_up_unless_the_tables_are_off(beet):
         {"SUBGENRE_STATUS", "SUBGENRE_BASIS"}
     )
 
-    beet.configure(bands=[])
+    beet.configure(bands=off)
     assert answer(beet.tag()["Reign1"]) == ("death metal", "sound")
 
 

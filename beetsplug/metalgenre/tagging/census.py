@@ -67,11 +67,11 @@ def take_census(context: Context, tracks: Sequence[Track]) -> Census:
             if album in rows
             else stored[0].tags.subgenre
         )
-        if name:
+        if name and bases:
             first = name.partition(";")[0]
             count = census.subgenres[context.taxonomy.normalise(first)]
             count.add(len(mates))
-            count.basis[max(bases, key=bases.__getitem__, default="") or "unknown"] += 1
+            count.basis[bases.most_common(1)[0][0] or "unknown"] += 1
         else:
             census.mixed.add(bases.total())
             never_tag = sum(s.status == KEPT and not s.tags.subgenre for s in stored)
