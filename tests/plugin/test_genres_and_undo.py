@@ -357,3 +357,16 @@ def test_our_genre_stays_ours_when_another_program_joins_the_list(beet, tidied):
     beet("metalgenre", "undo")
 
     assert genres(beet, "song") == ["Rock"]
+
+
+def test_a_typed_genre_is_the_users_in_a_file_linked_after_tagging(beet, tmp_path):
+    path = beet.add(DEATH, "song.ogg", genres=["Rock"]).filepath
+    beet.configure(genres="add")
+    beet.tag()
+    os.link(path, tmp_path / "seeding.ogg")
+
+    beet("modify", "-yM", "genres=Death Metal")
+    edit_elsewhere(path, COMMENT="makes update read the file")
+    beet("update", "-M")
+
+    assert genres(beet, "song") == ["Death Metal"]

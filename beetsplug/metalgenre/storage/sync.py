@@ -267,9 +267,10 @@ def before_write(item: Item, path: bytes, tags: dict[str, Any]) -> None:
         return  # beets is about to fail too, and will say why
 
     new = old
-    if path == item.path and old.is_unwritten and _is_spared(item):
-        in_file = Genres(tuple(file.genres), file.tags.genre_edit)
-        genres = entries(old.genres.following(in_file).values)
+    # beets writes the genres regardless, so a record that is there must follow them.
+    has_record = bool(file.tags.genre_edit.added)
+    if path == item.path and old.is_unwritten and not has_record and _is_spared(item):
+        genres = entries(old.genres.own)
     else:
         if path == item.path:
             new = before_writing(old, file.tags)
