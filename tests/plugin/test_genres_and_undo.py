@@ -370,3 +370,20 @@ def test_a_typed_genre_is_the_users_in_a_file_linked_after_tagging(beet, tmp_pat
     beet("update", "-M")
 
     assert genres(beet, "song") == ["Death Metal"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "genre"),
+    [("not metal", "Rock"), ("Doom; Thrash", "Doom Metal"), ("My Own", "My Own")],
+)
+def test_an_albums_label_is_read_before_it_becomes_a_genre(beet, typed, genre):
+    beet.add(DEATH, "song.ogg", album="Demo", genres=["Rock"])
+    beet.configure(genres="replace")
+    beet("modify", "-ayM", f"album_subgenre={typed}")
+
+    beet.tag()
+
+    assert genres(beet, "song") == [album_genres(beet)] == [genre]
+    assert beet("ls", "-af", "$album_subgenre").stdout.strip() == typed
+    is_tagged = beet("ls", "-a", "album_subgenre_status:tagged").stdout != ""
+    assert is_tagged == (typed != "not metal")

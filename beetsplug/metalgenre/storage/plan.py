@@ -37,7 +37,12 @@ from beetsplug.metalgenre.storage.tags import (
     USER,
     Tags,
 )
-from metalcore_model.vocabulary import bands_of, is_filler_genre, read_genres
+from metalcore_model.vocabulary import (
+    bands_of,
+    is_filler_genre,
+    read_genres,
+    read_labels,
+)
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.database import AlbumRow, Track
@@ -127,7 +132,7 @@ def plan_album(
     overruled = all(t.id in wishes and wishes[t.id].displaces_label for t in tracks)
     own = "" if overruled else users_album_subgenre(album, tracks)
     judged = [stored.tags for stored in new.values() if stored.status]
-    shown = own or _prevailing(judged, tracks, rules)
+    shown = _first_subgenre(own, rules) or _prevailing(judged, tracks, rules)
     from_album = shown if _shares_genre(album, tracks, rules) else None
 
     plans = [
@@ -190,6 +195,11 @@ def _has_only_drifted(old: Tags, new: Tags) -> bool:
         and not new.is_users
         and abs(old.confidence - new.confidence) < DRIFT
     )
+
+
+def _first_subgenre(label: str, rules: Rules) -> str:
+    """A label may name several subgenres, or none, as "not metal" does."""
+    return next(iter(read_labels([label], rules.taxonomy).named), "") if label else ""
 
 
 def _prevailing(tags: Sequence[Tags], tracks: Sequence[Track], rules: Rules) -> str:
@@ -296,7 +306,7 @@ def _album_fields(
 ) -> dict[str, Any]:
     """The value of each of the album's fields; None where it should have none."""
     tags = [stored.tags for stored in planned]
-    name = own or _prevailing(tags, tracks, rules)
+    name = _first_subgenre(own, rules) or _prevailing(tags, tracks, rules)
     metal = sum(bool(each.subgenre) or each.predicts(UNSURE) for each in tags)
     status = TAGGED if name else UNSURE if 2 * metal >= len(tags) else ""
 
@@ -304,10 +314,10 @@ def _album_fields(
     if not any(each.genre_edit.added for each in tags):
         genres = Genres(genres.own)
     elif not rules.undo:
-        (genres,) = _edited([genres], shown.split(";")[:1], rules)
+        (genres,) = _edited([genres], [shown], rules)
 
     texts = {
-        ALBUM_SUBGENRE: name,
+        ALBUM_SUBGENRE: own or name,
         ALBUM_RECORD: "" if own else name,
         ALBUM_STATUS: status if any(stored.status for stored in planned) else "",
         ALBUM_GENRE_EDIT: genres.edit.text(),
