@@ -7,6 +7,7 @@ from beets.library import Item
 
 from beetsplug.metalgenre.cli.verbs.explain import MAX_TO_ANALYSE
 from tests import sounds
+from tests.systems import needs_posix
 
 
 def explain(beet, *words, **options):
@@ -147,7 +148,11 @@ def test_no_match_gives_a_message_and_no_page(beet):
     ("env", "coloured"),
     [
         ({"PYTHONIOENCODING": "ascii"}, False),
-        ({"FORCE_COLOR": "1", "TERM": "xterm-256color"}, True),
+        pytest.param(
+            {"FORCE_COLOR": "1", "TERM": "xterm-256color"},
+            True,
+            marks=needs_posix("colour in a pipe"),
+        ),
         ({"FORCE_COLOR": "1", "TERM": "xterm-256color", "NO_COLOR": "1"}, False),
     ],
     ids=["ascii-pipe", "terminal", "no-color"],

@@ -15,7 +15,7 @@ from tests import sounds
 from tests.plugin.files import all_tags, audio_digest, other_tags, our_tags
 from tests.plugin.forked import ForkedBeet, song
 from tests.plugin.preloaded import KILLED, die_at
-from tests.systems import needs_posix
+from tests.systems import WINDOWS, needs_posix
 
 TRACKS = 24
 
@@ -130,7 +130,11 @@ def test_two_runs_at_once_agree(beet, paths):
 
     runs = [start(beet), start(beet)]
 
-    assert [(run.communicate()[1], run.returncode) for run in runs] == [("", 0)] * 2
+    for run in runs:
+        errors = run.communicate()[1].splitlines()
+        # Windows lets neither replace a file while the other reads it.
+        assert all(WINDOWS and "will try again" in line for line in errors), errors
+        assert run.returncode == bool(errors)
     assert other_tags(paths[0]) == tags
     assert_complete(beet, paths)
 

@@ -10,6 +10,7 @@ from scipy.io import arff
 from metalcore_model.audio.file import AudioFile
 from metalcore_model.features.papers import mitri
 from tests import sounds
+from tests.systems import needs_posix
 
 
 def export(beet, *words, **options):
@@ -75,6 +76,7 @@ def test_an_unknown_set_is_refused_before_anything_is_printed(beet):
     assert "'mfcc'" in result.stderr
 
 
+@needs_posix("EPIPE, by which beets knows a closed pipe")
 def test_a_closed_pipe_is_quiet(beet):
     beet.add(sounds.noise(7))
     reader, writer = os.pipe()
