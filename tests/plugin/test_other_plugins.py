@@ -1,5 +1,6 @@
 """beets' own commands and plugins keep working, and lose nothing."""
 
+import shlex
 import sys
 
 import pytest
@@ -57,7 +58,7 @@ def test_zero_in_either_order(beet, tagged, plugins):
 
 
 def test_convert(beet, tagged, tmp_path, pytestconfig):
-    command = f"{sys.executable} -c '{TRANSCODE}' $dest"
+    command = shlex.join([sys.executable, "-c", TRANSCODE]) + " $dest"
     formats = {"mp3": {"command": command, "extension": "mp3"}}
     convert = {"dest": str(tmp_path / "out"), "formats": formats}
     beet.configure(beets={"plugins": ["convert", "metalgenre"], "convert": convert})
