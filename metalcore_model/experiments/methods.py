@@ -26,7 +26,7 @@ _PARTS: dict[str, Collection[str]] = {
 _MEANINGS = {
     "embedding": "the built-in encoder",
     "discogs": "the Discogs encoder",
-    "mitri": "the features of Mitri et al.",
+    "mitri": "the features of Mitri et al. (2004)",
     "tsatsishvili": "the features of Tsatsishvili's thesis",
     "barbedo": "the features of Barbedo and Lopes",
     "cfs": "those that follow the labels but not each other",
