@@ -69,10 +69,10 @@ def measure(library: Library, size: int) -> Iterator[Result]:
     alone = seconds("-c", plain, "import", "-A", new_album(library, 1))
     yield Result("importing an album", with_band, alone, "no band evidence", 1.2)
 
-    # `beet stats` holds the tracks and little else. Two workers would add 220 MB.
     peak = library.peak_megabytes("metalgenre", "-W")
-    extra = peak - library.peak_megabytes("stats")
-    yield Result("memory past `beet stats`", extra, 400 - 220, "the budget", 1, "MB")
+    yield Result(
+        "memory", peak, library.peak_megabytes("stats"), "`beet stats`", unit="MB"
+    )
 
     other = library.folder / "other.mgmodel"
     model_file.save(replace(load_model(), name="other"), other)
