@@ -45,7 +45,8 @@ def relabel(
 ) -> None:
     write, move = ui.should_write(args.write), ui.should_move(args.move)
     rehearsal = Tagger(context, write=write, pretend=True)
-    previews = list(rehearsal.save_in_batches(for_whole_albums(context, wishes)))
+    with_mates = for_whole_albums(context, wishes)
+    previews = list(rehearsal.save_in_batches(with_mates))
     due = list(filter(_changes, previews))
     _show(due)
     if not due:
@@ -62,7 +63,7 @@ def relabel(
         return
 
     failed = {saved.track.id for saved in previews if saved.error}
-    granted = [w for w in for_whole_albums(context, wishes) if w[0].id not in failed]
+    granted = [(track, wish) for track, wish in with_mates if track.id not in failed]
     album_ids = {track.album_id for track, _ in granted}
     before = database.read_albums(context.lib, album_ids)
     results = list(Tagger(context, write=write).save_in_batches(granted))

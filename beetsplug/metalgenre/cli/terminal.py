@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -17,8 +16,6 @@ from metalcore_model.atomic_files import link_target, replacing
 from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
-    from beets.library import Item
-
     from beetsplug.metalgenre.database import Track
 
 # Control codes, line breaks, direction overrides, and bytes that are not UTF-8.
@@ -42,10 +39,10 @@ def plain(text: object) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
-def track_name(item: Item | Track) -> str:
+def track_name(track: Track) -> str:
     """Like beets' default format, at a fraction of the cost of a template."""
-    title = item.title or Path(os.fsdecode(item.path)).name
-    return plain(" - ".join(filter(None, (item.artist, item.album, title))))
+    title = track.title or Path(track.path).name
+    return plain(" - ".join(filter(None, (track.artist, track.album, title))))
 
 
 def say(line: str) -> None:

@@ -103,7 +103,6 @@ class AlbumPlan(NamedTuple):
     """`changes` are to the album's own fields. `strays` are tracks that copy them."""
 
     album: AlbumRow | None
-    subgenre: str
     changes: dict[str, Any]
     tracks: list[TrackPlan]
     strays: list[Track]
@@ -141,7 +140,7 @@ def plan_album(
         if t.id in wishes
     ]
     if album is None:
-        return AlbumPlan(None, shown, {}, plans, [])
+        return AlbumPlan(None, {}, plans, [])
 
     new |= {plan.track.id: plan.new for plan in plans}
     fields = _album_fields(album, tracks, list(new.values()), own, shown, rules)
@@ -150,7 +149,7 @@ def plan_album(
     strays = [
         track for track in tracks if not track.fields.keys().isdisjoint(ALBUM_FIELDS)
     ]
-    return AlbumPlan(album, shown, changes, plans, strays, overruled and bool(changes))
+    return AlbumPlan(album, changes, plans, strays, overruled and bool(changes))
 
 
 def caught_up(stored: Stored, file: FileState | None) -> Stored:

@@ -74,7 +74,6 @@ class Saved(NamedTuple):
     track: Track
     old: Stored
     new: Stored
-    album_subgenre: str = ""
     is_written: bool = False
     spared: Spared | None = None
     error: str = ""
@@ -367,8 +366,9 @@ def _results(batch: _Batch, albums: list[AlbumPlan]) -> list[Saved]:
             album, (_, old, new, write) = planned[track.id]
             is_written = bool(write and not spared and not error)
             spared = spared if new.is_unwritten else None
-            saved = Saved(track, old, new, album.subgenre, is_written, spared, error)
-            results.append(saved._replace(is_album_relabelled=album.is_relabelled))
+            results.append(
+                Saved(track, old, new, is_written, spared, error, album.is_relabelled)
+            )
         elif error:
             results.append(Saved.failure(track, error))
     return results

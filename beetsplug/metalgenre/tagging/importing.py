@@ -110,8 +110,7 @@ class ImportTagger:
             arrived = (t for t in tracks if t.fields.keys() - {IMPORT_SOURCE})
             tagger.save([(track, Wish()) for track in arrived if track.id not in due])
             if judge and due:
-                bands = judge.discographies.of([t for t in tracks if t.id in due])
-                judged = judge.judge(bands, due)
+                judged = judge.judge_tracks([t for t in tracks if t.id in due])
                 for release, outcomes in tagger.save_verdicts(judge.model.name, judged):
                     results = [saved for _, saved in outcomes]
                     self.results.append((release, results))

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from beetsplug.metalgenre import database
 from beetsplug.metalgenre.labels.track_label import Label, album_labels
 from beetsplug.metalgenre.settings import SHIPPED_TABLE
 from beetsplug.metalgenre.storage.files.tag_file import FileError
@@ -36,7 +35,7 @@ from metalcore_model.verdicts import (
 from metalcore_model.vocabulary import load_band_table, read_genres
 
 if TYPE_CHECKING:
-    from beetsplug.metalgenre.context import AnyTrack, Context
+    from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
     from metalcore_model.analysis import Analysis
     from metalcore_model.model import Model
@@ -71,13 +70,35 @@ class Judge:
             for name in settings.bands
         ]
 
-    def verdicts(self, items: Sequence[AnyTrack]) -> Iterator[tuple[AnyTrack, Verdict]]:
+    def verdicts(self, tracks: Sequence[Track]) -> Iterator[tuple[Track, Verdict]]:
         """The verdicts that tagging would give, the user's labels included."""
-        by_id = {item.id: item for item in items}
-        tracks = database.read_tracks(self.context.lib, "id", by_id)
-        for _, judgements in self.judge(self.discographies.of(tracks), by_id):
+        for _, judgements in self.judge_tracks(tracks):
             for track, verdict, tags in judgements:
-                yield by_id[track.id], respecting_user(verdict, tags)
+                yield track, respecting_user(verdict, tags)
+
+    def judge_with_progress(
+        self, tracks: Sequence[Track], description: str, *, forget_labels: bool = False
+    ) -> Iterator[tuple[Release, list[Judgement]]]:
+        """Like `judge_tracks`, but each track that fails is reported and left out."""
+        with self.context.progress(len(tracks), description) as advance:
+            for release, judged in self.judge_tracks(
+                tracks, forget_labels=forget_labels
+            ):
+                advance(len(judged))
+                usable = []
+                for each in judged:
+                    if each.verdict.status is Status.FAILED:
+                        self.context.fail(each.track, each.verdict.reason)
+                    else:
+                        usable.append(each)
+                yield release, usable
+
+    def judge_tracks(
+        self, tracks: Sequence[Track], *, forget_labels: bool = False
+    ) -> Iterator[tuple[Release, list[Judgement]]]:
+        """Gather the tracks' bands, and judge the tracks."""
+        bands, selected = self.discographies.of(tracks), {track.id for track in tracks}
+        return self.judge(bands, selected, forget_labels=forget_labels)
 
     def judge(
         self,

@@ -36,9 +36,7 @@ class OpenAlbum(NamedTuple):
     def of(cls, release: Release, judgements: Sequence[Judgement]) -> OpenAlbum | None:
         """None if nothing is open, or if it is clearly not metal."""
         asked = [
-            (track, verdict)
-            for track, verdict, tags in judgements
-            if not tags.is_users and verdict.status is not Status.FAILED
+            (track, verdict) for track, verdict, tags in judgements if not tags.is_users
         ]
         statuses = Counter(verdict.status.value for _, verdict in asked)
         if not asked or is_other_music(statuses):

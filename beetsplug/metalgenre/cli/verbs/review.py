@@ -20,11 +20,11 @@ from beetsplug.metalgenre.cli.prompts import Action, Names, ask
 from beetsplug.metalgenre.cli.relabelling import for_whole_albums
 from beetsplug.metalgenre.cli.terminal import plain, say
 from beetsplug.metalgenre.labels.track_label import labels_of
+from beetsplug.metalgenre.storage.reconcile import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
 from beetsplug.metalgenre.tagging.questions import OpenAlbum, Question, questions
 from beetsplug.metalgenre.tagging.tagger import Tagger, wish_for_label
 from metalcore_model.formats import counted, listed
-from metalcore_model.verdicts import Status
 from metalcore_model.vocabulary import read_genres
 
 if TYPE_CHECKING:
@@ -71,16 +71,8 @@ def run(context: Context, args: Namespace) -> None:
 
 
 def _open_albums(judge: Judge, tracks: list[Track]) -> list[OpenAlbum]:
-    albums, selected = [], {track.id for track in tracks}
-    with judge.context.progress(len(tracks), "Analysing") as advance:
-        for release, judged in judge.judge(judge.discographies.of(tracks), selected):
-            advance(len(judged))
-            for track, verdict, _ in judged:
-                if verdict.status is Status.FAILED:
-                    judge.context.fail(track, verdict.reason)
-            if album := OpenAlbum.of(release, judged):
-                albums.append(album)
-    return albums
+    judged = judge.judge_with_progress(tracks, "Analysing")
+    return [album for each in judged if (album := OpenAlbum.of(*each))]
 
 
 def _heading(question: Question) -> str:
@@ -117,11 +109,8 @@ def _show_choices(judge: Judge, question: Question) -> Names:
     labels = labels_of(lib, [track for band in bands for track in band.tracks])
     own = Counter(label.names(taxonomy) for label in labels)
     del own[None]
-    genres = list(
-        dict.fromkeys(
-            g for each in labels_of(lib, question.tracks) for g in each.genres
-        )
-    )
+    stored = map(Stored.of_track, question.tracks)
+    genres = list(dict.fromkeys(genre for each in stored for genre in each.genres.own))
     if own:
         said = [
             f"{'/'.join(names or ['never tag'])} ({counted(count, 'track')})"
