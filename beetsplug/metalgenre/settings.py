@@ -20,12 +20,16 @@ class Settings(NamedTuple):
     metal_only: bool = True
     album_context: bool = True
     band_context: bool = True
+    collection_context: bool = True
     use_genres: bool = True
     bands: tuple[str, ...] = (SHIPPED_TABLE,)
     write_linked: bool = False
     genres: str = "keep"
     genre_from: str = "album"
+    genre_count: int = 1
+    genre_parents: bool = False
     genre_alternatives: bool = False
+    relative_to: Path | None = None
     taxonomy: Path | None = None
     jobs: int | None = None
 
@@ -100,6 +104,10 @@ _TEMPLATES: dict[str, confuse.Template] = {
     "bands": _Several(_NameOrFile(lambda text: text.lower() != SHIPPED_TABLE)),
     "genres": _one_of("keep", "fill", "add", "replace"),
     "genre_from": _one_of("album", "track"),
+    "genre_count": _Allowed(
+        "a whole number from 1 up", lambda value: type(value) is int and value >= 1
+    ),
+    "relative_to": confuse.Path(),
     "taxonomy": confuse.Path(),
     "jobs": _Allowed(
         f"a whole number from 1 to {MAX_JOBS}",

@@ -11,6 +11,7 @@ from .timeline import Timeline as Timeline
 from .timeline import hear_segments as hear_segments
 from .timeline import judge_segments as judge_segments
 from .verdict import Basis as Basis
+from .verdict import Doubt as Doubt
 from .verdict import Policy as Policy
 from .verdict import Source as Source
 from .verdict import Status as Status

@@ -25,6 +25,7 @@ from metalcore_model.verdicts.pooling import (
 )
 from metalcore_model.verdicts.verdict import (
     Basis,
+    Doubt,
     Policy,
     Ranking,
     Source,
@@ -328,6 +329,16 @@ def _conclude(
         is_metal=is_metal,
         candidates=choice.candidates,
         steps=tuple(steps),
+        further=tuple(
+            dict.fromkeys(
+                name
+                for claim, _, _ in choice.weighed
+                if status is Status.TAGGED and claim.has_name(choice.favourite)
+                for name in next(iter(claim.rows))
+                if name not in policy.taxonomy.lineage(choice.favourite)
+            )
+        ),
+        doubt=Doubt.UNSURE if status is Status.UNSURE else None,
     )
 
 

@@ -37,6 +37,14 @@ class Basis(str, Enum):
     LABELS = "your labels"
 
 
+class Doubt(str, Enum):
+    """Why a verdict is worth a question to the user."""
+
+    UNSURE = "unsure"
+    WEAK = "weak guess"
+    DISPUTED = "disputed"
+
+
 class Source(str, Enum):
     """The sources of evidence, in the order in which they count: weakest first."""
 
@@ -70,7 +78,9 @@ class Verdict:
     `scores` and `metal` are the probabilities by the track's own sound. `candidates`
     are the subgenres' after all the evidence. They may add up to more than 1, since
     several names can fit one band. `is_metal` says whether the track passed the gate,
-    which tells unsure metal from what may not be metal at all.
+    which tells unsure metal from what may not be metal at all. `further` has the names
+    beside the subgenre that a label, a genre tag or a table states and nothing
+    contradicts.
     """
 
     status: Status
@@ -84,6 +94,8 @@ class Verdict:
     is_metal: bool = False
     candidates: Mapping[str, float] = field(default_factory=dict)
     steps: tuple[Step, ...] = ()
+    further: tuple[str, ...] = ()
+    doubt: Doubt | None = None
 
 
 @dataclass(frozen=True)
