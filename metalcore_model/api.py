@@ -94,7 +94,7 @@ def _analyse(
 def _judge(
     model: Model, band: Sequence[Analysis], listings: Sequence[Listing] = ()
 ) -> list[Verdict]:
-    policy = Policy(_taxonomy(), model.min_confidence, model.min_metal)
+    policy = Policy.of(model, _taxonomy())
     analysed = [analysis for analysis in band if not analysis.error]
     scores = model.predict(np.array([analysis.features for analysis in analysed]))
     folders = [Path(analysis.path).absolute().parent for analysis in analysed]

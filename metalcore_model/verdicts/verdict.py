@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from metalcore_model.errors import AudioError, TooLittleSoundError
 
 if TYPE_CHECKING:
+    from metalcore_model.model import Model
     from metalcore_model.vocabulary import Taxonomy
 
 # The share of the model's error that all tracks of a band have in common, so that
@@ -106,6 +107,11 @@ class Policy:
     min_confidence: float
     min_metal: float
     shared_error: float = SHARED_ERROR
+
+    @classmethod
+    def of(cls, model: Model, taxonomy: Taxonomy) -> Policy:
+        """The policy with which a model judges by default."""
+        return cls(taxonomy, model.min_confidence, model.min_metal)
 
 
 def judge_error(error: AudioError) -> Verdict:
