@@ -40,15 +40,15 @@ GROUPS = {
         "undo": Verb("undo", "take back what the plugin wrote"),
     },
     "correct it": {
-        "set": Verb("set_label", "give tracks a subgenre of your own"),
-        "unset": Verb("unset_label", "hand tracks back to the model"),
+        "set": Verb("set", "give tracks a subgenre of your own"),
+        "unset": Verb("unset", "hand tracks back to the model"),
         "review": Verb("review", "settle the unsure bands, one key each"),
         "explain": Verb("explain", "show why a track got its verdict"),
     },
     "explore it": {
-        "similar": Verb("more_like_this", "list what sounds most like some tracks"),
+        "similar": Verb("similar", "list what sounds most like some tracks"),
         "map": Verb("map", "lay the library out by its sound"),
-        "taxonomy": Verb("name_tree", "list the subgenres and their spellings"),
+        "taxonomy": Verb("taxonomy", "list the subgenres and their spellings"),
     },
     "teach and measure": {
         "train": Verb("train", "fit a model on your own labels"),
@@ -56,7 +56,7 @@ GROUPS = {
         "evaluate": Verb("evaluate", "score a model against your own labels"),
         "compare": Verb("compare", "rank several methods on the same tracks"),
         "agreement": Verb("agreement", "measure how far label fields agree"),
-        "features": Verb("export", "export a feature set as CSV or ARFF"),
+        "features": Verb("features", "export a feature set as CSV or ARFF"),
     },
 }
 VERBS = {name: verb for group in GROUPS.values() for name, verb in group.items()}
