@@ -19,8 +19,7 @@ from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.label_input import add_label_options, given_classes
 from beetsplug.metalgenre.cli.terminal import out, plain
 from beetsplug.metalgenre.cli.widgets import as_shown, glyph, painted, subgenre
-from beetsplug.metalgenre.labels.track_label import Label
-from beetsplug.metalgenre.storage.reconcile import Stored
+from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.tagging.judging import Judge
 from metalcore_model import features
 from metalcore_model.errors import MetalgenreError
@@ -83,7 +82,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
         topology=args.topology,
         neighbourhood=args.neighbourhood,
     )
-    labels = _subgenres(judge, tracks) if given is None else given
+    labels = _subgenres(context, judge, tracks) if given is None else given
     names = "+".join(each.name for each in sets)
     library = LibraryMap(
         som.fit(vectors),
@@ -110,19 +109,21 @@ def _size(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _subgenres(judge: Judge, tracks: list[Track]) -> dict[int | None, str]:
+def _subgenres(
+    context: Context, judge: Judge, tracks: list[Track]
+) -> dict[int | None, str]:
     """What is stored of each track, or else what a run would say."""
     labels: dict[int | None, str] = {}
     unjudged = []
-    for track in tracks:
-        stored = Stored.of_track(track).with_status()
-        if stored.status == Status.KEPT:
-            names = Label.of(stored).names(judge.policy.taxonomy)
+    for track, label in zip(tracks, labels_of(context.lib, tracks), strict=True):
+        stored, status = map(track.fields.get, ("subgenre", "subgenre_status"))
+        if label.subgenre is not None:
+            names = label.names(context.taxonomy)
             labels[track.id] = NO_SUBGENRE if names is None else (*names, NOT_METAL)[0]
-        elif stored.status == Status.NOT_METAL:
+        elif status == Status.NOT_METAL:
             labels[track.id] = NOT_METAL
-        elif stored.status:
-            labels[track.id] = stored.tags.subgenre or NO_SUBGENRE
+        elif stored or status:
+            labels[track.id] = stored or NO_SUBGENRE
         else:
             unjudged.append(track)
     with terminal.progress(len(unjudged), "Judging") as advance:
