@@ -13,6 +13,7 @@ from .genre_tags import is_filler_genre as is_filler_genre
 from .genre_tags import is_unknown_genre as is_unknown_genre
 from .genre_tags import read_genres as read_genres
 from .genre_tags import read_labels as read_labels
+from .genre_tags import read_tags as read_tags
 from .genre_tags import read_typed as read_typed
 from .spelling import words as words
 from .taxonomy import NO_SUBGENRE as NO_SUBGENRE

@@ -1,7 +1,7 @@
 """Understanding genre tags and labels as people really write them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +13,9 @@ from metalcore_model.vocabulary.terms import (
     HEAVY_METAL,
     Kind,
     Term,
+    as_subgenre,
     english_words,
+    is_alphabetical,
     look_up,
     other_genres,
     read_terms,
@@ -21,6 +23,7 @@ from metalcore_model.vocabulary.terms import (
 )
 
 _ALTERNATIVE = "alternative metal"
+_METAL_KINDS = {Kind.SUBGENRE, Kind.UMBRELLA, Kind.METAL}
 _NEVER_TAG = {"none", "notmetal", "nonmetal", "nometal"}
 
 
@@ -28,13 +31,18 @@ _NEVER_TAG = {"none", "notmetal", "nonmetal", "nometal"}
 class Reading:
     """What a track's genres say. `metal` is None where they do not settle it.
 
-    `named` is evidence for a verdict: every subgenre, in the order typed. `subgenres`
-    is a label to learn from: the class, then the others that are also right.
+    `subgenres` is a label to learn from: the class, then the others that are also
+    right. The rest is evidence for a verdict. `named` has every subgenre, even one that
+    is too outnumbered to settle `metal`. `other_music` counts names such as Jazz, and
+    `vague` those that may be metal, such as Rock. A sorted list is not `is_ordered`.
     """
 
     metal: bool | None
     subgenres: tuple[str, ...] = ()
     named: tuple[str, ...] = ()
+    other_music: int = 0
+    vague: int = 0
+    is_ordered: bool = True
 
 
 class TypedLabel(NamedTuple):
@@ -47,14 +55,19 @@ class TypedLabel(NamedTuple):
     unknown: dict[str, str | None]
 
 
+def read_tags(genres: Iterable[str], style: str, taxonomy: Taxonomy) -> Reading:
+    """Read a track's `genres` and `style` together. A child precedes its ancestors."""
+    return _read_tags(tuple(genres), style, taxonomy)
+
+
 def read_genres(values: Iterable[str], taxonomy: Taxonomy) -> Reading:
     """Read the values of a genre tag, which shops and plugins fill."""
-    return _read(tuple(values), taxonomy, False)
+    return read_tags(values, "", taxonomy)
 
 
 def read_labels(values: Iterable[str], taxonomy: Taxonomy) -> Reading:
     """Read labels that the user chose: an unknown word is a class of their own."""
-    return _read(tuple(values), taxonomy, True)
+    return _read_labels(tuple(values), taxonomy)
 
 
 def read_styles(text: str, taxonomy: Taxonomy) -> Reading:
@@ -119,16 +132,62 @@ def is_unknown_genre(value: str, taxonomy: Taxonomy) -> bool:
 
 
 @lru_cache(maxsize=16384)
-def _read(values: tuple[str, ...], taxonomy: Taxonomy, own: bool) -> Reading:
+def _read_tags(genres: tuple[str, ...], style: str, taxonomy: Taxonomy) -> Reading:
+    terms = _read_field(genres, taxonomy, False)
+    of_style = _read_field([style], taxonomy, False)
+    listed = [style] if _named(of_style) and not _named(terms) else genres
+    # Discogs puts its broadest genres into `style`, and beetcamp that of the record
+    # label's page. Those add nothing to genres that speak for themselves.
+    if _named(of_style) or _summary(terms, taxonomy).metal is None:
+        terms += of_style
+    reading = _summary(terms, taxonomy)
+    if _is_outnumbered(reading, terms):
+        reading = replace(reading, metal=None, subgenres=())
+    named = _children_first(reading.named, taxonomy, {})
+    return replace(reading, named=named, is_ordered=not is_alphabetical(listed))
+
+
+@lru_cache(maxsize=16384)
+def _read_labels(values: tuple[str, ...], taxonomy: Taxonomy) -> Reading:
+    return _summary(_read_field(values, taxonomy, True), taxonomy)
+
+
+def _read_field(values: Iterable[str], taxonomy: Taxonomy, own: bool) -> list[Term]:
+    """The terms of one field. "Metal; Folk" is folk metal, unless "Jazz" follows."""
     terms = [term for value in values for term in read_terms(value, taxonomy, own)]
+    short = {term.key for term in terms if term.kind is Kind.SHORT_FORM}
+    rest = [term for term in terms if not term.key or term.key not in short]
+    if Term(Kind.METAL, key="metal") in terms and not _other_music(rest):
+        return rest + [as_subgenre(t) for t in terms if t.kind is Kind.SHORT_FORM]
+    return [term for term in terms if term.kind is not Kind.SHORT_FORM]
+
+
+def _summary(terms: list[Term], taxonomy: Taxonomy) -> Reading:
     kinds = {term.kind for term in terms}
-    if kinds & {Kind.SUBGENRE, Kind.UMBRELLA, Kind.METAL}:
-        return Reading(True, _rank(terms, taxonomy), _named(terms))
+    other = _other_music(terms)
+    keys = {term.key for term in terms if term.kind not in _METAL_KINDS} - {""}
+    vague = keys - other - other_genres().placeholders
+    metal = False if other and Kind.BORDER not in kinds else None
+    if kinds & _METAL_KINDS:
+        metal = True
+    return Reading(
+        metal, _label(terms, taxonomy), _named(terms), len(other), len(vague)
+    )
+
+
+def _other_music(terms: list[Term]) -> set[str]:
     vague = {term.key for term in terms if term.kind is Kind.VAGUE}
     others = {term.key for term in terms if term.kind is Kind.NOT_METAL}
-    if Kind.BORDER in kinds or all(_is_half_a_shelf(key, vague) for key in others):
-        return Reading(None)
-    return Reading(False)
+    return {key for key in others if not _is_half_a_shelf(key, vague)}
+
+
+def _is_outnumbered(reading: Reading, terms: list[Term]) -> bool:
+    """Whether the metal names may be stray votes, as MusicBrainz lists every one."""
+    if not (reading.metal and reading.other_music):
+        return False
+    metal_names = len({term for term in terms if term.kind in _METAL_KINDS})
+    others = reading.other_music + reading.vague
+    return others > metal_names or reading.named == (HEAVY_METAL,)
 
 
 def _is_half_a_shelf(key: str, others: Iterable[str]) -> bool:
@@ -141,24 +200,30 @@ def _named(terms: Iterable[Term]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(term.name for term in terms if term.name))
 
 
-def _rank(terms: list[Term], taxonomy: Taxonomy) -> tuple[str, ...]:
-    """Keep the user's order, except that a child goes before its ancestors."""
-
-    def of_kind(kind: Kind) -> list[str]:
-        return [term.name for term in terms if term.kind is kind]
-
-    names = of_kind(Kind.SUBGENRE) + of_kind(Kind.SHORT_FORM)
-    names = sorted(names or of_kind(Kind.UMBRELLA), key=HEAVY_METAL.__eq__)
-    first_seen = {name: place for place, name in enumerate(dict.fromkeys(names))}
+def _label(terms: list[Term], taxonomy: Taxonomy) -> tuple[str, ...]:
+    """The class to learn, then the rest. "Heavy Metal" beside more may mean metal."""
+    names = _named(term for term in terms if term.kind is Kind.SUBGENRE)
+    names = tuple(sorted(names or _named(terms), key=HEAVY_METAL.__eq__))
     varieties = {term.name: term.variety_of for term in terms if term.variety_of}
+    ranked = _children_first(names, taxonomy, varieties)
+    blends = filter(None, map(taxonomy.blend, ranked))
+    return tuple(dict.fromkeys([*ranked, *blends]))
+
+
+def _children_first(
+    names: tuple[str, ...], taxonomy: Taxonomy, varieties: dict[str, str]
+) -> tuple[str, ...]:
+    """Keep the order, except that a child takes the place before its ancestors."""
+    places = {name: place for place, name in enumerate(names)}
+    # Many call all metal heavy metal, so it has no place to give to its children.
+    if HEAVY_METAL in places:
+        kinds = [name for name in names if taxonomy.is_within(name, HEAVY_METAL)]
+        places[HEAVY_METAL] = places[kinds[-1]]
 
     def order(name: str) -> tuple[int, int]:
         line = taxonomy.lineage(name)
         if name in varieties:
             line += taxonomy.lineage(varieties[name])
-        place = min(first_seen[each] for each in line if each in first_seen)
-        return place, -len(line)
+        return min(places[each] for each in line if each in places), -len(line)
 
-    ranked = sorted(first_seen, key=order)
-    blends = filter(None, map(taxonomy.blend, ranked))
-    return tuple(dict.fromkeys([*ranked, *blends]))
+    return tuple(sorted(names, key=order))

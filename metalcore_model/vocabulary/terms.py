@@ -4,7 +4,7 @@ The taxonomy knows the subgenres. Two further files list other music and transla
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -20,7 +20,8 @@ _ID3_CODE = re.compile(r"\(([0-9]{1,3})\)|^\s*([0-9]{1,3})\s*$")
 _ASIDE = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]?")
 _LIST_SEPARATOR = re.compile(r"[,;|\\>→»:\0\n␀·•、，；]|\s[-–—]\s|---|\swith\s", re.I)  # noqa: RUF001
 _CHAIN_SEPARATOR = re.compile(r"[/&+／＆]|\s(?:and|et|und|en|e|y|och|og|и)\s", re.I)  # noqa: RUF001
-_FILLER = {"influences", "influence", "elements", "music"}
+_INFLUENCES = {"influences", "influence", "elements"}
+_FILLER = {*_INFLUENCES, "music"}
 # Scripts from this code point on may be written without spaces between words.
 _FIRST_UNSPACED = "\u1100"
 
@@ -105,6 +106,14 @@ def split_names(value: str, taxonomy: Taxonomy) -> list[str]:
     return [link for links, _ in _chains(value, taxonomy) for link in links]
 
 
+def is_alphabetical(values: Sequence[str]) -> bool:
+    """Whether a list of genres, which may be joined into one value, looks sorted."""
+    if len(values) == 1:
+        values = _LIST_SEPARATOR.split(values[0][:MAX_VALUE_LENGTH])
+    names = [value.strip() for value in values if words(value)]
+    return len(names) > 1 and names in (sorted(names), sorted(names, key=fold))
+
+
 def look_up(text: str, taxonomy: Taxonomy) -> list[Term]:
     """The meanings of a name that is known as a whole, in any language."""
     return next(filter(None, (_meanings(form, taxonomy) for form in _forms(text))), [])
@@ -137,22 +146,25 @@ def _read_chain(links: list[str], taxonomy: Taxonomy, own: bool) -> Iterator[Ter
     last = english_words(links[-1])
     for link in links:
         if not _says_metal(last) or _says_metal(english_words(link)):
-            yield from _read_name(link, taxonomy, own)
+            terms = _read_name(link, taxonomy, own)
+            # "Doom Metal with Folk influences" speaks of metal throughout.
+            if words(link)[-1] in _INFLUENCES:
+                terms = [as_subgenre(term) for term in terms if term.name] or terms
+            yield from terms
             continue
         # The "Melodic" of "Melodic/Symphonic Metal" is half a name, not a new class.
         terms = _read_name(link, taxonomy, False)
         # That of "Melodic/Technical Death Metal" stands for melodic death metal.
         if terms[0].kind is not Kind.SUBGENRE and len(last) > 2:
             terms = look_up(" ".join([link, *last[1:]]), taxonomy) or terms
-        for term in terms:
-            yield _as_subgenre(term)
+        yield from [as_subgenre(term) for term in terms if term.name] or terms
 
 
 def _says_metal(parts: list[str]) -> bool:
     return "".join(parts).endswith("metal")
 
 
-def _as_subgenre(term: Term) -> Term:
+def as_subgenre(term: Term) -> Term:
     return Term(Kind.SUBGENRE, term.name) if term.kind is Kind.SHORT_FORM else term
 
 
@@ -164,7 +176,7 @@ def _read_name(text: str, taxonomy: Taxonomy, own: bool) -> list[Term]:
     if not own:
         return terms
     if exact and exact[-1].kind is Kind.SHORT_FORM:
-        return [_as_subgenre(exact[-1])]
+        return [as_subgenre(exact[-1])]
     if terms[0].kind is Kind.NOT_METAL or (exact and exact[0].kind != Kind.BORDER):
         return terms
     head = terms[0].name
@@ -201,17 +213,18 @@ def _meanings(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
     ):
         return [Term(Kind.SUBGENRE, name)]
     if key in other.metal:
-        return [Term(Kind.METAL)]
+        return [Term(Kind.METAL, key=key)]
     terms = [Term(Kind.VAGUE, key=key)] if key in other.vague else []
     if taxonomy.bordered_by(text):
-        terms.append(Term(Kind.BORDER))
+        terms.append(Term(Kind.BORDER, key=key))
     if terms:
         return terms
     if key not in other.not_metal:
-        return [Term(Kind.BORDER), Term(Kind.SHORT_FORM, name)] if name else []
+        short = [Term(Kind.BORDER, key=key), Term(Kind.SHORT_FORM, name or "", key)]
+        return short if name else []
     # "Metal; Folk" is folk metal, but "Metal; Pop" is only a shop's two shelves.
     if name and taxonomy.neighbours(name):
-        return [Term(Kind.NOT_METAL, key=key), Term(Kind.SHORT_FORM, name)]
+        return [Term(Kind.NOT_METAL, key=key), Term(Kind.SHORT_FORM, name, key)]
     return [Term(Kind.NOT_METAL, key=key)]
 
 
@@ -221,7 +234,9 @@ def _look_up_ending(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
         terms = _meanings(parts[start:], taxonomy)
         if any(term.name for term in terms):
             return _qualified(parts[:start], parts[start:], terms, taxonomy)
-        if terms and (terms[0].kind is Kind.NOT_METAL or "metal" not in parts):
+        if terms and terms[0].kind is Kind.NOT_METAL:
+            return [Term(Kind.NOT_METAL, key="".join(parts))]
+        if terms and "metal" not in parts:
             return terms
     if _says_metal(parts) or "metal" in parts:
         return [Term(Kind.METAL)]
@@ -234,7 +249,7 @@ def _qualified(
     """The `terms` of an ending, and what the words before it add: "Gothic Doom"."""
     says_metal = other_genres().metal_adjectives.intersection(adjectives)
     if says_metal:
-        terms = [_as_subgenre(term) for term in terms if term.name]
+        terms = [as_subgenre(term) for term in terms if term.name]
     head, noun = terms[-1].name, " ".join(ending[1:])
     added = []
     for word in adjectives:
@@ -244,8 +259,8 @@ def _qualified(
         if not name or not (word in says_metal or compact(name).startswith(word)):
             continue
         if taxonomy.neighbours(name) or taxonomy.acceptable(name, head):
-            added.append(Term(Kind.SHORT_FORM, name))
+            added.append(Term(terms[-1].kind, name, terms[-1].key))
     # "Viking Folk" may be metal, but "Indie Folk" is not.
     if terms[0].kind is Kind.NOT_METAL and not added:
-        return terms[:1]
+        return [Term(Kind.NOT_METAL, key="".join(adjectives + ending))]
     return terms + added

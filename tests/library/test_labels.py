@@ -8,6 +8,7 @@ from metalcore_model.vocabulary import (
     is_filler_genre,
     read_genres,
     read_labels,
+    read_tags,
     read_typed,
 )
 from metalcore_model.vocabulary.spelling import fold, words
@@ -69,7 +70,7 @@ def as_label(reading):
         ("Goth Metal", ["gothic metal"]),
         ("Raw Black Metal", [BLACK]),
         ("Folk/Black Metal", ["folk metal", BLACK]),
-        ("Folk; Black Metal", [BLACK, "folk metal"]),
+        ("Folk; Black Metal", [BLACK]),
         ("Metal; Gothic", ["gothic metal"]),
         ("Doom Metal with Folk influences", [DOOM, "folk metal"]),
         ("Heavy Metal", ["heavy metal"]),
@@ -219,14 +220,68 @@ def test_each_translation_is_one_word_with_one_meaning():
     ("value", "named"),
     [
         ("Thrash Metal; Speed Metal", (THRASH, "speed metal")),
-        ("Heavy Metal; Thrash Metal; Speed Metal", (HEAVY, THRASH, "speed metal")),
-        ("Rock; Death Metal; Melodeath; death", (DEATH, MELODEATH)),
+        ("Heavy Metal; Thrash Metal; Speed Metal", (THRASH, "speed metal", HEAVY)),
+        ("Heavy/Power Metal", (HEAVY, "power metal")),
+        ("Death Metal; Black Metal; Melodeath", (MELODEATH, DEATH, BLACK)),
+        ("Rock; Death Metal; Melodeath; death", (MELODEATH, DEATH)),
         ("Blackened Thrash", ("blackened thrash metal",)),
         ("Folk; Gothic", ()),
     ],
 )
-def test_evidence_keeps_the_order_typed(value, named):
+def test_evidence_keeps_the_order_typed_but_for_children(value, named):
     assert read_genres([value], TAXONOMY).named == named
+
+
+def test_the_users_own_label_keeps_its_order():
+    assert read_labels(["death; melodeath"], TAXONOMY).named == (DEATH, MELODEATH)
+
+
+@pytest.mark.parametrize(
+    ("genres", "style", "metal", "named", "other_music", "vague"),
+    [
+        # MusicBrainz lists every vote.
+        ("rock; pop rock; hard rock; heavy metal", "", None, [HEAVY], 1, 2),
+        ("soul; funk; jazz; doom metal", "", None, [DOOM], 3, 0),
+        ("dance-pop; pop; rock; metal", "", None, [], 1, 2),
+        ("folk; neofolk; metal", "", None, [], 2, 0),
+        ("black metal; ambient", "", True, [BLACK], 1, 0),
+        ("heavy metal; hard rock; rock", "", True, [HEAVY], 0, 2),
+        ("Jazz; Soul; jazz; Other", "", False, [], 2, 0),
+        ("Hardcore; Gothic", "", None, [], 0, 2),
+        ("Metal; Folk", "", True, ["folk metal"], 0, 0),
+        # beetcamp's style is the genre of the record label's page.
+        ("folk; neofolk", "metal", False, [], 2, 0),
+        ("industrial", "metal", True, [], 0, 1),
+        ("doom", "electronic", True, [DOOM], 0, 0),
+        # Discogs' broad genres are in the style, and before beets 2.7 in the genres.
+        ("Heavy Metal", "Folk, World, & Country, Rock", True, [HEAVY], 0, 0),
+        ("Metal", "Folk, World, & Country", True, [], 0, 0),
+        ("Italo", "Electronic", False, [], 1, 0),
+        ("Rock", "Thrash, Death Metal", True, [THRASH, DEATH], 0, 1),
+    ],
+)
+def test_both_fields_as_plugins_fill_them(
+    genres, style, metal, named, other_music, vague
+):
+    reading = read_tags(genres.split("; "), style, TAXONOMY)
+    assert (reading.metal, list(reading.named)) == (metal, named)
+    assert (reading.other_music, reading.vague) == (other_music, vague)
+    assert bool(reading.subgenres) == bool(metal and named)
+
+
+@pytest.mark.parametrize(
+    ("genres", "style", "is_ordered"),
+    [
+        (["Black Metal", "Depressive Black Metal"], "Rock", False),
+        (["Doom Metal", "Folk, World, & Country", "Rock"], "", False),
+        (["black metal; Death Metal"], "", False),
+        (["Rock"], "Death Metal, Thrash", False),
+        (["Black/Death Metal"], "Rock", True),
+        (["Thrash", "Death Metal"], "Electronic, Rock", True),
+    ],
+)
+def test_a_sorted_list_has_no_order(genres, style, is_ordered):
+    assert read_tags(genres, style, TAXONOMY).is_ordered is is_ordered
 
 
 @pytest.mark.parametrize(
