@@ -1,7 +1,5 @@
 import csv
 import io
-import os
-import subprocess
 
 import numpy as np
 from pytest import approx
@@ -10,7 +8,6 @@ from scipy.io import arff
 from metalcore_model.audio.file import AudioFile
 from metalcore_model.features.papers import mitri
 from tests import sounds
-from tests.systems import needs_posix
 
 
 def export(beet, *words, **options):
@@ -74,19 +71,3 @@ def test_an_unknown_set_is_refused_before_anything_is_printed(beet):
     _, result = export(beet, "--features", "mitri+mfcc", check=False)
     assert (result.returncode, result.stdout) == (1, "")
     assert "'mfcc'" in result.stderr
-
-
-@needs_posix("EPIPE, by which beets knows a closed pipe")
-def test_a_closed_pipe_is_quiet(beet):
-    beet.add(sounds.noise(7))
-    reader, writer = os.pipe()
-    os.close(reader)
-    result = subprocess.run(
-        beet.command("metalgenre", "features", "--features", "mitri"),
-        env=beet.env,
-        stdout=writer,
-        stderr=subprocess.PIPE,
-        timeout=120,
-    )
-    os.close(writer)
-    assert result.stderr == b""

@@ -9,7 +9,7 @@ import shlex
 import sqlite3
 from difflib import get_close_matches
 from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from beets import plugins, ui
 
@@ -27,58 +27,43 @@ if TYPE_CHECKING:
 COMMAND = "beet metalgenre"
 INTERRUPTED = 130
 
-
-class Verb(NamedTuple):
-    module: str  # in verbs/, with `add_options` and `run`
-    job: str
-
-
+# Each verb has a module of its name in verbs/, with `add_options` and `run`.
 GROUPS = {
     "sort a collection": {
-        "tag": Verb("tag", "give tracks their subgenres (the default)"),
-        "status": Verb("status", "show where things stand, and what is left to do"),
-        "undo": Verb("undo", "take back what the plugin wrote"),
+        "tag": "give tracks their subgenres (the default)",
+        "status": "show where things stand, and what is left to do",
+        "undo": "take back what the plugin wrote",
     },
     "correct it": {
-        "set": Verb("set", "give tracks a subgenre of your own"),
-        "unset": Verb("unset", "hand tracks back to the model"),
-        "review": Verb("review", "settle the unsure bands, one key each"),
-        "explain": Verb("explain", "show why a track got its verdict"),
+        "set": "give tracks a subgenre of your own",
+        "unset": "hand tracks back to the model",
+        "review": "settle the unsure bands, one key each",
+        "explain": "show why a track got its verdict",
     },
     "explore it": {
-        "similar": Verb("similar", "list what sounds most like some tracks"),
-        "map": Verb("map", "lay the library out by its sound"),
-        "taxonomy": Verb("taxonomy", "list the subgenres and their spellings"),
+        "similar": "list what sounds most like some tracks",
+        "map": "lay the library out by its sound",
+        "taxonomy": "list the subgenres and their spellings",
     },
     "teach and measure": {
-        "train": Verb("train", "fit a model on your own labels"),
-        "models": Verb("models", "list, show, use, add and remove models"),
-        "evaluate": Verb("evaluate", "score a model against your own labels"),
-        "compare": Verb("compare", "rank several methods on the same tracks"),
-        "agreement": Verb("agreement", "measure how far label fields agree"),
-        "features": Verb("features", "export a feature set as CSV or ARFF"),
+        "train": "fit a model on your own labels",
+        "models": "list, show, use, add and remove models",
+        "evaluate": "score a model against your own labels",
+        "compare": "rank several methods on the same tracks",
+        "agreement": "measure how far label fields agree",
+        "features": "export a feature set as CSV or ARFF",
     },
 }
-VERBS = {name: verb for group in GROUPS.values() for name, verb in group.items()}
+VERBS = [verb for group in GROUPS.values() for verb in group]
 WITHOUT_QUERY = ("models", "taxonomy")
-# What people try before they have read the list of verbs.
-SYNONYMS = {
-    **dict.fromkeys(("list", "ls", "info", "show", "stats", "check"), "status"),
-    **dict.fromkeys(("remove", "rm", "reset", "revert", "clear", "untag"), "undo"),
-    **dict.fromkeys(("modify", "label", "fix", "correct"), "set"),
-    **dict.fromkeys(("run", "analyse", "analyze", "scan", "update", "write"), "tag"),
-    **dict.fromkeys(("genres", "subgenres"), "taxonomy"),
-    **dict.fromkeys(("version", "usage"), "help"),
-    "pretend": "--pretend",
-    "dry-run": "--pretend",
-    "eval": "evaluate",
-}
 
 
 def run(lib: Library, words: list[str]) -> None:
+    """Run the verb that `words` start with, or else `tag`."""
     try:
-        if _run_verb(lib, words):
-            raise SystemExit(1)
+        with terminal.ending_at_closed_pipe():
+            if _run_verb(lib, words):
+                raise SystemExit(1)
     except (KeyboardInterrupt, MetalgenreError, SystemExit, sqlite3.Error) as error:
         # beets sends this only after success, and it is when players are told.
         plugins.send("cli_exit", lib=lib)
@@ -96,7 +81,7 @@ def _as_exit(error: BaseException) -> BaseException:
 
 
 def _run_verb(lib: Library, words: list[str]) -> int:
-    """Returns the number of failures that the verb reported and went past."""
+    """Run the verb, and count the failures that it reported and went past."""
     if words[:1] == ["help"]:
         words = [*(word for word in words[1:2] if word in VERBS), "--help"]
     if words and words[0] in VERBS:
@@ -125,7 +110,7 @@ def _run_verb(lib: Library, words: list[str]) -> int:
 
 
 def _refuse_mistyped_verb(lib: Library, words: list[str]) -> None:
-    """Taken for a query, it would tag whatever it happens to match."""
+    """Refuse a word like a verb: as a query, it would tag whatever it matches."""
     bare = list(takewhile(re.compile(r"\w[\w'-]*").fullmatch, words))
     if not bare:
         return
@@ -133,13 +118,10 @@ def _refuse_mistyped_verb(lib: Library, words: list[str]) -> None:
     search = f"To tag what matches the word, run `{COMMAND} tag {shlex.quote(bare[0])}`"
     if bare[0] in verbs:
         raise MetalgenreError(f"the verb {word!r} must come first. {search}")
-    anagrams = [verb for verb in verbs if sorted(verb) == sorted(word)]
-    close = [*anagrams, *get_close_matches(word, verbs, n=1, cutoff=0.75)]
-    meant = SYNONYMS.get(word) or next(iter(close), None)
-    is_verb_like = word in verbs or word in SYNONYMS
-    if meant and not _is_name(lib, bare, or_start=not is_verb_like):
+    close = get_close_matches(word, verbs, n=1, cutoff=0.75)
+    if close and not _is_name(lib, bare, or_start=word not in verbs):
         raise MetalgenreError(
-            f"there is no verb {bare[0]!r}; did you mean {meant!r}? {search}"
+            f"there is no verb {bare[0]!r}; did you mean {close[0]!r}? {search}"
         )
 
 
@@ -157,26 +139,36 @@ def _is_name(lib: Library, words: list[str], *, or_start: bool) -> bool:
 
 
 def overview() -> argparse.ArgumentParser:
-    """The default verb's parser, with help that lists all the verbs."""
+    """Make the default verb's parser, with help that lists all the verbs."""
     parser = _parser("tag")
     parser.prog = COMMAND
     parser.usage = f"{COMMAND} [VERB] [OPTIONS] [QUERY]"
     lines = ["Sort a metal collection into subgenres. Each verb has its own --help."]
     for heading, verbs in GROUPS.items():
         lines += ["", f"{heading}:"]
-        lines += [f"  {name:<11}{verb.job}" for name, verb in verbs.items()]
+        lines += [f"  {name:<11}{job}" for name, job in verbs.items()]
     parser.description = "\n".join(lines)
     return parser
 
 
 def flags() -> list[str]:
-    """Those of all the verbs, for shell completion."""
-    helps = " ".join(_parser(verb).format_help() for verb in VERBS)
-    return sorted(set(re.findall(r"(?<= )(-\w|--[\w-]+)(?=[ ,\n])", helps)))
+    """List the flags of all the verbs, for shell completion."""
+    names: set[str] = set()
+
+    class Recorder(argparse.ArgumentParser):
+        def add_argument(self, *args: Any, **settings: Any) -> Any:
+            names.update(args)
+
+        def add_mutually_exclusive_group(self, **settings: Any) -> Any:
+            return self
+
+    for verb in VERBS:
+        _module(verb).add_options(Recorder())
+    return sorted(name for name in names if name.startswith("-"))
 
 
 def _module(verb: str) -> ModuleType:
-    return importlib.import_module(f"{__package__}.verbs.{VERBS[verb].module}")
+    return importlib.import_module(f"{__package__}.verbs.{verb}")
 
 
 def _parser(verb: str) -> argparse.ArgumentParser:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import errno
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -26,6 +28,7 @@ err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 
 def configure_stdout(**settings: object) -> None:
+    """Pass `settings` to stdout's `reconfigure`, if it has one."""
     # On Windows, beets puts a proxy in the stream's place, so its type says nothing.
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(**settings)
@@ -34,13 +37,37 @@ def configure_stdout(**settings: object) -> None:
 configure_stdout(errors="backslashreplace")  # "Mgła" in an ASCII pipe
 
 
+@contextmanager
+def ending_at_closed_pipe() -> Iterator[None]:
+    """Exit quietly if the output's reader leaves, with status 1 if work was left."""
+    try:
+        yield
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
+        raise SystemExit(1) from None
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError as error:
+            if not _is_closed_pipe(error):
+                raise
+            # Python flushes once more as it exits, and would complain of what is left.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    # Windows says EINVAL, which beets does not take for a closed pipe.
+    return error.errno in (errno.EPIPE, errno.EINVAL) and not error.filename
+
+
 def plain(text: object) -> str:
-    """Users' text on one line, with anything that a terminal would obey spelled out."""
+    """Put users' text on one line, spelling out whatever a terminal would obey."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def track_name(track: Track) -> str:
-    """Like beets' default format, at a fraction of the cost of a template."""
+    """Name a track as beets' default format does, without the cost of a template."""
     title = track.title or Path(track.path).name
     return plain(" - ".join(filter(None, (track.artist, track.album, title))))
 
@@ -51,6 +78,7 @@ def say(line: str) -> None:
 
 
 def warn(message: str) -> None:
+    """Print one line on stderr."""
     err.print(f"metalgenre: {plain(message)}", soft_wrap=True)
 
 
@@ -72,6 +100,7 @@ def progress(total: int, description: str) -> Iterator[Callable[..., None]]:
 
 
 def save_text(path: Path, text: str) -> None:
+    """Replace the file at `path` atomically, and say so."""
     try:
         with replacing(link_target(Path(path).expanduser().absolute())) as draft:
             draft.write_text(text, encoding="utf-8", errors="backslashreplace")
