@@ -8,10 +8,9 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import gen_batches
-from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from metalcore_model.arrays import Floats, Ints
+from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.learn.lattice import Lattice
 
 # Where the fine-tuning phase ends. Any narrower, and the cells stop pulling on their
@@ -19,6 +18,9 @@ from metalcore_model.learn.lattice import Lattice
 FINAL_RADIUS = {"gaussian": 0.6, "bubble": 1.0}
 # In standard deviations. One freak value must not claim a corner of the map.
 OUTLIER_LIMIT = 5.0
+# Cells that share their samples get equal prototypes. Squared distances this close
+# are a tie, which the first cell wins on every processor, however it rounds.
+_TIE = 1e-8
 _BATCH = 2048
 
 
@@ -38,7 +40,7 @@ class SelfOrganisingMap(BaseEstimator):
         labels_: [samples], each training sample's cell.
         quantisation_error_: The mean distance from a sample to its cell's prototype.
         topographic_error_: The share of samples whose two nearest prototypes are in
-            cells that do not touch.
+            cells that do not touch. A tie counts in favour of the map.
         edge_heights_: The U-matrix: the distance between the prototypes on the two
             sides of each of `lattice_.edges`.
         u_matrix_: [cells], the mean height of each cell's edges.
@@ -86,7 +88,7 @@ class SelfOrganisingMap(BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> Ints:
-        """The cell whose prototype is nearest to each sample."""
+        """Find the cell whose prototype is nearest to each sample."""
         check_is_fitted(self)
         features = validate_data(self, X, reset=False, dtype=[np.float64, np.float32])
         return self._winners(self._standardise(features))
@@ -124,29 +126,25 @@ class SelfOrganisingMap(BaseEstimator):
 
     def _closeness(self, samples: Floats) -> Floats:
         """[samples, cells]: greatest for the nearest prototype."""
-        closeness = samples @ self.codebook_.T
+        closeness = samples.astype(float) @ self.codebook_.T
         closeness -= 0.5 * (self.codebook_**2).sum(axis=1)
         return closeness
 
     def _winners(self, samples: Floats) -> Ints:
-        batches = gen_batches(len(samples), _BATCH)
-        return np.concatenate([self._closeness(samples[b]).argmax(1) for b in batches])
+        batches = (samples[batch] for batch in gen_batches(len(samples), _BATCH))
+        return np.concatenate([_best(self._closeness(b)).argmax(1) for b in batches])
 
     def _measure_errors(self, samples: Floats) -> None:
-        winners = np.empty(len(samples), int)
-        runners_up = np.empty(len(samples), int)
-        distances = np.empty(len(samples))
+        self.labels_ = self._winners(samples)
+        distance = apart = 0.0
         for batch in gen_batches(len(samples), _BATCH):
-            closeness = self._closeness(samples[batch])
-            winners[batch] = best = closeness.argmax(axis=1)
-            closeness[np.arange(len(best)), best] = -np.inf
-            runners_up[batch] = closeness.argmax(axis=1)
-            offsets = samples[batch] - self.codebook_[best]
-            distances[batch] = np.linalg.norm(offsets, axis=1)
-        self.labels_ = winners
-        self.quantisation_error_ = float(distances.mean())
-        apart = ~self.lattice_.touching[winners, runners_up]
-        self.topographic_error_ = float(apart.mean())
+            winners, others = self.labels_[batch], self._closeness(samples[batch])
+            others[np.arange(len(winners)), winners] = -np.inf
+            apart += np.sum(~(_best(others) & self.lattice_.touching[winners]).any(1))
+            offsets = samples[batch] - self.codebook_[winners]
+            distance += np.linalg.norm(offsets, axis=1).sum()
+        self.quantisation_error_ = float(distance / len(samples))
+        self.topographic_error_ = float(apart / len(samples))
 
     def _measure_u_matrix(self) -> None:
         edges = self.lattice_.edges
@@ -156,12 +154,21 @@ class SelfOrganisingMap(BaseEstimator):
         self.u_matrix_ = sums / np.bincount(edges.ravel())
 
 
+def _best(closeness: Floats) -> Bools:
+    """[samples, cells]: the nearest cell, and any that ties with it."""
+    return closeness >= closeness.max(axis=1, keepdims=True) - _TIE
+
+
 def _principal_plane(samples: Floats, lattice: Lattice) -> Floats:
     """Prototypes spread over the two main axes of centred samples, widest first."""
-    _, strengths, axes = randomized_svd(samples, 2, n_iter=3, random_state=0)
-    spread = axes * strengths[:, None] / np.sqrt(len(samples))
+    # In single precision, the processor's rounding would change the whole map.
+    batches = (samples[b].astype(float) for b in gen_batches(len(samples), _BATCH))
+    covariance = sum(batch.T @ batch for batch in batches) / len(samples)
+    _, variances, axes = np.linalg.svd(covariance, hermitian=True)
+    spread = axes[:2] * np.sqrt(variances[:2, None])
+    spread[spread @ samples[0] < 0] *= -1  # an axis may come out either way round
     places = lattice.centres - lattice.centres.mean(axis=0)
     places /= places.std(axis=0)
     if lattice.rows > lattice.columns:
         places = places[:, ::-1]
-    return (places[:, : len(spread)] @ spread).astype(np.float32)
+    return places[:, : len(spread)] @ spread

@@ -61,8 +61,9 @@ def test_the_errors_and_the_u_matrix_follow_their_definitions(variant):
     samples, _ = blobs()
     som = SelfOrganisingMap(6, 5, **variant).fit(samples)
     distances = cdist((samples - samples.mean(0)) / samples.std(0), som.codebook_)
-    first, second = som.lattice_.centres[distances.argsort(axis=1)[:, :2].T]
-    apart = np.linalg.norm(first - second, axis=1) > 1.01
+    touching = som.lattice_.touching[som.labels_]
+    runner_up = np.sort(distances, axis=1)[:, 1]
+    apart = distances.min(axis=1, where=touching, initial=np.inf) > runner_up + 1e-6
     between = cdist(som.codebook_, som.codebook_)
     heights = between.mean(axis=1, where=som.lattice_.touching)
 
@@ -70,6 +71,18 @@ def test_the_errors_and_the_u_matrix_follow_their_definitions(variant):
     assert som.topographic_error_ == pytest.approx(apart.mean(), abs=0.01)
     assert som.u_matrix_ == pytest.approx(heights, rel=1e-4)
     assert (som.predict(samples) == som.labels_).all()
+
+
+@every_variant
+@pytest.mark.parametrize("count", [2, 8, 600])
+def test_the_order_in_which_sums_are_rounded_does_not_change_the_map(variant, count):
+    """Processors differ in that order, and so do features that are listed backwards."""
+    samples = blobs()[0][:count]
+    one, other = (
+        SelfOrganisingMap(**variant).fit(each) for each in (samples, samples[:, ::-1])
+    )
+    assert one.labels_.tolist() == other.labels_.tolist()
+    assert one.topographic_error_ == other.topographic_error_
 
 
 def test_fine_tuning_lowers_the_quantisation_error():
