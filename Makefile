@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 READY = $(VENV)/.ready
 
-.PHONY: test test-browser demo accuracy model benchmark clean
+.PHONY: test test-browser test-other-cpu demo accuracy model benchmark clean
 
 test: $(READY)
 	$(BIN)/ruff check .
@@ -17,14 +17,20 @@ test-browser: $(READY)
 	$(BIN)/pip install -q --group browser
 	$(BIN)/pytest -q tests/browser
 
+# Needs x86-64. Another processor's arithmetic shows a test that a tie or a last digit
+# decides.
+test-other-cpu: $(READY)
+	OPENBLAS_CORETYPE=Nehalem $(BIN)/pytest -q -n auto tests/library
+
 # Through the environment, so that a folder's name is never read as shell code.
-export MUSIC CORPUS
+export MUSIC CORPUS COLLECTIONS
 
 demo: $(READY)
 	@$(BIN)/python demo.py "$${MUSIC:-samples}"
 
 accuracy: $(READY)
-	$(BIN)/python -m rebuild.accuracy "$${CORPUS:?say where the corpus is, as CORPUS=folder}"
+	$(BIN)/python -m rebuild.accuracy "$${CORPUS:?say where the corpus is, as CORPUS=folder}" \
+		"$${COLLECTIONS:?say where the lists of albums are, as COLLECTIONS=folder}"
 
 model: $(READY)
 	$(BIN)/python -m rebuild.shipped "$${CORPUS:?say where the corpus is, as CORPUS=folder}"
