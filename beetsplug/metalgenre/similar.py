@@ -1,7 +1,8 @@
-"""What sounds most like some tracks, from the cache alone: no audio file is touched."""
+"""What sounds most like some tracks, from the cache alone: no audio file is opened."""
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Iterator, Sequence
@@ -24,10 +25,15 @@ PER_ARTIST = 2
 # Two encodings of a recording differ in length only by their padding.
 SAME_LENGTH_SECONDS = 0.5
 
-# What a reissue adds to a title, as in "Paranoid (2009 Remaster)".
-_EDITION = re.compile(
-    r"(?:[(\[]|\s-\s)[^()\[\]]{0,40}"
-    r"\b(?:remaster|reissue|deluxe|edition|bonus|explicit|album version).*",
+# What tells one take or edition of a song from another. In brackets that is anything
+# but the number of a part: "(Live in Leipzig)", "[2009 Remaster]". A dash also stands
+# in titles proper, so there it takes a known word: "- Demo".
+_TAKE = re.compile(
+    r"(?<=.)[(\[](?!(?:part|pt|vol|volume|act|chapter|disc|cd)(?![a-z])"
+    r"|(?:[ivx]+|\d\d?)[)\]])[^()\[\]]{0,100}[)\]]"
+    r"|\s[-\u2013\u2014/]\s[^-(\[]{0,40}\b(?:live|demo|rehearsal|session|take|version"
+    r"|edit|(?:re)?mix|instrumental|acoustic|unplugged|mono|stereo|single|bonus|explicit"
+    r"|re-?(?:master|record|issue)\w*|deluxe|edition)\b.*",
     re.IGNORECASE,
 )
 
@@ -46,7 +52,8 @@ class SoundIndex:
         paths = [track.path for track in tracks]
         vectors, found = analyser.cached_vectors(paths, [SHIPPED_ENCODER])
         silent = analyser.analysed(compress(paths, ~found), [SHIPPED_ENCODER])
-        self.unanalysed = int(np.count_nonzero(~silent))
+        self._unanalysed = int(np.count_nonzero(~silent))
+        self._gone: set[int] = set()
         self._tracks = list(compress(tracks, found))
         self._bands = list(compress(bands_of([t.credit for t in tracks]), found))
         self._rows = {track.id: row for row, track in enumerate(self._tracks)}
@@ -56,15 +63,15 @@ class SoundIndex:
     def __contains__(self, track_id: int) -> bool:
         return track_id in self._rows
 
-    @property
-    def note(self) -> str:
-        """What the user should know about the tracks that are left out, if any are."""
-        if not self.unanalysed:
-            return ""
-        return (
-            f"could not consider {counted(self.unanalysed, 'track')}, not analysed "
-            "yet or moved since; `beet metalgenre -p` analyses the library"
-        )
+    def notes(self) -> Iterator[str]:
+        """What the user should know about the tracks that were left out so far."""
+        if self._unanalysed:
+            yield (
+                f"could not consider {counted(self._unanalysed, 'track')}, not analysed"
+                " yet or moved since; `beet metalgenre -p` analyses the library"
+            )
+        if self._gone:
+            yield f"left out {counted(len(self._gone), 'track')} whose file is missing"
 
     def nearest(
         self,
@@ -76,8 +83,9 @@ class SoundIndex:
     ) -> Iterator[Match]:
         """The other tracks or albums, nearest to the tracks with these ids first.
 
-        Copies of a seed are left out, and so are second copies of a match. A
-        `per_artist` of 0 sets no limit, and `among` holds the ids that may match.
+        Copies and other takes of a seed or of an earlier match are left out, and so
+        are missing files. A `per_artist` of 0 sets no limit, and `among` holds the
+        ids that may match.
         """
         seed_rows = [self._rows[seed] for seed in seeds if seed in self]
         if not seed_rows:
@@ -95,9 +103,13 @@ class SoundIndex:
             title = None if others else self._title(rows[0], album=albums)
             if (title and title in titles) or 2 * sum(map(is_copy, rows)) > len(rows):
                 continue
-            titles.add(title)
-            listed[band.key] += bool(counts)
-            yield Match([self._tracks[row] for row in rows], similarity)
+            tracks = [self._tracks[row] for row in rows]
+            # Unlike `Path.is_file`, this raises nothing in an unreadable folder.
+            self._gone |= {t.id for t in tracks if not os.path.isfile(t.path)}  # noqa: PTH113
+            if playable := [track for track in tracks if track.id not in self._gone]:
+                titles.add(title)
+                listed[band.key] += bool(counts)
+                yield Match(playable, similarity)
 
     def _ranking(
         self, seed_rows: list[int], *, albums: bool
@@ -140,9 +152,9 @@ class SoundIndex:
         return is_copy
 
     def _title(self, row: int, *, album: bool = False) -> tuple[str, str] | None:
-        """The band and the title in any edition, if the tags give both."""
+        """The band and the title in any take or edition, if the tags give both."""
         track, band = self._tracks[row], self._bands[row]
-        title = _EDITION.sub("", track.album if album else track.title)
+        title = _TAKE.sub("", track.album if album else track.title)
         if not band.is_real or is_placeholder(title):
             return None
         return band.key, "".join(words(title)) or title

@@ -59,10 +59,10 @@ class SimilarQuery(FieldQuery[str]):
         seed_ids = [track.id for track in seeds if track.id in index]
         if not seed_ids:
             self._warn("no track to start from has been analysed")
-        if index.note:
-            self._warn(index.note)
         matches = islice(index.nearest(seed_ids, albums=self.albums), LISTED)
         tracks = [match.tracks[0] for match in matches]
+        for note in index.notes():
+            self._warn(note)
         return [track.album_id if self.albums else track.id for track in tracks]
 
     def _warn(self, message: str) -> None:

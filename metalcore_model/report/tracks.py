@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from metalcore_model.report.colours import codes, colour, ink
 
@@ -21,19 +22,22 @@ class ShownTrack:
     album: str
     title: str
     path: str
+    id: int = 0
 
 
 def playlist_entry(path: str) -> str:
     """The path as one line of a UTF-8 M3U playlist.
 
     M3U has no escapes, so a path that a player would misread (a line break, bytes that
-    are not UTF-8, a space at its end) becomes a percent-encoded file URL. MPD
-    skips such lines, so no other path does.
+    are not UTF-8, a space at its end) becomes a percent-encoded URL. MPD skips such
+    lines, so no other path does.
     """
-    is_one_line = path.splitlines() == [path.strip()]
-    if is_one_line and not _NOT_UTF_8.search(path) and not path.startswith("#"):
+    if path[:1].isspace() or path.startswith("#"):
+        path = f"./{path}"
+    if path.splitlines() == [path.strip()] and not _NOT_UTF_8.search(path):
         return path
-    return Path(path).absolute().as_uri()
+    file = Path(path)
+    return file.as_uri() if file.is_absolute() else quote(os.fsencode(file.as_posix()))
 
 
 def playlist(tracks: Iterable[ShownTrack]) -> str:

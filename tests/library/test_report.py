@@ -57,13 +57,16 @@ def test_an_ordinary_path_goes_into_a_playlist_as_it_is():
 
 
 @needs_posix("names of any bytes")
-@given(st.binary(min_size=1).filter(lambda name: b"/" not in name and name != b"."))
-def test_any_path_is_one_playlist_line_that_leads_back_to_it(name):
-    path = b"/music/" + name
-    entry = playlist_entry(os.fsdecode(path))
-    assert entry.splitlines() == [entry.strip()]
-    is_url = entry.startswith("file://")
-    assert (unquote_to_bytes(entry[7:]) if is_url else entry.encode()) == path
+@given(
+    st.sampled_from([b"/music/", b"", b"#", b" "]),
+    st.binary(min_size=1).filter(lambda name: b"/" not in name and name != b"."),
+)
+def test_any_path_is_one_playlist_line_that_leads_back_to_it(start, name):
+    path = os.fsdecode(start + name)
+    entry = playlist_entry(path)
+    assert entry.splitlines() == [entry.strip()] and not entry.startswith("#")
+    as_url = os.fsdecode(unquote_to_bytes(entry.removeprefix("file://")))
+    assert path in (entry.removeprefix("./"), as_url)
 
 
 @given(

@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -147,10 +146,36 @@ def test_only_the_verbs_seeds_are_analysed_and_the_rest_are_counted(beet):
     assert second.stdout.split()[1:] == ["one"]
     assert "could not consider 1 track," in second.stderr
 
-    shutil.rmtree(beet.music)
-    queried = beet("ls", "-f", "$title", "similar:one")
-    assert queried.stdout.split() == ["two"]
-    assert "could not consider 1 track," in queried.stderr
+
+def test_a_missing_file_gives_its_place_to_the_next(beet):
+    fill(beet)
+    for title in "near1", "near3":
+        beet.item(title).filepath.unlink()
+    result = similar(beet, "seed", "--m3u", "tracks.m3u")
+    assert "left out 2 tracks whose file is missing" in result.stderr
+    similar(beet, "-a", "album:first", "--m3u", "albums.m3u")
+    for name in "tracks.m3u", "albums.m3u":
+        saved = (beet.folder / name).read_text().splitlines()[2::2]
+        assert sorted(Path(line).stem for line in saved) == ["far1", "far2", "near2"]
+    assert beet.titles("similar:seed") == ["far1", "far2", "near2"]
+
+
+def test_other_takes_of_a_song_are_left_out_but_not_its_other_parts(beet):
+    takes = [
+        "Song",
+        "Song (Live)",
+        "Song - Demo",
+        "SONG [En Vivo, 1999]",
+        "Song \N{EN DASH} Live at the Marquee",
+        "Song (Rehearsal '89) (Bonus)",
+        "Song - 2011 Re-Recording",
+    ]
+    others = ["(No) Song", "Song (II)", "Song (Pt. 3) [Live]", "Song - The Aftermath"]
+    for number, title in enumerate([*takes, *others]):
+        beet.add(sounds.metal(0, 7 + number), artist="Band", title=title)
+    beet("metalgenre", "-p")
+    for seed in "id:1", "id:2":
+        assert sorted(titles(beet, seed, "--per-artist", 0)) == others
 
 
 def test_no_seed_gives_a_message_and_no_playlist(analysed):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,15 +14,17 @@ from beetsplug.metalgenre.cli.terminal import out, plain
 from metalcore_model.report import ShownTrack, colour, ink
 
 if TYPE_CHECKING:
-    from beets.library import Item
-
-    from beetsplug.metalgenre import database
+    from beetsplug.metalgenre.database import Track
 
 
-def as_shown(item: Item | database.Track) -> ShownTrack:
-    """A track as pages and playlists list it."""
-    path = os.fsdecode(item.path)
-    return ShownTrack(item.artist, item.album, item.title or Path(path).name, path)
+def as_shown(track: Track, relative_to: Path | None = None) -> ShownTrack:
+    """A track as pages and playlists list it, with its path from `relative_to` on."""
+    path = track.path
+    if relative_to:
+        with suppress(ValueError):  # no path leads to another of Windows' drives
+            path = os.path.relpath(path, relative_to)
+    title = track.title or Path(path).name
+    return ShownTrack(track.artist, track.album, title, path, track.id)
 
 
 def painted(text: str, name: str) -> Text:

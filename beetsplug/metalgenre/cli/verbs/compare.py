@@ -122,7 +122,7 @@ def run(context: Context, args: Namespace) -> None:
     if args.html:
         from metalcore_model.report import comparison_page
 
-        tracks = [as_shown(row) for row in rows]
+        tracks = [as_shown(row, context.settings.relative_to) for row in rows]
         save_text(args.html, comparison_page(comparison, tracks, context.taxonomy))
 
 

@@ -106,9 +106,9 @@ def run(context: Context, args: Namespace) -> None:
             tick=tick,
         )
 
-    tracks = [as_shown(row) for row in rows]
+    tracks = [as_shown(row, context.settings.relative_to) for row in rows]
     if args.json:
-        print_json(evaluation_json(evaluation, tracks))
+        print_json(evaluation_json(evaluation, [as_shown(row) for row in rows]))
     elif args.disagreements:
         show_disagreements(evaluation, tracks)
     else:

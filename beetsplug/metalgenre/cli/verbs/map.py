@@ -86,7 +86,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     names = "+".join(each.name for each in sets)
     library = LibraryMap(
         som.fit(vectors),
-        tracks=[as_shown(track) for track in tracks],
+        tracks=[as_shown(track, context.settings.relative_to) for track in tracks],
         labels=[labels.get(track.id, NO_SUBGENRE) for track in tracks],
         laid_out_by="sound"
         if names == features.DEFAULT_FEATURES

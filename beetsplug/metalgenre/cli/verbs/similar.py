@@ -2,7 +2,7 @@
 
 Only the sound counts, so it needs no labels and works for other music too. The
 matching tracks are analysed if need be, and compared with those that already
-are. They are not listed themselves, and neither are other copies of them.
+are. They are not listed themselves, and neither are other takes of them.
 """
 
 from __future__ import annotations
@@ -70,12 +70,13 @@ def run(context: Context, args: argparse.Namespace) -> None:
             terminal.print_json(_fields(match, album=args.album))
         else:
             terminal.say(_line(match, album=args.album))
-    if index.note:
-        terminal.warn(index.note)
+    for note in index.notes():
+        terminal.warn(note)
     if not matches:
         terminal.warn("there is nothing else to compare with")
     elif args.m3u:
-        listed = (as_shown(track) for match in matches for track in match.tracks)
+        folder = context.settings.relative_to
+        listed = (as_shown(track, folder) for each in matches for track in each.tracks)
         terminal.save_text(args.m3u, playlist(listed))
 
 
