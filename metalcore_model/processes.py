@@ -5,7 +5,6 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from multiprocessing import resource_tracker
 
 
 def usable_cores() -> int:
@@ -16,13 +15,18 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def ctrl_c_blocked() -> Iterator[None]:
-    """Processes started here ignore Ctrl-C. The caller receives it afterwards."""
+def ctrl_c_blocked(*, tracked: bool = True) -> Iterator[None]:
+    """Make the processes started here ignore Ctrl-C. The caller gets it afterwards.
+
+    Those of `multiprocessing` and joblib are `tracked` by Python's resource tracker.
+    """
     if sys.platform == "win32":
         yield
         return
-    # Starting Python's resource tracker unblocks the signal, so it is started first.
-    resource_tracker.ensure_running()
+    if tracked:  # starting the tracker unblocks the signal, so it is started first
+        from multiprocessing import resource_tracker
+
+        resource_tracker.ensure_running()
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield

@@ -11,18 +11,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from metalcore_model.analysis.cache import FeatureCache, Outcome
+from metalcore_model.analysis.pool import Pool
 from metalcore_model.arrays import Bools, Floats
 from metalcore_model.audio import fingerprint, stat_track
 from metalcore_model.errors import AudioError, TooLittleSoundError
 from metalcore_model.features import FeatureSet
-
-if TYPE_CHECKING:
-    from metalcore_model.analysis.pool import Pool
 
 T = TypeVar("T")
 
@@ -63,13 +61,11 @@ class Analyser:
         self, cache: Path | None, jobs: int, timeout: float = TRACK_TIMEOUT_SECONDS
     ) -> None:
         self._cache = FeatureCache(cache)
-        self._jobs, self._timeout = jobs, timeout
+        self._pool, self._timeout = Pool(jobs), timeout
         # There are more threads than workers, so that a worker never waits for a
         # fingerprint.
         self._threads = ThreadPoolExecutor(2 * jobs, thread_name_prefix="analysis")
         self._lock = threading.Lock()
-        self._pool: Pool | None = None
-        self._closed = False
         self._prefetched: dict[tuple[object, ...], Future[Analysis]] = {}
 
     def __enter__(self) -> Analyser:
@@ -81,11 +77,8 @@ class Analyser:
     def close(self) -> None:
         """Drop unfinished work, and save the rest."""
         self._threads.shutdown(wait=False, cancel_futures=True)
-        with self._lock:
-            self._closed = True
         try:
-            if self._pool:
-                self._pool.close()
+            self._pool.close()
             self._threads.shutdown()
         finally:
             self._cache.close()
@@ -182,7 +175,7 @@ class Analyser:
     def call(self, function: Callable[..., T], *args: object) -> T:
         """Run an importable function in a worker; a crash or hang is an AudioError."""
         timeout = self._timeout * _CALL_TIMEOUT_FACTOR
-        return self._workers().call(function, *args, timeout=timeout)
+        return self._pool.call(function, *args, timeout=timeout)
 
     def _begin(
         self, paths: list[str], sets: Sequence[FeatureSet]
@@ -240,17 +233,8 @@ class Analyser:
         if not sets:
             return {}
         absolute = os.fsdecode(_absolute(path))
-        outcomes = self._workers().call(extract, absolute, sets, timeout=self._timeout)
+        outcomes = self._pool.call(extract, absolute, sets, timeout=self._timeout)
         return {s.key: outcome for s, outcome in zip(sets, outcomes, strict=True)}
-
-    def _workers(self) -> Pool:
-        from metalcore_model.analysis.pool import Pool
-
-        with self._lock:
-            if self._closed:
-                raise RuntimeError("the analyser is closed")
-            self._pool = self._pool or Pool(self._jobs)
-            return self._pool
 
 
 def extract(path: str, sets: Sequence[FeatureSet]) -> list[Outcome]:

@@ -79,7 +79,7 @@ def test_a_second_run_is_identical_and_loads_no_decoder(tmp_path):
         with Analyser(pathlib.Path("features.db"), 1) as analyser:
             music, silence = analyser.analyse(sys.argv[1:], resolve("embedding"))
         assert music.cached and silence.cached
-        assert not {"av", "onnxruntime", "pebble", "soxr"} & set(sys.modules)
+        assert not {"av", "onnxruntime", "soxr"} & set(sys.modules)
         print(music.features.tobytes().hex(), silence.error)
     """
     output = subprocess.check_output([sys.executable, "-c", code, *paths], cwd=tmp_path)

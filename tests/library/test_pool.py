@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import CancelledError
 from contextlib import closing
 from pathlib import Path
 
@@ -75,6 +76,22 @@ def test_workers_start_only_as_needed_and_end_with_the_pool():
     assert has_ended(pid)
 
 
+def test_a_closed_pool_starts_no_worker():
+    pool = Pool(1)
+    pool.close()
+    with pytest.raises(CancelledError):
+        pool.call(os.getpid, timeout=60)
+
+
+def test_a_worker_that_cannot_start_fails_its_call_alone(monkeypatch, tmp_path):
+    with closing(Pool(1)) as pool:
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "executable", str(tmp_path / "gone"))
+            with pytest.raises(AudioError, match="cannot start a worker"):
+                pool.call(os.getpid, timeout=60)
+        assert pool.call(abs, -1, timeout=60) == 1
+
+
 def start(script, tmp_path, *arguments):
     """Run a script as a user would write it, with no `if __name__` guard."""
     (tmp_path / "script.py").write_text(script)
@@ -89,22 +106,33 @@ def start(script, tmp_path, *arguments):
     )
 
 
-LEAN = """
-import multiprocessing, sys
+UNGUARDED = """
+import sys
 from pathlib import Path
 from metalcore_model.analysis.pool import Pool
-multiprocessing.set_start_method(sys.argv[1])
+print("started")
 ballast = b"x" * 100_000_000
-status = Pool(1).call(Path.read_text, Path("/proc/self/status"), timeout=60)
+sys.path.append("plugins")
+from added import noisy_status
+status = Pool(1).call(noisy_status, timeout=60)
 print(status.split("VmRSS:")[1].split()[0])
+"""
+ADDED = """
+import os, pathlib
+def noisy_status():
+    print("noise", flush=True)
+    assert os.read(0, 1) == b""
+    return pathlib.Path("/proc/self/status").read_text()
 """
 
 
 @needs_linux("/proc")
-@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
-def test_workers_inherit_no_memory_whatever_the_start_method(method, tmp_path):
-    kilobytes, errors = start(LEAN, tmp_path, method).communicate(timeout=60)
-    assert errors == ""
+def test_a_worker_shares_the_module_path_but_no_memory_script_or_stream(tmp_path):
+    (tmp_path / "plugins").mkdir()
+    (tmp_path / "plugins" / "added.py").write_text(ADDED)
+    output, errors = start(UNGUARDED, tmp_path).communicate(timeout=60)
+    started, kilobytes = output.split()
+    assert (started, errors) == ("started", "")
     assert int(kilobytes) < 80_000
 
 
