@@ -3,6 +3,8 @@
 import errno
 import random
 import re
+from contextlib import suppress
+from io import BytesIO
 
 import av
 import pytest
@@ -18,7 +20,7 @@ from beetsplug.metalgenre.storage.files.tag_file import (
     read_file,
     write_file,
 )
-from beetsplug.metalgenre.storage.tags import Tags
+from beetsplug.metalgenre.storage.tags import FIELDS, Tags
 from tests import sounds
 from tests.plugin.layouts import (
     COVER,
@@ -422,6 +424,41 @@ def test_the_same_first_packet_in_another_place_proves_nothing(make, monkeypatch
 
     with pytest.raises(UnsafeWriteError, match="its audio"):
         write(path, GUESS)
+
+
+@pytest.mark.parametrize("name", ["plain.m4a", "index first.m4a", "fragmented.m4a"])
+def test_the_index_of_an_m4a_proves_no_more_than_its_packets(make, monkeypatch, name):
+    path = make(name, data := WRITABLE[name]())
+    write(path, GUESS)
+    right = path.read_bytes()
+    tables = re.finditer(b"stts|stsc|stsz|stco|elst|trun|mdat|data", right)
+    choices = random.Random(0)
+    places = [t.end() + choices.randrange(40) for t in tables for _ in range(6)]
+    places += choices.sample(range(len(right)), 20)
+
+    def passes(copy):
+        with suppress(UnsafeWriteError, av.FFmpegError):
+            proof.prove(BytesIO(data), BytesIO(copy), Edit([b""]), changed=FIELDS)
+            return True
+        return False
+
+    copies = [right, *(flipped(right, min(at, len(right) - 1)) for at in places)]
+    by_index = list(map(passes, copies))
+    monkeypatch.setattr(proof, "_same_by_index", lambda *_: False)
+
+    assert by_index == list(map(passes, copies))
+    assert by_index[0] and not all(by_index)
+
+
+def test_an_m4a_is_proved_without_reading_every_packet(make, monkeypatch):
+    packets, read = proof._packets, []
+    monkeypatch.setattr(
+        proof, "_packets", lambda file: (read.append(p) or p for p in packets(file))
+    )
+
+    write(make("song.m4a", m4a_with_index_first()), GUESS)
+
+    assert [packet.stream_index for packet in read] == [1, 1, 0, 0]
 
 
 def test_a_changed_sample_rate_is_caught(make, monkeypatch):

@@ -14,10 +14,16 @@ from typing import Any, BinaryIO
 
 import av
 from av.container import InputContainer
+from av.stream import Disposition
 
 from beetsplug.metalgenre.storage.files.file_errors import UnsafeWriteError
 from beetsplug.metalgenre.storage.files.older_tags import decode
-from beetsplug.metalgenre.storage.files.rewrite import Edit, read_at, size_of
+from beetsplug.metalgenre.storage.files.rewrite import (
+    BUFFER_BYTES,
+    Edit,
+    read_at,
+    size_of,
+)
 from metalcore_model.audio import ANY_TAG_ENCODING
 
 OPTIONS = {
@@ -31,6 +37,7 @@ OPTIONS = {
 }
 # These have no offsets or lengths in their headers: packets follow to the file's end.
 STREAMED_FORMATS = ("mp3", "flac", "ogg")
+MP4 = "mov,mp4,m4a,3gp,3g2,mj2"
 MAX_READ_ERRORS = 100
 
 AUDIO_CHANGES = "saving its tags would change its audio"
@@ -58,6 +65,10 @@ def prove(
         _compare_tags(_tags(old), _tags(new), edit, changed, added)
         if old.chapters() != new.chapters():
             raise UnsafeWriteError("saving its tags would change its chapters")
+        if old.format.name == MP4 and _same_by_index(old, new, original, copy):
+            # Pictures are read after any seek, and fragments after the last entry.
+            for audio in (old.streams.audio[0], new.streams.audio[0]):
+                audio.container.seek(audio.index_entries[-1].timestamp, stream=audio)
         is_streamed = old.format.name in STREAMED_FORMATS
         _compare_packets(old, new, kept if is_streamed else range(0), shift)
 
@@ -125,6 +136,47 @@ def _compare_tags(
         if key not in new and edit.drops_names:
             continue
         raise UnsafeWriteError(f"saving would change its {name[:40]!a} tag")
+
+
+def _same_by_index(
+    old: InputContainer, new: InputContainer, original: BinaryIO, copy: BinaryIO
+) -> bool:
+    """Whether the index gives both MP4 files the same packets of audio, and no others.
+
+    FFmpeg takes each packet's place and time from the index. To compare the entries and
+    all the bytes that they span is several times quicker than to read every packet.
+    """
+    streams = [s for s in old.streams if Disposition.attached_pic not in s.disposition]
+    olds, news = old.streams.audio[0].index_entries, new.streams.audio[0].index_entries
+    if len(streams) > 1 or not 0 < len(olds) == len(news):
+        return False
+    start = end = olds[0].pos
+    shift = news[0].pos - start
+    for before, after in zip(olds, news, strict=True):
+        place, size = before.pos, before.size
+        entry = place + shift, size, before.timestamp, before.flags
+        if place < end or entry != (
+            after.pos,
+            after.size,
+            after.timestamp,
+            after.flags,
+        ):
+            return False
+        end = place + size
+    return _same_bytes(original, copy, range(start, end), shift)
+
+
+def _same_bytes(original: BinaryIO, copy: BinaryIO, span: range, shift: int) -> bool:
+    """Whether the copy has all of this span of the original, `shift` bytes further."""
+    with ExitStack() as places:
+        for file in (original, copy):  # FFmpeg reads on from where it was
+            places.callback(file.seek, file.tell())
+        while span:
+            data = read_at(original, span.start, min(len(span), BUFFER_BYTES))
+            if not data or data != read_at(copy, span.start + shift, len(data)):
+                return False
+            span = span[len(data) :]
+    return True
 
 
 def _compare_packets(
