@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import TypeVar
@@ -27,7 +27,6 @@ T = TypeVar("T")
 TRACK_TIMEOUT_SECONDS = 120.0
 _CALL_TIMEOUT_FACTOR = 10  # a call may read the whole of a long track
 _BATCH = 256
-_MAX_PREFETCHED = 4096
 
 
 @dataclass(frozen=True)
@@ -65,8 +64,7 @@ class Analyser:
         # There are more threads than workers, so that a worker never waits for a
         # fingerprint.
         self._threads = ThreadPoolExecutor(2 * jobs, thread_name_prefix="analysis")
-        self._lock = threading.Lock()
-        self._prefetched: dict[tuple[object, ...], Future[Analysis]] = {}
+        self._prefetched: dict[tuple[str, ...], Future[Analysis]] = {}
 
     def __enter__(self) -> Analyser:
         return self
@@ -158,11 +156,10 @@ class Analyser:
         for batch in _batches(paths):
             for path, known in zip(batch, self._look_up(batch, sets), strict=True):
                 job = _job(path, sets)
-                with self._lock:
-                    if known is None and job not in self._prefetched:
-                        self._prefetched[job] = self._submit(path, sets)
-                    if len(self._prefetched) > _MAX_PREFETCHED:
-                        del self._prefetched[next(iter(self._prefetched))]
+                if known is None and job not in self._prefetched:
+                    self._prefetched[job] = future = self._submit(path, sets)
+                    # From then on the cache has the answer.
+                    future.add_done_callback(partial(self._prefetched.pop, job))
 
     @contextmanager
     def retagging(self, path: str) -> Iterator[None]:
@@ -182,15 +179,8 @@ class Analyser:
     ) -> Iterator[Analysis | Future[Analysis]]:
         """Answer for untouched files at once, and start work on the others."""
         for path, known in zip(paths, self._look_up(paths, sets), strict=True):
-            yield self._claim(path, sets) or known or self._submit(path, sets)
-
-    def _claim(self, path: str, sets: Sequence[FeatureSet]) -> Future[Analysis] | None:
-        """Take over the work that `prefetch` began on a track, if there is any."""
-        if not self._prefetched:
-            return None
-        job = _job(path, sets)
-        with self._lock:
-            return self._prefetched.pop(job, None)
+            begun = self._prefetched and self._prefetched.pop(_job(path, sets), None)
+            yield begun or known or self._submit(path, sets)
 
     def _look_up(
         self, paths: list[str], sets: Sequence[FeatureSet]
@@ -273,8 +263,8 @@ def _absolute(path: str | bytes) -> bytes:
     return os.fsencode(path if is_absolute else Path(os.fsdecode(path)).absolute())
 
 
-def _job(path: str, sets: Sequence[FeatureSet]) -> tuple[object, ...]:
-    return path, stamp_of(path), *(s.key for s in sets)
+def _job(path: str, sets: Sequence[FeatureSet]) -> tuple[str, ...]:
+    return path, *(s.key for s in sets)
 
 
 def stamp_of(path: str | bytes) -> bytes:

@@ -13,6 +13,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,16 +28,13 @@ Outcome = Floats | TooLittleSoundError
 _Rows = list[tuple[Any, ...]]
 
 FORMAT_VERSION = 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     path BLOB PRIMARY KEY, stamp BLOB, fingerprint BLOB
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS features (
     fingerprint BLOB, key TEXT, outcome BLOB, PRIMARY KEY (fingerprint, key)
 );
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
 _UNUSED_TABLE = "CREATE TABLE IF NOT EXISTS unused (name BLOB PRIMARY KEY, since REAL)"
 _VECTOR, _REASON = b"vec:", b"why:"
@@ -174,18 +172,30 @@ class FeatureCache:
         return self._attempt(lambda db: db.execute(query, values).fetchall())
 
     def _attempt(self, action: Callable[[sqlite3.Connection], _Rows]) -> _Rows:
-        """Act on the database; if it proves damaged, on a new one."""
+        """Act on the database. After a fault, try once more, and then do without."""
         with self._lock:
-            if time.monotonic() < self._paused_until:
-                return []
-            for _ in range(2):
+            for is_last in (False, True):
+                started = time.monotonic()
+                if started < self._paused_until:
+                    break
                 try:
                     return action(self._connect())
-                except (sqlite3.DatabaseError, OSError, UnicodeError) as error:
+                except (sqlite3.OperationalError, OSError) as error:
+                    # The file is locked, or the disk is full, read-only or absent.
                     self._disconnect()
-                    if not (_is_damage(error) and self._discard()):
-                        self._do_without(error)
-                        break
+                    has_waited = time.monotonic() - started > _BUSY_SECONDS / 2
+                    if has_waited:
+                        self._paused_until = time.monotonic() + _PAUSE_SECONDS
+                    if has_waited or is_last:
+                        self._warn(
+                            f"cannot update the feature cache {self._path}", error
+                        )
+                except (sqlite3.DatabaseError, UnicodeError) as error:
+                    self._disconnect()
+                    self._warn(f"rebuilding the feature cache {self._path}", error)
+                    for suffix in ("-journal", "") if self._path else ():
+                        with suppress(OSError):
+                            Path(f"{self._path}{suffix}").unlink()
             return []
 
     def _connect(self) -> sqlite3.Connection:
@@ -200,11 +210,13 @@ class FeatureCache:
                 isolation_level="IMMEDIATE",
                 check_same_thread=False,
             )
+            self._connection.text_factory = bytes  # damage can turn a blob into text
             (version,) = self._connection.execute("PRAGMA user_version").fetchone()
             if version == 0:
-                self._connection.executescript(_SCHEMA)
+                self._connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             elif version != FORMAT_VERSION:
                 raise sqlite3.DatabaseError(f"unknown format version {version}")
+            self._connection.executescript(_SCHEMA)
         return self._connection
 
     def _disconnect(self) -> None:
@@ -212,22 +224,10 @@ class FeatureCache:
             self._connection.close()
             self._connection = None
 
-    def _discard(self) -> bool:
-        """Delete the database, if the disk allows it."""
-        try:
-            for suffix in ("-journal", "") if self._path else ():
-                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
-        except OSError:
-            return False
-        log.warning("rebuilding the damaged feature cache %s", self._path)
-        return True
-
-    def _do_without(self, error: Exception) -> None:
-        if "locked" in str(error):
-            self._paused_until = time.monotonic() + _PAUSE_SECONDS
+    def _warn(self, message: str, cause: Exception) -> None:
         if not self._warned:
             self._warned = True
-            log.warning("cannot update the feature cache %s: %s", self._path, error)
+            log.warning("%s: %s", message, cause)
 
 
 def _rename(db: sqlite3.Connection, moves: Sequence[tuple[bytes, bytes]]) -> _Rows:
@@ -268,14 +268,6 @@ def _prune(db: sqlite3.Connection, present: Collection[bytes], now: float) -> _R
     if len(old & stored) > len(stored) / 4:
         db.execute("VACUUM")
     return []
-
-
-def _is_damage(error: Exception) -> bool:
-    """Whether the database is at fault, and not a busy, full or absent disk."""
-    if isinstance(error, sqlite3.OperationalError):
-        signs = ("no such", "column", "unsupported file format", "Could not decode")
-        return any(sign in str(error) for sign in signs)
-    return not isinstance(error, OSError)
 
 
 def _pack(outcome: Outcome, fingerprint: bytes, key: str) -> bytes:

@@ -153,7 +153,6 @@ def test_threads_prefetch_for_each_other(analyser, track):
         list(threads.map(lambda path: analyser.prefetch([path], STUNT), paths))
         results = list(threads.map(lambda path: one(analyser, path), paths))
     assert [result.features[0] for result in results] == [1, 2, 3, 4, 5, 6]
-    assert not any(result.cached for result in results)
     assert len({result.features[1] for result in results}) <= 2
 
 
