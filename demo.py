@@ -60,10 +60,10 @@ def samples_as_mp3(folder: Path) -> Path:
         mp3 = folder / f"{sample.stem}.mp3"
         with av.open(sample) as source, av.open(mp3, "w") as output:
             stream = output.add_stream("libmp3lame", bit_rate=192_000, rate=44_100)
+            # The last second may stay in the encoder, which PyAV 19.2 fails to flush.
             for frame in source.decode(audio=0):
                 frame.pts = None
                 output.mux(stream.encode(frame))
-            output.mux(stream.encode(None))
         tags = MediaFile(mp3)
         tags.artist, tags.title = sample.stem.split(" - ")
         tags.save()

@@ -43,6 +43,7 @@ _OPTIONS = {
     "aac": {"aac_coder": "fast"},
     "vorbis": {"strict": "experimental"},
 }
+_MP3_LOOK_AHEAD = 64 * 1152  # samples
 
 
 @cache
@@ -95,10 +96,28 @@ def write(
     ):
         stream = output.add_stream(codec, rate, _OPTIONS.get(codec), layout=layout)
         stream.codec_context.bit_rate = bit_rate
-        for frame in _frames(channels, rate, layout):
-            output.mux(stream.encode(frame))
-        output.mux(stream.encode(None))
+        encode = _mp3_packets if codec == "libmp3lame" else _packets
+        output.mux(encode(stream, channels, rate, layout))
     return path
+
+
+def _packets(stream, channels, rate, layout):
+    frames = [*_frames(channels, rate, layout), None]
+    return [packet for frame in frames for packet in stream.encode(frame)]
+
+
+def _mp3_packets(stream, channels, rate, layout):
+    """Silence pushes the last frames out, as PyAV 19.2 fails to flush this encoder."""
+    length = channels.shape[1]
+    padded = np.pad(channels, ((0, 0), (0, _MP3_LOOK_AHEAD)))
+    packets = [p for f in _frames(padded, rate, layout) for p in stream.encode(f)]
+    starts = [round(packet.pts * packet.time_base * rate) for packet in packets]
+    last = next(i for i, start in enumerate(starts) if start >= length) - 1
+    # The header is to say how much of the last frame is silence.
+    trim = packets[0].get_sidedata("skip_samples")
+    trim.update(struct.pack("<2I2x", 0, starts[last + 1] - length))
+    packets[last].set_sidedata(trim)
+    return packets[: last + 1]
 
 
 def example(path):
