@@ -179,7 +179,7 @@ class Analyser:
     ) -> Iterator[Analysis | Future[Analysis]]:
         """Answer for untouched files at once, and start work on the others."""
         for path, known in zip(paths, self._look_up(paths, sets), strict=True):
-            begun = self._prefetched and self._prefetched.pop(_job(path, sets), None)
+            begun = self._prefetched.pop(_job(path, sets), None)
             yield begun or known or self._submit(path, sets)
 
     def _look_up(

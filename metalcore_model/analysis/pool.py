@@ -57,9 +57,11 @@ class Pool:
             raise AudioError(f"cannot start a worker: {error.strerror}") from error
         finally:
             self._idle.put(worker)
-        result, error = answer or (None, AudioError("the decoder crashed"))
-        if error:
-            raise error
+        if answer is None:
+            raise AudioError("the decoder crashed")
+        result, fault = answer
+        if fault:
+            raise fault
         return result
 
     def close(self) -> None:

@@ -67,8 +67,9 @@ def prove(
             raise UnsafeWriteError("saving its tags would change its chapters")
         if old.format.name == MP4 and _same_by_index(old, new, original, copy):
             # Pictures are read after any seek, and fragments after the last entry.
-            for audio in (old.streams.audio[0], new.streams.audio[0]):
-                audio.container.seek(audio.index_entries[-1].timestamp, stream=audio)
+            for container in (old, new):
+                audio = container.streams.audio[0]
+                container.seek(audio.index_entries[-1].timestamp, stream=audio)
         is_streamed = old.format.name in STREAMED_FORMATS
         _compare_packets(old, new, kept if is_streamed else range(0), shift)
 
@@ -188,14 +189,15 @@ def _compare_packets(
     for before, after in pairs:
         if before is None or after is None:
             raise UnsafeWriteError(AUDIO_CHANGES)
+        is_audio = old.streams[before.stream_index].type == "audio"
         is_same = (before.stream_index, before.pts) == (after.stream_index, after.pts)
         if not is_same or bytes(before) != bytes(after):
-            if before.stream.type != "audio":
+            if not is_audio:
                 raise UnsafeWriteError("saving its tags would change its pictures")
             # Monkey's Audio has its tag read as a part of the last packet.
             if next(pairs, None) or not _sound_the_same(before, after):
                 raise UnsafeWriteError(AUDIO_CHANGES)
-        has_audio = has_audio or before.stream.type == "audio"
+        has_audio = has_audio or is_audio
         position = before.pos if kept and has_audio else None
         if position is not None and position in kept and after.pos == position + shift:
             return
