@@ -7,6 +7,18 @@ metal: [metal, metals, hard and heavy, hard 'n' heavy]
 # Words that make metal of a short form: "extreme progressive" is progressive metal.
 metal_adjectives: [metal, extreme, blackened]
 
+# Words that describe many kinds of metal, and do not name one: "epic black metal" is
+# black metal, and no epic metal.
+adjectives: [
+  ambient, atmospheric, brutal, celtic, christian, classic, dark, depressive, dissonant,
+  epic, experimental, instrumental, melodic, modern, occult, old school, prog,
+  psychedelic, raw, slamming, tech, technical, traditional, true, us, wave of,
+]
+
+# Names that end a phrase in many senses. They mean metal alone, or after one of those
+# adjectives or another subgenre: "raw black" does, but not "flower power".
+everyday_words: [black, death, heavy, nu, power, shred, speed, stoner]
+
 # What rippers and players write where they know no genre.
 placeholders: [
   other, others, misc, miscellaneous, various, general, genre, default, unknown,
@@ -58,4 +70,5 @@ not_metal: [
   downtempo, chillout, ambient, dungeon synth, new age, meditative, death industrial,
   power electronics, power noise,
   speech, spoken word, audiobook, audio theatre, hörbuch, hörspiel, podcast, comedy,
+  non-music,
 ]

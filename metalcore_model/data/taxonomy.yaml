@@ -38,7 +38,7 @@ progressive power metal: {parent: power metal, blend: progressive metal, aliases
 thrash metal:
   aliases: [thrash, trash metal, bay area thrash metal]
   neighbours: [black metal, death metal, heavy metal, metalcore]
-crossover thrash: {parent: thrash metal, borders: [thrashcore]}
+crossover thrash: {parent: thrash metal, aliases: [crossover metal], borders: [thrashcore]}
 groove metal: {parent: thrash metal, aliases: [post-thrash metal]}
 technical thrash metal: {parent: thrash metal, aliases: [tech thrash metal]}
 progressive thrash metal: {parent: thrash metal, blend: progressive metal, aliases: [prog thrash metal]}

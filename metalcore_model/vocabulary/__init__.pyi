@@ -1,3 +1,4 @@
+from .band_table import BandTable as BandTable
 from .band_table import FileLabels as FileLabels
 from .band_table import Listing as Listing
 from .band_table import load_band_table as load_band_table
@@ -8,6 +9,8 @@ from .bands import artist_hash as artist_hash
 from .bands import artist_key as artist_key
 from .bands import bands_of as bands_of
 from .bands import is_placeholder as is_placeholder
+from .bands import is_various as is_various
+from .eras import Era as Era
 from .genre_tags import Reading as Reading
 from .genre_tags import is_filler_genre as is_filler_genre
 from .genre_tags import is_unknown_genre as is_unknown_genre
@@ -16,6 +19,7 @@ from .genre_tags import read_labels as read_labels
 from .genre_tags import read_tags as read_tags
 from .genre_tags import read_typed as read_typed
 from .spelling import words as words
+from .table_file import write_band_table as write_band_table
 from .taxonomy import NO_SUBGENRE as NO_SUBGENRE
 from .taxonomy import NOT_METAL as NOT_METAL
 from .taxonomy import SILENCE as SILENCE

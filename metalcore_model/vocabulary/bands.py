@@ -125,6 +125,17 @@ def is_placeholder(name: str) -> bool:
     return artist_key(name) in _PLACEHOLDERS
 
 
+def is_various(name: str) -> bool:
+    """Whether a name stands for several artists, as "Various Artists" does."""
+    return artist_key(name) in _VARIOUS
+
+
+def musicbrainz_id(text: str) -> str:
+    """The MusicBrainz id in a field or an address, or "" if it holds none."""
+    found = _MUSICBRAINZ_ID.search(text.lower())
+    return found[0] if found else ""
+
+
 def bands_of(credits: Sequence[Credit]) -> list[Band]:
     """Each track's band: its album artist or, on a compilation or split, its own.
 
@@ -165,9 +176,7 @@ def _release(credit: Credit) -> str:
 
 @lru_cache(maxsize=65536)
 def _artist(name: str, typed_id: str = "") -> _Artist:
-    key = artist_key(name)
-    found = _MUSICBRAINZ_ID.search(typed_id.lower())
-    known = found[0] if found else ""
+    key, known = artist_key(name), musicbrainz_id(typed_id)
     # There are bands called Unknown and Split, and their ids tell them apart.
     if not key or known in _PLACEHOLDER_IDS or (key in _PLACEHOLDERS and not known):
         return _NOBODY
@@ -220,7 +229,7 @@ def _is_mixed(credit: Credit) -> bool:
     return (
         credit.compilation
         or credit.album_artist_id == _VARIOUS_ID
-        or artist_key(credit.album_artist) in _VARIOUS
+        or is_various(credit.album_artist)
         or is_placeholder(credit.album)
     )
 

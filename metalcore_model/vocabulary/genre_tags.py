@@ -1,19 +1,23 @@
 """Understanding genre tags and labels as people really write them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from metalcore_model.errors import LabelError
-from metalcore_model.vocabulary.spelling import clean_name, compact
-from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.vocabulary.spelling import clean_name, compact, words
+from metalcore_model.vocabulary.taxonomy import NOT_METAL, Taxonomy
 from metalcore_model.vocabulary.taxonomy_file import MAX_NAME_LENGTH
 from metalcore_model.vocabulary.terms import (
     HEAVY_METAL,
+    MAX_VALUE_LENGTH,
+    METAL_KINDS,
+    PLAIN_METAL,
     Kind,
     Term,
-    as_subgenre,
+    as_metal,
     english_words,
     is_alphabetical,
     look_up,
@@ -22,9 +26,10 @@ from metalcore_model.vocabulary.terms import (
     split_names,
 )
 
-_ALTERNATIVE = "alternative metal"
-_METAL_KINDS = {Kind.SUBGENRE, Kind.UMBRELLA, Kind.METAL}
 _NEVER_TAG = {"none", "notmetal", "nonmetal", "nometal"}
+_IN_QUOTES = re.compile(r'"([^;]{1,100}(?:;[^;]{1,101}){0,20})"')
+# Encyclopaedia Metallum writes "Death Metal (early); Progressive Rock (later)".
+_END_OF_ERA = re.compile(r"\((?:early|mid|late|now|until|[12]\d{3})[^()]*\)", re.I)
 
 
 @dataclass(frozen=True)
@@ -70,25 +75,54 @@ def read_labels(values: Iterable[str], taxonomy: Taxonomy) -> Reading:
     return _read_labels(tuple(values), taxonomy)
 
 
-def read_styles(text: str, taxonomy: Taxonomy) -> Reading:
-    """Read a band table's cell, in which "Folk" is folk metal.
+def read_cell(text: str, taxonomy: Taxonomy, is_metal_list: bool) -> list[Reading]:
+    """Read a band table's subgenres, once for each era that the cell tells apart.
 
-    Only a cell that names nothing known is taken for a misspelling or, failing that,
-    for a class of the user's own.
+    In a list of metal bands "Folk" is folk metal. In any other it settles nothing.
     """
+    if exact := _IN_QUOTES.fullmatch(text):
+        names = tuple(dict.fromkeys(map(taxonomy.normalise, exact[1].split(";"))))
+        return [Reading(True, named=names)] if all(names) else []
+    eras = list(filter(words, _END_OF_ERA.split(text[:MAX_VALUE_LENGTH])))
+    readings = [_read_styles(era, taxonomy, is_metal_list) for era in eras]
+    if len(readings) > 1 and any(reading.metal for reading in readings):
+        # After an era of metal, "Hard Rock (later)" is no longer vague.
+        return [replace(each, metal=bool(each.metal)) for each in readings]
+    return [reading for reading in readings if reading.metal is not None]
+
+
+def exact_cell(names: Sequence[str], taxonomy: Taxonomy) -> str:
+    """A cell that reads as these very names. Quotes keep one from being corrected."""
+    text = "; ".join(names) or NOT_METAL
+    read = [reading.named for reading in read_cell(text, taxonomy, True)]
+    return text if text == NOT_METAL or read == [tuple(names)] else f'"{text}"'
+
+
+def is_other_music(text: str, taxonomy: Taxonomy) -> bool:
+    """Whether a cell is out of place in a list of metal bands, as "Jazz" is."""
+    terms = list(read_terms(text, taxonomy, False))
+    is_metal = _IN_QUOTES.fullmatch(text) or any(t.kind in METAL_KINDS for t in terms)
+    short_forms = {term.key for term in terms if term.name}
+    return not is_metal and bool(_other_music(terms) - short_forms - _NEVER_TAG)
+
+
+def _read_styles(text: str, taxonomy: Taxonomy, is_metal_list: bool) -> Reading:
     terms = read_terms(text, taxonomy, False)
     kinds = {term.kind for term in terms}
-    # Here "Alternative" is a subgenre too, except in a shop's "Alternative & Punk".
-    if not _is_half_a_shelf("alternative", (term.key for term in terms)):
-        terms = tuple(
-            Term(Kind.SUBGENRE, _ALTERNATIVE) if term.key == "alternative" else term
-            for term in terms
-        )
-    names = _named(terms)
-    if not names and kinds <= {Kind.UNKNOWN, Kind.METAL}:
+    names = _named(each for term in terms for each in as_metal([term], taxonomy))
+    # Only a cell that names nothing known is taken for a misspelling or, failing that,
+    # for a class of the user's own.
+    if is_metal_list and not names and kinds <= {Kind.UNKNOWN, Kind.METAL}:
         own = read_labels([text], taxonomy).named
         names = tuple(dict.fromkeys(taxonomy.suggest(name) or name for name in own))
-    return Reading(True, names, names) if names else read_genres([text], taxonomy)
+    is_other = is_other_music(text, taxonomy)
+    if not names or (is_other and not is_metal_list):
+        return _summary(_read_field([text], taxonomy, False), taxonomy)
+    # Neither "Country, Folk" nor a shop's "Alternative & Punk" need be metal.
+    is_shelf = _is_half_a_shelf("alternative", (term.key for term in terms))
+    if kinds & METAL_KINDS or (is_metal_list and not is_shelf):
+        return Reading(True, named=names)
+    return Reading(None)
 
 
 def read_typed(text: str, taxonomy: Taxonomy) -> TypedLabel:
@@ -103,16 +137,17 @@ def read_typed(text: str, taxonomy: Taxonomy) -> TypedLabel:
     for part in split_names(text, taxonomy) or [text]:
         if len(part) > MAX_NAME_LENGTH:
             raise LabelError(f"a name has at most {MAX_NAME_LENGTH} characters")
-        if not (read := read_labels([part], taxonomy).named):
-            raise LabelError(
-                f"{part.strip()!r} is not a subgenre of metal; name one, or 'none'"
-            )
-        if known := _named(look_up(part, taxonomy)):
+        exact = look_up(part, taxonomy)
+        if known := exact and _named(as_metal(exact, taxonomy)):
             names += known
-        else:
+        elif read := read_labels([part], taxonomy).named:
             names.append(name := clean_name(part))
             # "Raw Black Metal" is a kind of what its last words name.
             unknown[name] = taxonomy.suggest(name) or next(iter(read[1:]), None)
+        else:
+            raise LabelError(
+                f"{part.strip()!r} is not a subgenre of metal; name one, or 'none'"
+            )
     return TypedLabel(tuple(dict.fromkeys(names)), unknown)
 
 
@@ -157,18 +192,18 @@ def _read_field(values: Iterable[str], taxonomy: Taxonomy, own: bool) -> list[Te
     terms = [term for value in values for term in read_terms(value, taxonomy, own)]
     short = {term.key for term in terms if term.kind is Kind.SHORT_FORM}
     rest = [term for term in terms if not term.key or term.key not in short]
-    if Term(Kind.METAL, key="metal") in terms and not _other_music(rest):
-        return rest + [as_subgenre(t) for t in terms if t.kind is Kind.SHORT_FORM]
+    if PLAIN_METAL in terms and not _other_music(rest):
+        return rest + [Term(Kind.SUBGENRE, t.name) for t in terms if t.name and t.key]
     return [term for term in terms if term.kind is not Kind.SHORT_FORM]
 
 
 def _summary(terms: list[Term], taxonomy: Taxonomy) -> Reading:
     kinds = {term.kind for term in terms}
     other = _other_music(terms)
-    keys = {term.key for term in terms if term.kind not in _METAL_KINDS} - {""}
+    keys = {term.key for term in terms if term.kind not in METAL_KINDS} - {""}
     vague = keys - other - other_genres().placeholders
     metal = False if other and Kind.BORDER not in kinds else None
-    if kinds & _METAL_KINDS:
+    if kinds & METAL_KINDS:
         metal = True
     return Reading(
         metal, _label(terms, taxonomy), _named(terms), len(other), len(vague)
@@ -185,7 +220,7 @@ def _is_outnumbered(reading: Reading, terms: list[Term]) -> bool:
     """Whether the metal names may be stray votes, as MusicBrainz lists every one."""
     if not (reading.metal and reading.other_music):
         return False
-    metal_names = len({term for term in terms if term.kind in _METAL_KINDS})
+    metal_names = len({term for term in terms if term.kind in METAL_KINDS})
     others = reading.other_music + reading.vague
     return others > metal_names or reading.named == (HEAVY_METAL,)
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from metalcore_model.vocabulary.spelling import clean_name, compact, fold, words
@@ -22,6 +23,7 @@ _LIST_SEPARATOR = re.compile(r"[,;|\\>→»:\0\n␀·•、，；]|\s[-–—]\s
 _CHAIN_SEPARATOR = re.compile(r"[/&+／＆]|\s(?:and|et|und|en|e|y|och|og|и)\s", re.I)  # noqa: RUF001
 _INFLUENCES = {"influences", "influence", "elements"}
 _FILLER = {*_INFLUENCES, "music"}
+_COMPOUND = re.compile(r"(?<=\w{3})(?=(?:grind|grindcore|thrash|doom)$)")
 # Scripts from this code point on may be written without spaces between words.
 _FIRST_UNSPACED = "\u1100"
 
@@ -48,6 +50,10 @@ class Term(NamedTuple):
     variety_of: str = ""
 
 
+METAL_KINDS = {Kind.SUBGENRE, Kind.UMBRELLA, Kind.METAL}
+PLAIN_METAL = Term(Kind.METAL, key="metal")
+
+
 class OtherGenres(NamedTuple):
     """The lists of other_genres.yaml, with each name run together.
 
@@ -56,6 +62,8 @@ class OtherGenres(NamedTuple):
 
     metal: frozenset[str]
     metal_adjectives: frozenset[str]
+    adjectives: frozenset[str]
+    everyday_words: frozenset[str]
     placeholders: frozenset[str]
     shelves: frozenset[str]
     vague: frozenset[str]
@@ -141,31 +149,67 @@ def _expand_id3_codes(text: str) -> str:
     return _ID3_CODE.sub(genre, text)
 
 
-def _read_chain(links: list[str], taxonomy: Taxonomy, own: bool) -> Iterator[Term]:
-    """Read names that may share their last words, as in "Folk/Black Metal"."""
-    last = english_words(links[-1])
-    for link in links:
-        if not _says_metal(last) or _says_metal(english_words(link)):
+def _read_chain(links: list[str], taxonomy: Taxonomy, own: bool) -> list[Term]:
+    """Read names that share words, as those of "Folk/Melodic Death Metal" do."""
+    parts = list(map(english_words, links))
+    chain: list[list[Term]] = []
+    ending: list[str] = []
+    for link, name in zip(reversed(links), reversed(parts), strict=True):
+        if ending and not _says_metal(name):
+            terms = _read_half(name, ending, taxonomy)
+            if terms[0].kind is Kind.SUBGENRE and len(name) > 1:
+                ending = [*name, "metal"]
+        else:
             terms = _read_name(link, taxonomy, own)
-            # "Doom Metal with Folk influences" speaks of metal throughout.
-            if words(link)[-1] in _INFLUENCES:
-                terms = [as_subgenre(term) for term in terms if term.name] or terms
-            yield from terms
-            continue
-        # The "Melodic" of "Melodic/Symphonic Metal" is half a name, not a new class.
-        terms = _read_name(link, taxonomy, False)
-        # That of "Melodic/Technical Death Metal" stands for melodic death metal.
-        if terms[0].kind is not Kind.SUBGENRE and len(last) > 2:
-            terms = look_up(" ".join([link, *last[1:]]), taxonomy) or terms
-        yield from [as_subgenre(term) for term in terms if term.name] or terms
+            ending = name if _says_metal(name) else []
+        chain.insert(0, terms)
+    # A bare "Metal" may be a shop's shelf. Beside more, "Crossover" is metal too.
+    if parts[-1][-1] in _INFLUENCES or any(
+        term.kind in METAL_KINDS and term != PLAIN_METAL
+        for each in chain
+        for term in each
+    ):
+        chain = [as_metal(terms, taxonomy) for terms in chain]
+    # Some names span a slash: "Melodic Doom/Death Metal" is death-doom.
+    halves = set()
+    for terms, (left, right) in zip(chain, pairwise(parts), strict=False):
+        if fusion := taxonomy.resolve(f"{left[-1]}/{right[0]}"):
+            terms.insert(0, Term(Kind.SUBGENRE, fusion))
+            halves |= {taxonomy.resolve(left[-1]), taxonomy.resolve(right[0])}
+    return [term for terms in chain for term in terms if term.name not in halves]
+
+
+def _read_half(half: list[str], ending: list[str], taxonomy: Taxonomy) -> list[Term]:
+    """Read a name that leaves its last words to a later one, which is `ending`."""
+    terms = _read_name(" ".join(half), taxonomy, False)
+    if terms[0].kind is Kind.SUBGENRE:
+        return terms
+    # The "Technical" of "Technical/Brutal Death Metal" is technical death metal.
+    for start in range(1, len(ending) - 1):
+        if whole := _meanings(half + ending[start:], taxonomy):
+            return whole
+    # "Progressive Rock/Metal" shares its first word instead.
+    if half[-1] == "rock" and ending == ["metal"]:
+        half = half[:-1]
+    # Only a main subgenre is completed: "Pop/Death Metal" has no pop metal in it.
+    main = half and taxonomy.neighbours(taxonomy.resolve(half[-1]) or "")
+    if main and (len(half) > 1 or terms[0].key != half[0]):
+        return _read_name(" ".join([*half, "metal"]), taxonomy, False)
+    return terms
 
 
 def _says_metal(parts: list[str]) -> bool:
     return "".join(parts).endswith("metal")
 
 
-def as_subgenre(term: Term) -> Term:
-    return Term(Kind.SUBGENRE, term.name) if term.kind is Kind.SHORT_FORM else term
+def as_metal(terms: list[Term], taxonomy: Taxonomy) -> list[Term]:
+    """One name's terms where it is known to speak of metal: "Folk" is folk metal."""
+    last = terms[-1]
+    if last.kind is Kind.VAGUE and (name := taxonomy.resolve(last.key)):
+        return [Term(Kind.SUBGENRE, name)]
+    if last.kind is Kind.SHORT_FORM:
+        return [Term(Kind.SUBGENRE, term.name) for term in terms if term.name]
+    return terms
 
 
 def _read_name(text: str, taxonomy: Taxonomy, own: bool) -> list[Term]:
@@ -176,7 +220,7 @@ def _read_name(text: str, taxonomy: Taxonomy, own: bool) -> list[Term]:
     if not own:
         return terms
     if exact and exact[-1].kind is Kind.SHORT_FORM:
-        return [as_subgenre(exact[-1])]
+        return as_metal(exact, taxonomy)
     if terms[0].kind is Kind.NOT_METAL or (exact and exact[0].kind != Kind.BORDER):
         return terms
     head = terms[0].name
@@ -213,7 +257,7 @@ def _meanings(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
     ):
         return [Term(Kind.SUBGENRE, name)]
     if key in other.metal:
-        return [Term(Kind.METAL, key=key)]
+        return [PLAIN_METAL]
     terms = [Term(Kind.VAGUE, key=key)] if key in other.vague else []
     if taxonomy.bordered_by(text):
         terms.append(Term(Kind.BORDER, key=key))
@@ -230,6 +274,7 @@ def _meanings(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
 
 def _look_up_ending(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
     """Read an unknown name by its last words: "raw black metal" is black metal."""
+    parts = [*parts[:-1], *_COMPOUND.split(parts[-1], 1)]
     for start in range(1, len(parts)):
         terms = _meanings(parts[start:], taxonomy)
         if any(term.name for term in terms):
@@ -238,29 +283,39 @@ def _look_up_ending(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
             return [Term(Kind.NOT_METAL, key="".join(parts))]
         if terms and "metal" not in parts:
             return terms
-    if _says_metal(parts) or "metal" in parts:
-        return [Term(Kind.METAL)]
-    return [Term(Kind.UNKNOWN)]
+    # What follows the noun in "Black metal argentino" says nothing of the style.
+    if "metal" in parts[:-1]:
+        return _read_name(" ".join(parts[: parts.index("metal") + 1]), taxonomy, False)
+    return [Term(Kind.METAL if _says_metal(parts) else Kind.UNKNOWN)]
 
 
 def _qualified(
-    adjectives: list[str], ending: list[str], terms: list[Term], taxonomy: Taxonomy
+    before: list[str], ending: list[str], terms: list[Term], taxonomy: Taxonomy
 ) -> list[Term]:
     """The `terms` of an ending, and what the words before it add: "Gothic Doom"."""
-    says_metal = other_genres().metal_adjectives.intersection(adjectives)
+    other = other_genres()
+    says_metal = other.metal_adjectives.intersection(before)
     if says_metal:
-        terms = [as_subgenre(term) for term in terms if term.name]
-    head, noun = terms[-1].name, " ".join(ending[1:])
-    added = []
+        terms = as_metal(terms, taxonomy)
+    noun, added = " ".join(ending[1:]), []
+    adjectives = [*before, *map("".join, pairwise(before))]
     for word in adjectives:
         # In "Technical Brutal Death Metal", the first word goes with the last two.
         name = taxonomy.resolve(f"{word} {noun}") or taxonomy.resolve(word)
         # Aliases would mislead: "New York Death Metal" is no nu metal.
         if not name or not (word in says_metal or compact(name).startswith(word)):
             continue
-        if taxonomy.neighbours(name) or taxonomy.acceptable(name, head):
-            added.append(Term(terms[-1].kind, name, terms[-1].key))
-    # "Viking Folk" may be metal, but "Indie Folk" is not.
-    if terms[0].kind is Kind.NOT_METAL and not added:
-        return [Term(Kind.NOT_METAL, key="".join(adjectives + ending))]
-    return terms + added
+        is_remark = word in other.adjectives or word in other.not_metal
+        is_akin = taxonomy.family(name) == taxonomy.family(terms[-1].name)
+        if not is_remark or is_akin or taxonomy.neighbours(name):
+            added.append(terms[-1]._replace(name=name))
+    if added or says_metal:
+        return terms + added
+    # "Viking Folk" may be metal, but "Indie Folk" is not. Nor is "Flower Power".
+    if terms[0].kind is Kind.NOT_METAL:
+        return [Term(Kind.NOT_METAL, key="".join(before + ending))]
+    if "".join(ending) in other.everyday_words and other.adjectives.isdisjoint(
+        adjectives
+    ):
+        return [Term(Kind.UNKNOWN)]
+    return terms

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary import (
     Taxonomy,
-    artist_key,
     load_band_table,
     read_label_file,
     table_file,
+    write_band_table,
 )
 
 TAXONOMY = Taxonomy.load()
@@ -20,7 +20,6 @@ ROWS = [
     ("Venom", "Black Metal", "Speed Metal; Black Metal"),
     ("Sólstafir", "Ótta, Live", "post-metal"),
 ]
-ARTISTS = {artist_key(row[0]) for row in ROWS}
 TRACKS = [(artist, artist, album, 0) for artist, album, _ in ROWS]
 
 
@@ -31,8 +30,7 @@ def save(folder, text, encoding="utf-8"):
 
 
 def contents(path):
-    rows = table_file.read_rows(table_file.read_text(path), TAXONOMY, ARTISTS)
-    return [row[1:4] for row in rows if row.label]
+    return [row[1:4] for row in load_band_table(path, TAXONOMY).rows()]
 
 
 def load(folder, text):
@@ -54,7 +52,7 @@ def found(table, *track):
     delimiter=st.sampled_from(",;\t|"),
     order=st.permutations(range(3)),
     header=st.sampled_from(
-        [None, ("artist", "album", "subgenre"), ("Band Name", "Albums", "Sub-Genre:")]
+        [("artist", "album", "subgenre"), ("Band Name", "Albums", "Sub-Genre:")]
     ),
     preamble=st.sampled_from(["", "\n\n", "My labels\n\n", "sep={}\n", "{0}{0}\n"]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
@@ -70,7 +68,7 @@ def test_any_layout_reads_the_same(
         out = csv.writer(
             file, delimiter=delimiter, quoting=quoting, lineterminator="\n"
         )
-        out.writerows([row[i] for i in order] for row in [header, *ROWS] if row)
+        out.writerows([row[i] for i in order] for row in [header, *ROWS])
     assert contents(path) == ROWS
 
 
@@ -81,10 +79,12 @@ def test_one_accent_in_a_tiny_file(tmp_path, artist, encoding):
     assert contents(path) == [(artist, "", "heavy")]
 
 
-@pytest.mark.parametrize("header", ["", "artist, album, subgenre\n"])
-def test_typed_rows_may_leave_the_album_out(tmp_path, header):
+def test_a_typed_row_that_lacks_a_cell_is_named(tmp_path):
+    header = "artist, album, subgenre\n"
     path = save(tmp_path, f"{header}Venom, speed\nDeath , Human , tech death\n")
-    assert contents(path) == [("Venom", "", "speed"), ("Death", "Human", "tech death")]
+    assert contents(path)[1] == ("Death", "Human", "tech death")
+    warnings = load_band_table(path, TAXONOMY).warnings()
+    assert warnings == ["labels.csv: line 2 has no subgenre"]
 
 
 def test_other_columns_are_ignored(tmp_path):
@@ -98,7 +98,7 @@ def test_other_columns_are_ignored(tmp_path):
 )
 def test_valid_utf_8_is_utf_8_whatever_the_notes_hold(tmp_path_factory, notes):
     text = f"artist,subgenre,notes\nMøl,black,{notes}\n"
-    assert table_file.read_text(save(tmp_path_factory.getbasetemp(), text)) == text
+    assert table_file.read_text(save(tmp_path_factory.getbasetemp(), text))[0] == text
 
 
 @pytest.mark.parametrize(
@@ -110,17 +110,13 @@ def test_valid_utf_8_is_utf_8_whatever_the_notes_hold(tmp_path_factory, notes):
 )
 def test_emoji_are_no_sign_of_another_encoding(tmp_path, rows):
     text = f"artist,subgenre,notes\n{rows}"
-    assert table_file.read_text(save(tmp_path, text)) == text
+    assert table_file.read_text(save(tmp_path, text)) == (text, False)
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le", "utf-16-be"])
-def test_other_encodings(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16(tmp_path, encoding):
     text = "artist,subgenre\nАрия,heavy\nКоррозия Металла,thrash\n"  # noqa: RUF001
-    assert table_file.read_text(save(tmp_path, text, encoding)) == text
-
-
-def test_without_a_header_or_known_artists_the_subgenre_may_come_first(tmp_path):
-    assert found(load(tmp_path, "thrash,Slayer\ndoom,Trouble"), "Slayer") == ["thrash"]
+    assert table_file.read_text(save(tmp_path, f"\ufeff{text}", encoding))[0] == text
 
 
 OPETH = """artist,years,album,subgenres,other names,shared name
@@ -182,8 +178,6 @@ def test_years_that_make_no_sense(tmp_path, years):
     text = f"artist,years,subgenre\nDeath,{years},death"
     with pytest.raises(LabelError, match=r"labels\.csv: line 2: cannot read the years"):
         load(tmp_path, text)
-    # Labels need the years only to choose among rows.
-    assert label(tmp_path, text).labels[1] == "death"
 
 
 @pytest.mark.parametrize(
@@ -216,7 +210,7 @@ def test_editions_of_an_album(tmp_path, listed, tagged, is_same):
         ("Alternative,Nu", ["alternative; nu"]),
         ("Alternative,Progressive rock", ["alternative"]),
         ("Alternative & Punk", []),
-        ("Death Metal (early)| Gothic Rock (later)", ["death"]),
+        ("Death Metal (early)| Gothic Rock (later)", ["death", ""]),
         ("Raw Black Metal", ["black"]),
         ("deth metal", ["death"]),
         ("Pirate Metal", ["pirate"]),
@@ -226,7 +220,8 @@ def test_editions_of_an_album(tmp_path, listed, tagged, is_same):
     ],
 )
 def test_styles_as_public_tables_write_them(tmp_path, style, candidates):
-    table = load(tmp_path, f',id,band_name,fans,style\n0,0,Aaa,12,"{style}"')
+    rest = "1,1,Bbb,3,Thrash\n" * 9
+    table = load(tmp_path, f',id,band_name,fans,style\n{rest}0,0,Aaa,12,"{style}"')
     assert found(table, "Aaa") == candidates
 
 
@@ -245,11 +240,13 @@ def test_a_table_that_lost_its_accented_letters(tmp_path):
 
 
 def test_nobody_matches_a_table(tmp_path):
-    assert not load(tmp_path, "Various Artists,doom").find("Various Artists")
+    table = load(tmp_path, "artist,subgenre\nVarious Artists,doom")
+    assert not table.find("Various Artists")
 
 
 def test_labels_by_either_credit(tmp_path):
-    text = "Death,-,death\nDEATH,human,tech death\nVarious Artists,Sampler,doom"
+    text = "artist,album,subgenre\n"
+    text += "Death,-,death\nDEATH,human,tech death\nVarious Artists,Sampler,doom"
     tracks = [
         ("Death", "", "Human (Remastered)", 0),
         ("Guest", "Death", "Leprosy", 0),
@@ -279,27 +276,22 @@ def test_unused_rows_are_listed_by_line(tmp_path):
 
 
 def test_a_repeated_row_is_no_conflict(tmp_path):
-    result = label(tmp_path, "Death,death\ndeath,Death Metal\n")
+    result = label(tmp_path, "band,style\nDeath,death\ndeath,Death Metal\n")
     assert (result.labels[1], result.unused) == ("death", [])
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("Death,death\nDeath,doom", "line 2: 'Death' is 'doom' here but .* line 1"),
+        ("band,style\nDeath,death\nDeath,doom", "line 3: 'Death' is 'doom' .* line 2"),
         ("artist,subgenre\nDeath,death,doom", "line 2: more cells than the header"),
         ('artist,subgenre\n"Death,death\nVenom,speed', "line 2: check its quotation"),
         ("artist,album\nDeath,Human", "line 1: no column is named 'subgenre'"),
         ("artist,genre,genre\nDeath,a,b", "line 1: two columns are 'genre'"),
-        ("Death,Human,1991,death", "line 1: 4 columns; add a first line"),
-        ("Venom,Black Metal,Speed Metal", "line 1: cannot tell album"),
-        ("Death,death;doom", "either ',' or ';'"),
-        ("Death,1991-,tech death", "line 1: a column holds years"),
+        ("Death,Human,death", "no line names the columns; .* artist,album,subgenre"),
         pytest.param("a,b\n" * 1_100_000, "limit of 1,048,576 lines", id="lines"),
-        pytest.param("a," * 300, "line 1: wider than the limit", id="columns"),
-        ("Death death", "no row has both"),
-        ("", "no row has both"),
-        (b"artist,genre\nA\0b,doom\n", "save it as CSV"),
+        ("artist,subgenre\nDeath,", "no row has both"),
+        ("", "no line names the columns"),
         (b"PK\x03\x04\x14\0\0\0\x08\0\xc3\x81\x8d", "save it as CSV"),
     ],
 )
@@ -314,3 +306,47 @@ def test_missing_and_oversized_files(tmp_path, monkeypatch):
     monkeypatch.setattr(table_file, "MAX_BYTES", 5)
     with pytest.raises(LabelError, match="larger than the limit"):
         load(tmp_path, "Death,death")
+
+
+VENOM_ID = "8a1b2c3d-0000-4000-8000-00000000000a"
+OTHER_ID = "8a1b2c3d-0000-4000-8000-00000000000b"
+
+
+def test_a_bands_own_rows_whatever_the_year(tmp_path):
+    table = load(tmp_path, OPETH)
+    eras = [listing.eras for listing in table.find("Opeth")]
+    assert eras == [((1995, 2008),), ((2011, float("inf")),)]
+    assert len(table) == 4
+
+
+def test_a_row_with_an_id_is_only_for_that_artist(tmp_path):
+    address = f"https://musicbrainz.org/artist/{VENOM_ID.upper()}"
+    table = load(tmp_path, f"artist,subgenre,mbid\nVenom,speed,{address}\nX,doom,\n")
+    (listing,) = table.find("Another Spelling", mbid=VENOM_ID)
+    assert (listing.subgenres, listing.mbid) == (("speed metal",), VENOM_ID)
+    assert not table.find("Venom", mbid=OTHER_ID)
+    assert not table.find("Venom")
+    assert table.find("X", mbid=OTHER_ID)
+
+
+def written(folder, rows):
+    path = folder / "written.csv"
+    with path.open("w", encoding="utf-8") as file:
+        write_band_table(rows, file, TAXONOMY)
+    return path
+
+
+def test_written_labels_come_back_as_labels(tmp_path):
+    rows = [
+        ("Møl", "-2019", "", ["blackgaze", "pirate metal"], ""),
+        ("Venom", "", "Live", [], VENOM_ID),
+        ("X", "", "", ["deth metal"], ""),
+    ]
+    table = load_band_table(path := written(tmp_path, rows), TAXONOMY)
+    assert path.read_bytes().startswith(b"\xef\xbb\xbfartist,")
+    for artist, years, album, subgenres, mbid in rows:
+        (listing,) = table.find(artist, album, mbid=mbid)
+        assert (listing.years, list(listing.subgenres)) == (years, subgenres)
+        assert (listing.metal, listing.is_label) == (bool(subgenres), True)
+    other = load(tmp_path, "artist,subgenre,source\nX,doom,a friend")
+    assert not other.find("X")[0].is_label

@@ -55,7 +55,7 @@ def as_label(reading):
         ("Black and Death Metal", [BLACK, DEATH]),
         ("Death Metal/Doom Metal", [DEATH, DOOM]),
         ("Death/Doom Metal", ["death-doom metal", DEATH]),
-        ("Melodic Death/Doom Metal", ["melodic death metal", DOOM]),
+        ("Melodic Death/Doom Metal", ["death-doom metal", MELODEATH, DEATH]),
         (
             "Thrash Metal (early); Groove Metal (later)",
             ["groove metal", "thrash metal"],

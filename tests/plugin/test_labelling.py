@@ -134,7 +134,8 @@ def test_unusable_fields(lib, field, message):
 
 def test_a_file_outranks_the_fields(lib, tmp_path):
     path = tmp_path / "mine.csv"
-    path.write_text("Haunted;;thrash\nOpeth;Damnation;not metal\nNobody;;doom\nX;;\n")
+    text = "Haunted;;thrash\nOpeth;Damnation;not metal\nNobody;;doom\nX;;\n"
+    path.write_text(f"artist;album;subgenre\n{text}")
     rows = [
         {"artist": "The Haunted", "genres": ["Death Metal"]},
         {"artist": "Opeth", "album": "Damnation", "genres": ["Metal"]},
@@ -143,8 +144,8 @@ def test_a_file_outranks_the_fields(lib, tmp_path):
     labelled = collect(lib, rows, "--labels", path)
     assert taught(labelled) == {0: "thrash metal", 1: False, 2: "death metal"}
     assert [t.band.key for t in labelled.tracks] == ["haunted", "opeth", "opeth"]
-    assert "mine.csv: line 3 labels no track: Nobody" in report(labelled)
-    assert "mine.csv: line 4 has no subgenre" in report(labelled)
+    assert "mine.csv: line 4 labels no track: Nobody" in report(labelled)
+    assert "mine.csv: line 5 has no subgenre" in report(labelled)
 
 
 def test_a_query_does_not_change_whose_a_track_is(lib):
