@@ -13,13 +13,12 @@ from metalcore_model.evaluation import line_up
 from metalcore_model.learn.calibration import fit_calibration
 from metalcore_model.learn.fitting import fit_gate, fit_subgenres
 from metalcore_model.learn.starting_model import starting_point
-from metalcore_model.model import Scores
+from metalcore_model.model import Calibration, Scores
 
 if TYPE_CHECKING:
     from metalcore_model.arrays import Bools, Floats
     from metalcore_model.evaluation import Examples, Fold
     from metalcore_model.learn.recipe import Recipe
-    from metalcore_model.model import Calibration
     from metalcore_model.vocabulary import Taxonomy
 
 Tick = Callable[[], object]  # called after each fit, for a progress bar
@@ -89,11 +88,13 @@ def cross_validate(
 
     def calibration_on(tracks: Bools) -> Calibration:
         cells = np.ix_(tracks, outcomes.known)
-        return fit_calibration(
+        fitted = fit_calibration(
             outcomes.probabilities[cells],
             outcomes.accepted[cells],
             outcomes.weights[tracks],
         )
+        # A few easy bands are no reason to be surer than the base about all others.
+        return Calibration(max(fitted.temperature, start.temperature))
 
     calibrated = raw.subgenres.copy()
     for train, test in folds:

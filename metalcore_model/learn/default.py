@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
-from metalcore_model.arrays import Arrays, Bools, Floats, Ints, Strings
+from metalcore_model.arrays import Arrays, Floats, Ints, Strings
 from metalcore_model.learn.estimators import sample_weights
 from metalcore_model.model import LinearClassifier
 
@@ -23,9 +23,9 @@ _IMAGINED_EXAMPLES = 0.5
 # A class that the examples never touch may be unlabelled rather than rare, so it
 # counts as often as a typical class, up to this many.
 _UNLABELLED_EXAMPLES = 5
-# A new class competes with classes that `base` learnt from far more examples, and
-# on new artists it would lose too often.
-NEW_CLASS_ODDS = 2.0
+# A new class may move this much further from its starting point than a known one.
+# With more room, it would also claim sounds that are nothing like its examples.
+_NEW_CLASS_ROOM = 1.5
 # Working copies are made of this many rows at a time, which bounds their memory.
 _BATCH_ROWS = 16_384
 _FLOATS = [np.float64, np.float32]
@@ -50,13 +50,12 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     base : a classifier of the same columns to start from. A class that it lacks
-        starts as a blend of the classes that its examples resemble.
+        starts as a twin of the class that its examples resemble most.
     keep_base_classes : whether the classes of `base` that have no example remain.
     spread : how far a correction is expected to move a logit of `base`.
-    new_spread : the same for a class that `base` lacks, or when there is no base.
+    new_spread : the same when there is no base.
     popularity : how much common classes are favoured, from 0 (not at all) to 1
         (as often as in the examples).
-    new_class_odds : how much a class that `base` lacks is favoured.
     """
 
     def __init__(
@@ -66,14 +65,12 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         spread: float = 1.0,
         new_spread: float = 3.0,
         popularity: float = 0.5,
-        new_class_odds: float = NEW_CLASS_ODDS,
     ) -> None:
         self.base = base
         self.keep_base_classes = keep_base_classes
         self.spread = spread
         self.new_spread = new_spread
         self.popularity = popularity
-        self.new_class_odds = new_class_odds
 
     # numpy and SciPy each bring a BLAS, and their threads would compete at every
     # iteration.
@@ -97,8 +94,10 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         for rows in _batches(X):
             scaler.partial_fit(X[rows], sample_weight=weights[rows])
         logits = np.concatenate([start.logits(X[rows]) for rows in _batches(X)])
-        known = np.isin(self.classes_, self.base.classes_ if self.base else [])
-        spreads = np.where(known, self.spread, self.new_spread)
+        spreads = np.full(len(self.classes_), self.new_spread)
+        if self.base is not None:
+            known = np.isin(self.classes_, self.base.classes_)
+            spreads = self.spread * np.where(known, 1, _NEW_CLASS_ROOM)
         correction = _fit_correction(
             _principal_axes(X, scaler, weights),
             logits,
@@ -108,7 +107,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
             spreads,
         )
         slopes = correction.weights / scaler.scale_[:, None]
-        bias = correction.bias - scaler.mean_ @ slopes + self._favour(seen, known)
+        bias = correction.bias - scaler.mean_ @ slopes + self._favour(seen)
         self.linear_ = LinearClassifier(
             self.classes_,
             correction.scale * start.weights + slopes,
@@ -116,15 +115,15 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         )
         return self
 
-    def _favour(self, seen: Floats, known: Bools) -> Floats:
-        """What is added to each class's logit for being common, or for being new."""
+    def _favour(self, seen: Floats) -> Floats:
+        """What is added to each class's logit for being common."""
         if self.base is None:
             return self.popularity * np.log(seen + _IMAGINED_EXAMPLES)
         absent = seen == 0
         # The more classes are absent, the likelier that the labelling is partial.
         typical = min(np.median(seen[~absent]), _UNLABELLED_EXAMPLES) * absent.mean()
         commonness = np.log(np.where(absent, typical, seen) + _IMAGINED_EXAMPLES)
-        return self.popularity * commonness + np.log(self.new_class_odds) * ~known
+        return self.popularity * commonness
 
     def _starting_point(
         self, X: Floats, truth: Ints, weights: Floats
@@ -133,13 +132,13 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         if self.base is None:
             slopes = np.zeros((X.shape[1], count))
             return LinearClassifier(self.classes_, slopes, np.zeros(count))
-        blend = (self.base.classes_[:, None] == self.classes_).astype(float)
-        for new in np.flatnonzero(~blend.any(axis=0)):
+        source = (self.base.classes_[:, None] == self.classes_).astype(float)
+        for new in np.flatnonzero(~source.any(axis=0)):
             rows = truth == new
-            resemblance = weights[rows] @ self.base.predict_proba(X[rows]) + 1e-12
-            blend[:, new] = resemblance / resemblance.sum()
+            resemblance = weights[rows] @ self.base.predict_proba(X[rows])
+            source[resemblance.argmax(), new] = 1
         return LinearClassifier(
-            self.classes_, self.base.weights @ blend, self.base.bias @ blend
+            self.classes_, self.base.weights @ source, self.base.bias @ source
         )
 
     def predict_proba(self, X: Floats) -> Floats:

@@ -11,7 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import artist_weights
-from metalcore_model.learn.default import NEW_CLASS_ODDS, DefaultClassifier
+from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.estimators import make_classifier, make_selector
 from metalcore_model.model import DEFAULT_CLASSIFIER, PASS, STOP, Stage
 
@@ -56,7 +56,6 @@ def fit_subgenres(
         default = DefaultClassifier(
             start.forgetting(forgotten, columns),
             keep_base_classes=not recipe.own_classes_only,
-            new_class_odds=NEW_CLASS_ODDS ** (1 - forgotten),
         )
         return _fit_default(default, examples, rows, columns, taxonomy)
 

@@ -48,6 +48,7 @@ class StartingPoint:
     name: str
     subgenres: Stage | None  # None if the recipe cannot build on it
     prior: LinearClassifier | None  # `subgenres` before any label, if it learnt some
+    temperature: float  # that of `subgenres`, or 0 without them
     gate: Gate
     min_metal: float
     artist_hashes: frozenset[str]
@@ -99,6 +100,7 @@ def starting_point(examples: Examples, recipe: Recipe) -> StartingPoint:
         base.name,
         base.subgenres.moved(positions) if builds_on_it else None,
         prior,
+        base.calibration.temperature if builds_on_it else 0,
         base.gate.moved(positions),
         base.min_metal,
         base.card.artist_hashes,

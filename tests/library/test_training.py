@@ -77,7 +77,7 @@ def test_a_huge_library_is_thinned_but_no_label_or_weight_is_lost(monkeypatch):
     thinned = trained(examples).model.predict(probe)
     assert thinned.labels == whole.labels
     assert not np.array_equal(thinned.subgenres, whole.subgenres)
-    assert thinned.subgenres == pytest.approx(whole.subgenres, abs=0.1)
+    assert np.abs(thinned.subgenres - whole.subgenres).max(axis=1).mean() < 0.05
     assert thinned.metal == pytest.approx(whole.metal, abs=0.1)
 
 

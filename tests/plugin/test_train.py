@@ -14,8 +14,8 @@ def labelled(beet):
     """Two subgenres of four artists each, and an unlabelled track of the second."""
     for part in range(4):
         beet.add(clip(0, part), artist=f"Fast {part}", genres=["DEATH"])
-        beet.add(clip(2, part), artist=f"Odd {part}", genres=["Metal", "Djent"])
-    beet.add(clip(2, 2)[sounds.RATE :], artist="New", title="new", genres=["Metal"])
+        beet.add(clip(3, part), artist=f"Odd {part}", genres=["Metal", "Djent"])
+    beet.add(clip(3, 2)[sounds.RATE :], artist="New", title="new", genres=["Metal"])
     return beet
 
 
