@@ -13,6 +13,10 @@ adjectives: [
   ambient, atmospheric, brutal, celtic, christian, classic, dark, depressive, dissonant,
   epic, experimental, instrumental, melodic, modern, occult, old school, prog,
   psychedelic, raw, slamming, tech, technical, traditional, true, us, wave of,
+  american, australian, belgian, brazilian, british, canadian, chilean, czech, danish,
+  dutch, european, finnish, florida, french, german, greek, hellenic, icelandic, italian,
+  japanese, mexican, nordic, norwegian, polish, russian, scandinavian, spanish, swedish,
+  swiss, teutonic, ukrainian,
 ]
 
 # Names that end a phrase in many senses. They mean metal alone, or after one of those

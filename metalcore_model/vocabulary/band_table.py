@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -17,24 +17,13 @@ from metalcore_model.vocabulary.genre_tags import (
     is_other_music,
     read_cell,
     read_labels,
+    read_typed,
 )
 from metalcore_model.vocabulary.spelling import compact
-from metalcore_model.vocabulary.table_file import (
-    ALBUM,
-    ARTIST,
-    MBID,
-    OTHER_NAMES,
-    YEARS,
-    Cells,
-    Row,
-    as_row,
-    cell_text,
-    read_rows,
-    read_text,
-)
-from metalcore_model.vocabulary.taxonomy import NOT_METAL, Taxonomy
+from metalcore_model.vocabulary.table_file import Row, read_rows, read_text
+from metalcore_model.vocabulary.taxonomy import DATA, NOT_METAL, Taxonomy
 
-SHIPPED_TABLE = Path(__file__).parents[1] / "data" / "bands.csv"
+SHIPPED_TABLE = DATA / "bands.csv"
 MAX_ROWS_NAMED = 20
 MAX_TITLE_LENGTH = 300
 # With more than this share of bands that play other music, a table is a general list.
@@ -85,53 +74,39 @@ class Listing(NamedTuple):
         return f"{self.table.name}, line {self.line} ({subject})"
 
 
-class _Rows:
-    """The usable rows under one name or id, without any that repeat an earlier one."""
-
-    def __init__(self, rows: Iterable[Row], is_shared: bool) -> None:
-        self.is_shared = is_shared
-        self._of_band: list[Row] = []
-        self._of_albums: list[Row] = []
-        distinct: dict[tuple[str, ...], Row] = {}
-        for row in sorted(rows):
-            if not _flaw(row):
-                distinct.setdefault(row[2:5], row)
-        for row in distinct.values():
-            (self._of_albums if row.album else self._of_band).append(row)
-        # Several rows that each claim the whole band are those of namesakes.
-        self.has_rivals = sum(not row.years for row in self._of_band) > 1
-
-    @cached_property
-    def _by_title(self) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
-        whole, bare = defaultdict(list), defaultdict(list)
-        for row in self._of_albums:
-            whole[_title_key(row.album)].append(row)
-            bare[_without(_EDITION, row.album)].append(row)
-        return whole, bare
-
-    def for_album(self, title: str, year: int) -> list[Row]:
-        """The rows of this very title, or else of the same album in another edition."""
-        if not self._of_albums:
-            return []
-        whole, bare = self._by_title
-        rows = whole.get(_title_key(title)) or bare.get(_without(_EDITION, title))
-        # Only the track's title may lose all its brackets. If the rows' did too,
-        # "(Part I)" would match "(Part II)".
-        return _nearest(rows or bare.get(_without(_BRACKETS, title), []), year)
-
-    def for_year(self, year: int) -> list[Row]:
-        return _nearest(self._of_band, year)
+# A band's rows under each form of an album's title: whole, and without its edition.
+_Albums = dict[tuple[int, str], list[Row]]
+_NO_ALBUM = 0, ""
 
 
-_NO_ROWS = _Rows((), False)
+def _by_album(rows: list[Row]) -> _Albums:
+    """One band's rows by album, in order, without flawed ones and mere repeats."""
+    distinct: dict[tuple[str, ...], Row] = {}
+    for row in sorted(rows):
+        if not row.flaw:
+            distinct.setdefault((row.album, row.label, row.years), row)
+    albums: _Albums = defaultdict(list)
+    for row in distinct.values():
+        for key in _title_keys(row.album)[:2]:
+            albums[key].append(row)
+    # Several rows that each claim the whole band are those of namesakes.
+    if sum(not row.years for row in albums[_NO_ALBUM]) > 1:
+        albums[_NO_ALBUM] = _as_shared(albums[_NO_ALBUM])
+    return albums
 
 
-def _title_key(title: str) -> str:
-    return compact(title) or title.strip()
+def _as_shared(rows: list[Row]) -> list[Row]:
+    return [row._replace(shared_name="yes") for row in rows]
 
 
-def _without(suffix: re.Pattern[str], title: str) -> str:
-    return _title_key(suffix.sub("", title[:MAX_TITLE_LENGTH]).strip() or title)
+def _title_keys(title: str) -> list[tuple[int, str]]:
+    """The keys of a title as it stands, without its edition, and without brackets.
+
+    Rows have only the first two, or "(Part I)" would match "(Part II)".
+    """
+    start = title[:MAX_TITLE_LENGTH]
+    forms = (0, title), (1, _EDITION.sub("", start)), (1, _BRACKETS.sub("", start))
+    return [(kind, compact(form) or compact(title) or title) for kind, form in forms]
 
 
 def _nearest(rows: list[Row], year: int) -> list[Row]:
@@ -158,21 +133,6 @@ def _eras(row: Row) -> tuple[Era, ...]:
         raise LabelError(f"line {row.line}: {error}") from error
 
 
-def _flaw(row: Row) -> str:
-    """Why a row cannot be used, if it cannot."""
-    if not row.artist:
-        return "has no artist"
-    if not any(map(str.isalnum, row.label)):
-        return "has no subgenre"
-    if _has_digit(row.mbid) and not musicbrainz_id(row.mbid):
-        return "has an mbid that is no MusicBrainz id"
-    return ""
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
-
-
 def _other_keys(name: str) -> list[str]:
     """Keys for other spellings: "Motoerhead", "Osbourne, Ozzy", or with no suffix."""
     bare = unicodedata.normalize("NFC", _SUFFIX.sub("", name[:MAX_TITLE_LENGTH]))
@@ -189,50 +149,38 @@ def _damaged_key(name: str) -> str:
 
 
 class BandTable:
-    """A table's rows by band. A row is only read closely once it is looked up."""
+    """A table's rows by band. A row's subgenres are only read once it is looked up."""
 
     def __init__(self, path: Path | None, taxonomy: Taxonomy) -> None:
         self.path = path
         self._taxonomy = taxonomy
         self._subgenres = frozenset(taxonomy.names)
-        self._looked_up: dict[str, _Rows] = {}
-        self._readings = {NOT_METAL: [Reading(False)]}
+        self._looked_up: dict[str, _Albums] = {}
         self._unclear: set[Row] = set()
         text, self._is_guessed = (
             read_text(path) if path else (SHIPPED_TABLE.read_text("utf-8"), False)
         )
-        self._cells = list(read_rows(text))
-        if all(map(_flaw, self.rows())):
+        self.rows = list(read_rows(text))
+        if all(row.flaw for row in self.rows):
             raise LabelError("no row has both an artist and a subgenre")
-        self._by_id: dict[str, list[Cells]] = defaultdict(list)
-        self._by_key: dict[str, list[Cells]] = defaultdict(list)
-        for cells in self._cells:
-            if cells[MBID] and (mbid := musicbrainz_id(cells[MBID])):
-                self._by_id[mbid].append(cells)
-            else:
-                self._by_key[artist_key(cells[ARTIST])].append(cells)
+        # A row with an id is found by nothing else.
+        self._by_key: dict[str, list[Row]] = defaultdict(list)
+        for row in self.rows:
+            mbid = row.mbid and musicbrainz_id(row.mbid)
+            self._by_key[artist_key(mbid or row.artist)].append(row)
         self._by_key.pop("", None)
-        self._band_count = len(self._by_key) + len(self._by_id)
-        for cells in self._cells:
-            if cells[OTHER_NAMES] and not musicbrainz_id(cells[MBID]):
-                for key in set(map(artist_key, cells[OTHER_NAMES].split(";"))) - {""}:
-                    self._by_key[key].append(cells)
-        # Years that make no sense are refused now, not in the middle of a run.
-        dated = (
-            {c[YEARS]: c for c in self._cells if c[YEARS] and not cell_text(c[ALBUM])}
-            if path
-            else {}
-        )
-        for cells in dated.values():
-            _eras(as_row(cells))
+        self._band_count = len(self._by_key)
+        for row in self.rows:
+            if row.other_names and not musicbrainz_id(row.mbid):
+                for key in set(map(artist_key, row.other_names.split(";"))) - {""}:
+                    self._by_key[key].append(row)
+            if row.years:
+                # Years that make no sense are refused now, not in the middle of a run.
+                _eras(row)
 
     def __len__(self) -> int:
         """The number of bands. Namesakes count as one, unless their ids differ."""
         return self._band_count
-
-    def rows(self) -> Iterator[Row]:
-        """Every row that holds anything, in the file's order."""
-        return (row for row in map(as_row, self._cells) if any(row[1:]))
 
     def find(
         self,
@@ -250,8 +198,8 @@ class BandTable:
         A joint credit without rows has those of the `members` that it names.
         """
         names = () if is_placeholder(band) else (band,)
-        group, rows = self.match(names, mbid, album, year)
-        listings = [each for row in rows for each in self._listings(row, group)]
+        rows = self.match(names, mbid, album, year)
+        listings = [each for row in rows for each in self._listings(row)]
         if rows or not members:
             return tuple(listings)
         # beets lists guests among the members, but a credit's key has none.
@@ -261,16 +209,13 @@ class BandTable:
 
     def match(
         self, names: Sequence[str], mbid: str, album: str, year: int
-    ) -> tuple[_Rows, list[Row]]:
+    ) -> list[Row]:
         """The album's rows under the id or a name, or else the band's."""
-        groups = list(map(self._rows_of, filter(None, (musicbrainz_id(mbid), *names))))
-        for group in groups:
-            if rows := group.for_album(album, year):
-                return group, rows
-        for group in groups:
-            if rows := group.for_year(year):
-                return group, rows
-        return _NO_ROWS, []
+        bands = [self._albums(each) for each in (musicbrainz_id(mbid), *names) if each]
+        titles = _title_keys(album) if album else []
+        found = [band.get(title) for band in bands for title in titles]
+        found += [band[_NO_ALBUM] for band in bands]
+        return _nearest(next(filter(None, found), []), year)
 
     def warnings(self, names: Iterable[str] = ()) -> list[str]:
         """Messages on rows that are lost, among them any that `find` could not read.
@@ -286,8 +231,8 @@ class BandTable:
             if self._is_guessed
             else set()
         )
-        for row in self.rows():
-            if flaw := _flaw(row):
+        for row in self.rows:
+            if flaw := row.flaw:
                 lost[row.line] = flaw
             elif self._is_guessed:
                 for name in (row.album, row.artist):
@@ -300,57 +245,54 @@ class BandTable:
             causes.append(f"{len(lost) - len(causes):,} more rows are not used")
         return [f"{self.path.name}: {cause}" for cause in causes]
 
-    def _rows_of(self, band: str) -> _Rows:
+    def _albums(self, band: str) -> _Albums:
         """The rows under an id, or under the nearest spelling of a name."""
         if band not in self._looked_up:
-            exact = self._by_id.get(band) or self._by_key.get(artist_key(band))
-            rows = list(map(as_row, exact or self._respelled(band)))
-            names = () if exact else (band, *(row.artist for row in rows))
-            self._looked_up[band] = _Rows(rows, any(map(_SUFFIX.search, names)))
+            rows = self._by_key.get(artist_key(band))
+            self._looked_up[band] = _by_album(rows or self._respelled(band))
         return self._looked_up[band]
 
-    def _respelled(self, band: str) -> Sequence[Cells]:
+    def _respelled(self, band: str) -> list[Row]:
         keys = _other_keys(band) if _MAY_VARY.search(band) else [artist_key(band)]
         if self.path and not band.isascii():
             keys.append(_damaged_key(band))
         indexes = self._by_key, self._by_other_key
-        return next((each[key] for each in indexes for key in keys if key in each), ())
+        rows = next((each[key] for each in indexes for key in keys if key in each), [])
+        names = band, *(row.artist for row in rows)
+        return _as_shared(rows) if any(map(_SUFFIX.search, names)) else rows
 
     @cached_property
-    def _by_other_key(self) -> dict[str, list[Cells]]:
+    def _by_other_key(self) -> dict[str, list[Row]]:
         index = defaultdict(list)
-        for cells in self._cells:
-            if _MAY_VARY.search(cells[ARTIST]) and not musicbrainz_id(cells[MBID]):
-                for key in _other_keys(cells[ARTIST]):
-                    index[key].append(cells)
+        for row in self.rows:
+            if _MAY_VARY.search(row.artist) and not musicbrainz_id(row.mbid):
+                for key in _other_keys(row.artist):
+                    index[key].append(row)
         return index
 
     @cached_property
     def _is_metal_list(self) -> bool:
-        sample = map(as_row, self._cells[:: 1 + len(self._cells) // 200])
+        sample = self.rows[:: 1 + len(self.rows) // 200]
         labels = [row.label for row in sample if not row.album and not row.years]
         others = sum(is_other_music(label, self._taxonomy) for label in labels)
         return others <= MAX_OTHER_MUSIC * len(labels)
 
-    def _read(self, label: str) -> list[Reading]:
-        if label not in self._readings:
-            names = tuple(dict.fromkeys(label.split("; ")))
-            self._readings[label] = (
-                [Reading(True, named=names)]
-                if self._subgenres.issuperset(names)
-                else read_cell(label, self._taxonomy, self._is_metal_list)
-            )
-        return self._readings[label]
+    def _read(self, row: Row) -> list[Reading]:
+        names = tuple(dict.fromkeys(row.label.split("; ")))
+        if self._subgenres.issuperset(names):
+            return [Reading(True, named=names)]
+        if row.is_label or row.label == NOT_METAL:
+            # A label is read as it was when the user typed it, and is never corrected.
+            with suppress(LabelError):
+                names = read_typed(row.label, self._taxonomy).subgenres
+                return [Reading(bool(names), named=names)]
+        return read_cell(row.label, self._taxonomy, self._is_metal_list)
 
-    def _listings(self, row: Row, group: _Rows) -> Iterator[Listing]:
-        if not (readings := self._read(row.label)):
+    def _listings(self, row: Row) -> Iterator[Listing]:
+        if not (readings := self._read(row)):
             self._unclear.add(row)
         mbid = musicbrainz_id(row.mbid)
-        is_shared = not mbid and (
-            row.is_shared_name
-            or group.is_shared
-            or (group.has_rivals and not row.album)
-        )
+        is_shared = row.is_shared_name and not mbid
         cells = row.line, row.artist, row.album, row.years, _eras(row), mbid
         for each in readings:
             yield Listing(
@@ -389,11 +331,11 @@ def read_label_file(
     with _naming(path):
         table = BandTable(path, taxonomy)
         for track in dict.fromkeys(tracks):
-            _, rows = table.match(track[:2], "".join(track[4:]), track[2], track[3])
+            rows = table.match(track[:2], "".join(track[4:]), track[2], track[3])
             labels[track] = _sole_label(rows, taxonomy)
             used.update(map(_subject, rows[:1]))
     # A row that only repeats a used one is not reported.
-    unused = [row for row in table.rows() if _flaw(row) or _subject(row) not in used]
+    unused = [row for row in table.rows if row.flaw or _subject(row) not in used]
     return FileLabels(
         list(map(labels.__getitem__, tracks)),
         [(row.line, _why_unused(row)) for row in unused[:MAX_ROWS_NAMED]],
@@ -424,14 +366,14 @@ def _sole_label(rows: list[Row], taxonomy: Taxonomy) -> str:
                 f" {first.label!r} on line {first.line}; name the albums or the"
                 " years, or put both subgenres in one cell"
             )
-    return first.label.strip('"')
+    return first.label
 
 
 def _subject(row: Row) -> tuple[str, ...]:
-    return artist_key(row.artist), _title_key(row.album), row.years, row.mbid
+    return artist_key(row.artist), compact(row.album), row.years, row.mbid
 
 
 def _why_unused(row: Row) -> str:
     subject = " - ".join(filter(None, (row.artist, row.album)))
     cure = "" if subject.isascii() else f"; {_SAVE_AS_UTF_8}"
-    return _flaw(row) or f"labels no track: {subject}{cure}"
+    return row.flaw or f"labels no track: {subject}{cure}"

@@ -5,10 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from metalcore_model.vocabulary.spelling import compact, fold
+from metalcore_model.vocabulary.taxonomy import read_shipped
 
 # Real credits are shorter, and the search for a credit's members takes quadratic time.
 MAX_CREDIT_LENGTH = 300
@@ -18,36 +19,6 @@ _ARTICLE = re.compile(r"^the\s|,\s?the$")
 _JOINER = re.compile(r"[,;/|]|\s(?:[&+x×–-]|and|with|vs\.?|meets)\s", re.I)  # noqa: RUF001
 # "Earth, Wind & Fire" is far more often one name than three.
 _NAME_WITH_COMMA = re.compile(r"[^,]+,[^,]+,?\s(?:&|and)\s[^,]+", re.I)
-
-
-def _keys(names: str) -> frozenset[str]:
-    return frozenset(map(compact, names.split(",")))
-
-
-_VARIOUS = _keys(
-    "various artists, various artist, various, va, v a, compilation, soundtrack,"
-    " original soundtrack, ost, split, verschiedene interpreten, verschiedene künstler,"
-    " verschiedene, diverse interpreten, diverse, artistes divers, artistes variés,"
-    " multi-interprètes, divers, varios artistas, varios intérpretes, varios,"
-    " vários intérpretes, artisti vari, interpreti vari, aa vv, vv aa,"
-    " diverse artiesten, verschillende artiesten, blandade artister, diverse artister,"
-    " diverse kunstnere, eri esittäjiä, różni wykonawcy, různí interpreti,"
-    " çeşitli sanatçılar, разные исполнители, различные исполнители, сборник,"  # noqa: RUF001
-    " ヴァリアス・アーティスト, オムニバス, 群星, 여러 아티스트"
-)
-_UNKNOWN = _keys(
-    "unknown, unknown artist, unknown artists, no artist, artist, new artist, na,"
-    " unknown album, untitled, unbekannt, unbekannter interpret, unbekannter künstler,"
-    " unbekanntes album, inconnu, artiste inconnu, interprète inconnu, album inconnu,"
-    " desconocido, artista desconocido, intérprete desconocido, álbum desconocido,"
-    " artista desconhecido, álbum desconhecido, artista sconosciuto, album sconosciuto,"
-    " onbekende artiest, okänd artist, ukjent artist, ukendt kunstner,"
-    " tuntematon esittäjä, nieznany wykonawca, neznámý interpret, bilinmeyen sanatçı,"  # noqa: RUF001
-    " неизвестный исполнитель, неизвестен, неизвестный альбом, 不明なアーティスト,"
-    " アーティスト情報なし, 不明なアルバム, 未知艺术家, 未知的演出者,"
-    " 알 수 없는 아티스트"
-)
-_PLACEHOLDERS = _VARIOUS | _UNKNOWN | {"", "?", "??", "???", "-", "--"}
 # MusicBrainz's ids for Various Artists, [unknown] and [no artist].
 _VARIOUS_ID = "89ad4ac3-39f7-470e-963a-56509c546377"
 _PLACEHOLDER_IDS = {
@@ -122,12 +93,18 @@ def artist_hash(name: str) -> str:
 
 def is_placeholder(name: str) -> bool:
     """Whether a name stands for nobody, as "Unknown Artist" does."""
-    return artist_key(name) in _PLACEHOLDERS
+    return artist_key(name) in _placeholders()
 
 
 def is_various(name: str) -> bool:
     """Whether a name stands for several artists, as "Various Artists" does."""
-    return artist_key(name) in _VARIOUS
+    return _placeholders().get(artist_key(name)) == "various"
+
+
+@cache
+def _placeholders() -> dict[str, str]:
+    groups = read_shipped("placeholders.yaml")
+    return {artist_key(name): kind for kind, each in groups.items() for name in each}
 
 
 def musicbrainz_id(text: str) -> str:
@@ -178,7 +155,7 @@ def _release(credit: Credit) -> str:
 def _artist(name: str, typed_id: str = "") -> _Artist:
     key, known = artist_key(name), musicbrainz_id(typed_id)
     # There are bands called Unknown and Split, and their ids tell them apart.
-    if not key or known in _PLACEHOLDER_IDS or (key in _PLACEHOLDERS and not known):
+    if not key or known in _PLACEHOLDER_IDS or (key in _placeholders() and not known):
         return _NOBODY
     return _Artist(_FEATURING.sub("", name).strip() or name, key, known)
 

@@ -1,14 +1,14 @@
 """Understanding genre tags and labels as people really write them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary.spelling import clean_name, compact, words
-from metalcore_model.vocabulary.taxonomy import NOT_METAL, Taxonomy
+from metalcore_model.vocabulary.taxonomy import Taxonomy
 from metalcore_model.vocabulary.taxonomy_file import MAX_NAME_LENGTH
 from metalcore_model.vocabulary.terms import (
     HEAVY_METAL,
@@ -27,7 +27,6 @@ from metalcore_model.vocabulary.terms import (
 )
 
 _NEVER_TAG = {"none", "notmetal", "nonmetal", "nometal"}
-_IN_QUOTES = re.compile(r'"([^;]{1,100}(?:;[^;]{1,101}){0,20})"')
 # Encyclopaedia Metallum writes "Death Metal (early); Progressive Rock (later)".
 _END_OF_ERA = re.compile(r"\((?:early|mid|late|now|until|[12]\d{3})[^()]*\)", re.I)
 
@@ -80,9 +79,6 @@ def read_cell(text: str, taxonomy: Taxonomy, is_metal_list: bool) -> list[Readin
 
     In a list of metal bands "Folk" is folk metal. In any other it settles nothing.
     """
-    if exact := _IN_QUOTES.fullmatch(text):
-        names = tuple(dict.fromkeys(map(taxonomy.normalise, exact[1].split(";"))))
-        return [Reading(True, named=names)] if all(names) else []
     eras = list(filter(words, _END_OF_ERA.split(text[:MAX_VALUE_LENGTH])))
     readings = [_read_styles(era, taxonomy, is_metal_list) for era in eras]
     if len(readings) > 1 and any(reading.metal for reading in readings):
@@ -91,17 +87,10 @@ def read_cell(text: str, taxonomy: Taxonomy, is_metal_list: bool) -> list[Readin
     return [reading for reading in readings if reading.metal is not None]
 
 
-def exact_cell(names: Sequence[str], taxonomy: Taxonomy) -> str:
-    """A cell that reads as these very names. Quotes keep one from being corrected."""
-    text = "; ".join(names) or NOT_METAL
-    read = [reading.named for reading in read_cell(text, taxonomy, True)]
-    return text if text == NOT_METAL or read == [tuple(names)] else f'"{text}"'
-
-
 def is_other_music(text: str, taxonomy: Taxonomy) -> bool:
     """Whether a cell is out of place in a list of metal bands, as "Jazz" is."""
     terms = list(read_terms(text, taxonomy, False))
-    is_metal = _IN_QUOTES.fullmatch(text) or any(t.kind in METAL_KINDS for t in terms)
+    is_metal = any(term.kind in METAL_KINDS for term in terms)
     short_forms = {term.key for term in terms if term.name}
     return not is_metal and bool(_other_music(terms) - short_forms - _NEVER_TAG)
 
@@ -115,14 +104,15 @@ def _read_styles(text: str, taxonomy: Taxonomy, is_metal_list: bool) -> Reading:
     if is_metal_list and not names and kinds <= {Kind.UNKNOWN, Kind.METAL}:
         own = read_labels([text], taxonomy).named
         names = tuple(dict.fromkeys(taxonomy.suggest(name) or name for name in own))
-    is_other = is_other_music(text, taxonomy)
-    if not names or (is_other and not is_metal_list):
-        return _summary(_read_field([text], taxonomy, False), taxonomy)
-    # Neither "Country, Folk" nor a shop's "Alternative & Punk" need be metal.
-    is_shelf = _is_half_a_shelf("alternative", (term.key for term in terms))
-    if kinds & METAL_KINDS or (is_metal_list and not is_shelf):
+    if names and kinds & METAL_KINDS:
         return Reading(True, named=names)
-    return Reading(None)
+    # Neither "Country, Folk" nor a shop's "Alternative & Punk" need be metal.
+    is_plain = not is_other_music(text, taxonomy)
+    is_shelf = _is_half_a_shelf("alternative", (term.key for term in terms))
+    may_be_metal = is_plain or not kinds.isdisjoint({Kind.VAGUE, Kind.BORDER})
+    if names and is_metal_list and may_be_metal and not is_shelf:
+        return Reading(True, named=names)
+    return Reading(None) if names and is_plain else read_genres([text], taxonomy)
 
 
 def read_typed(text: str, taxonomy: Taxonomy) -> TypedLabel:

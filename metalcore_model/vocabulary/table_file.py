@@ -9,12 +9,12 @@ from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
-from typing import Final, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 from metalcore_model.errors import LabelError
-from metalcore_model.vocabulary.genre_tags import exact_cell
+from metalcore_model.vocabulary.bands import musicbrainz_id
 from metalcore_model.vocabulary.spelling import compact
-from metalcore_model.vocabulary.taxonomy import Taxonomy
+from metalcore_model.vocabulary.taxonomy import NOT_METAL
 
 MAX_BYTES = 64_000_000
 # A spreadsheet holds no more lines.
@@ -49,14 +49,6 @@ _NOT_TEXT = re.compile(
 )
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
-# A row's line, and then its cells as they stand. Most are never made into a `Row`.
-Cells = tuple[int, str, str, str, str, str, str, str, str]
-ARTIST: Final = 1
-ALBUM: Final = 2
-YEARS: Final = 4
-OTHER_NAMES: Final = 5
-MBID: Final = 7
-
 
 class Row(NamedTuple):
     """One row's text, and the line that it is on."""
@@ -79,12 +71,19 @@ class Row(NamedTuple):
     def is_shared_name(self) -> bool:
         return compact(self.shared_name) not in _NO
 
+    @property
+    def flaw(self) -> str:
+        """Why the row cannot be used, if it cannot."""
+        if not self.artist:
+            return "has no artist"
+        if not any(map(str.isalnum, self.label)):
+            return "has no subgenre"
+        if any(map(str.isdigit, self.mbid)) and not musicbrainz_id(self.mbid):
+            return "has an mbid that is no MusicBrainz id"
+        return ""
 
-def as_row(cells: Cells) -> Row:
-    return Row(cells[0], *[cell and cell_text(cell) for cell in cells[1:]])
 
-
-def cell_text(cell: str) -> str:
+def _cell_text(cell: str) -> str:
     """What a cell says. A lone dash is how people leave one empty."""
     text = cell.strip()
     if text.startswith("'") and _NOT_TEXT.fullmatch(text[1:]):
@@ -93,22 +92,19 @@ def cell_text(cell: str) -> str:
 
 
 def write_band_table(
-    rows: Iterable[tuple[str, str, str, Sequence[str], str]],
-    file: TextIO,
-    taxonomy: Taxonomy | None = None,
+    rows: Iterable[tuple[str, str, str, Sequence[str], str]], file: TextIO
 ) -> None:
     """Write the user's labels: rows of artist, years, album, subgenres and mbid.
 
     No subgenres means not metal. The cells stay text in a spreadsheet, and read back
     as they were given, but for control characters and outer spaces.
     """
-    taxonomy = taxonomy or Taxonomy.load()
     table = io.StringIO()
     plain = csv.writer(table, lineterminator="\n")
     quoted = csv.writer(table, lineterminator="\n", quoting=csv.QUOTE_ALL)
     plain.writerow(["artist", "years", "album", "subgenres", "mbid", "source"])
     for artist, years, album, subgenres, mbid in rows:
-        row = artist, years, album, exact_cell(subgenres, taxonomy), mbid, _USER
+        row = artist, years, album, "; ".join(subgenres) or NOT_METAL, mbid, _USER
         texts = [_CONTROLS.sub(" ", cell).strip() for cell in row]
         cells = [f"'{text}" if _NOT_TEXT.fullmatch(text) else text for text in texts]
         # Some spreadsheets split at semicolons as well as commas.
@@ -144,7 +140,7 @@ def read_text(path: Path) -> tuple[str, bool]:
     return str(match), match.encoding == "cp1252"
 
 
-def read_rows(text: str) -> Iterator[Cells]:
+def read_rows(text: str) -> Iterator[Row]:
     """Every row under the header that holds anything."""
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise LabelError(f"longer than the limit of {MAX_LINES:,} lines")
@@ -152,8 +148,8 @@ def read_rows(text: str) -> Iterator[Cells]:
     delimiter, line, header, columns = _find_header(file)
     reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
     width, start = len(header), line
-    # Each row gains an empty cell for the columns that are absent, and then its line.
-    pick = itemgetter(width + 1, *(columns.get(role, width) for role in _HEADINGS))
+    # Each row gains an empty cell, which stands for the columns that are absent.
+    pick = itemgetter(*(columns.get(role, width) for role in _HEADINGS))
     try:
         for cells in reader:
             line += 1
@@ -164,8 +160,9 @@ def read_rows(text: str) -> Iterator[Cells]:
                         " put quotation marks around a name that holds the separator"
                     )
                 cells = (cells + [""] * width)[:width]
-            if any(cells) and cells != header:
-                yield pick([*cells, "", line])
+            texts = [cell and _cell_text(cell) for cell in pick([*cells, ""])]
+            if any(texts) and cells != header:
+                yield Row(line, *texts)
             line = start + reader.line_num
     except csv.Error as error:
         message = f"line {line + 1}: check its quotation marks ({error})"

@@ -20,16 +20,16 @@ NOT_METAL = "not metal"
 NO_SUBGENRE = "no subgenre"
 SILENCE = "silence"
 
-SHIPPED_FILE = Path(__file__).parents[1] / "data" / "taxonomy.yaml"
+DATA = Path(__file__).parents[1] / "data"
 MAX_DEPTH = 20
 _LINKS = ("parent", "family", "blend")
 _DISCOGS_PREFIX = "Rock---"
 
 
-def read_shipped(path: Path = SHIPPED_FILE) -> dict[str, Any]:
+def read_shipped(name: str = "taxonomy.yaml") -> dict[str, Any]:
     """Parse one of the package's own files, which the tests check, at C speed."""
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    return yaml.load(path.read_bytes(), loader)
+    return yaml.load((DATA / name).read_bytes(), loader)
 
 
 def _stem(text: str) -> str:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from metalcore_model.vocabulary.spelling import clean_name, compact, fold, words
-from metalcore_model.vocabulary.taxonomy import SHIPPED_FILE, Taxonomy, read_shipped
+from metalcore_model.vocabulary.taxonomy import Taxonomy, read_shipped
 from metalcore_model.vocabulary.taxonomy_file import MAX_NAME_LENGTH
 
 HEAVY_METAL = "heavy metal"
@@ -72,7 +72,7 @@ class OtherGenres(NamedTuple):
 
 @cache
 def other_genres() -> OtherGenres:
-    groups = read_shipped(SHIPPED_FILE.with_name("other_genres.yaml"))
+    groups = read_shipped("other_genres.yaml")
     groups["vague"] += groups["placeholders"] + groups["shelves"]
     return OtherGenres(
         **{group: frozenset(map(compact, names)) for group, names in groups.items()}
@@ -89,7 +89,7 @@ def english_words(text: str) -> list[str]:
 
 @cache
 def _translations() -> dict[str, str]:
-    groups = read_shipped(SHIPPED_FILE.with_name("translations.yaml"))
+    groups = read_shipped("translations.yaml")
     return {fold(word): english for english, each in groups.items() for word in each}
 
 
@@ -174,7 +174,9 @@ def _read_chain(links: list[str], taxonomy: Taxonomy, own: bool) -> list[Term]:
     halves = set()
     for terms, (left, right) in zip(chain, pairwise(parts), strict=False):
         if fusion := taxonomy.resolve(f"{left[-1]}/{right[0]}"):
-            terms.insert(0, Term(Kind.SUBGENRE, fusion))
+            # "Funeral Doom/Death Metal" is still funeral doom before all else.
+            is_akin = taxonomy.family(terms[0].name) == taxonomy.family(fusion)
+            terms.insert(int(is_akin), Term(Kind.SUBGENRE, fusion))
             halves |= {taxonomy.resolve(left[-1]), taxonomy.resolve(right[0])}
     return [term for terms in chain for term in terms if term.name not in halves]
 
@@ -283,9 +285,9 @@ def _look_up_ending(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
             return [Term(Kind.NOT_METAL, key="".join(parts))]
         if terms and "metal" not in parts:
             return terms
-    # What follows the noun in "Black metal argentino" says nothing of the style.
+    # The last word of "Black metal argentino" says nothing of the style.
     if "metal" in parts[:-1]:
-        return _read_name(" ".join(parts[: parts.index("metal") + 1]), taxonomy, False)
+        return _read_name(" ".join(parts[:-1]), taxonomy, False)
     return [Term(Kind.METAL if _says_metal(parts) else Kind.UNKNOWN)]
 
 

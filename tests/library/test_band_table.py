@@ -1,14 +1,17 @@
 import csv
+import io
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary import (
     Taxonomy,
+    is_various,
     load_band_table,
     read_label_file,
+    read_labels,
     table_file,
     write_band_table,
 )
@@ -30,7 +33,7 @@ def save(folder, text, encoding="utf-8"):
 
 
 def contents(path):
-    return [row[1:4] for row in load_band_table(path, TAXONOMY).rows()]
+    return [row[1:4] for row in load_band_table(path, TAXONOMY).rows]
 
 
 def load(folder, text):
@@ -332,7 +335,7 @@ def test_a_row_with_an_id_is_only_for_that_artist(tmp_path):
 def written(folder, rows):
     path = folder / "written.csv"
     with path.open("w", encoding="utf-8") as file:
-        write_band_table(rows, file, TAXONOMY)
+        write_band_table(rows, file)
     return path
 
 
@@ -350,3 +353,105 @@ def test_written_labels_come_back_as_labels(tmp_path):
         assert (listing.metal, listing.is_label) == (bool(subgenres), True)
     other = load(tmp_path, "artist,subgenre,source\nX,doom,a friend")
     assert not other.find("X")[0].is_label
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["1349", "16", "3-1", "1.5", "May 1", "1e5", "12:00", "TRUE", "=1+1", "+X", "@x"],
+)
+def test_a_spreadsheet_leaves_written_cells_as_text(name):
+    write_band_table([(name, "-1990", name, [], "")], file := io.StringIO())
+    _, row = csv.reader(io.StringIO(file.getvalue()))
+    assert row[:3] == [f"'{name}", "'-1990", f"'{name}"]
+
+
+typed = st.text(
+    st.sampled_from("'\"=+-@;,|1 aE/") | st.characters(categories=["L", "P", "S"]),
+    min_size=1,
+).filter(lambda text: text == text.strip())
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(typed, typed, typed | st.sampled_from(TAXONOMY.names))
+def test_written_rows_read_back_unchanged(tmp_path_factory, artist, album, words):
+    subgenres = read_labels([words], TAXONOMY).named
+    assume(artist.strip("?-–—") and not is_various(artist))  # noqa: RUF001
+    rows = [(artist, "", album, subgenres, VENOM_ID)]
+    table = load_band_table(written(tmp_path_factory.getbasetemp(), rows), TAXONOMY)
+    (listing,) = table.find(artist, album, mbid=VENOM_ID)
+    assert (listing.artist, listing.album) == (artist, album)
+    assert listing.subgenres == subgenres
+
+
+@pytest.mark.parametrize(
+    ("listed", "tagged", "is_shared"),
+    [
+        ("Venom", "Venom (8)", True),
+        ("Pentagram", "Pentagram (US)", True),
+        ("Pentagram [CL]", "Pentagram", True),
+        ("Pentagram (US)", "pentagram (us)", False),
+        ("Motörhead", "Motoerhead", False),
+        ("Motoerhead", "Motörhead", False),
+        ("Ozzy Osbourne", "Osbourne, Ozzy", False),
+        ("Osbourne, Ozzy", "Ozzy Osbourne", False),
+    ],
+)
+def test_other_spellings_match_and_a_suffix_hints_at_a_namesake(
+    tmp_path, listed, tagged, is_shared
+):
+    (listing,) = load(tmp_path, f"band;style\n{listed};doom").find(tagged)
+    assert listing.is_shared_name is is_shared
+
+
+def test_a_joint_credit_has_its_members_rows_but_not_a_guests(tmp_path):
+    table = load(tmp_path, "band,style\nBell Witch,funeral doom\nGuest,power")
+    members = ["Bell Witch", "Aerial Ruin", "Guest"]
+    (listing,) = table.find("Bell Witch & Aerial Ruin feat. Guest", members=members)
+    assert listing.artist == "Bell Witch"
+
+
+@pytest.mark.parametrize("metal_rows", [0, 1, 20])
+def test_country_and_folk_is_never_folk_metal(tmp_path, metal_rows):
+    text = 'artist,genre\nJo Example,"Country, Folk"\n' + "X,Thrash\n" * metal_rows
+    assert [each.metal for each in load(tmp_path, text).find("Jo Example")] == [False]
+
+
+def test_in_a_general_list_a_short_form_settles_nothing(tmp_path):
+    table = load(tmp_path, "artist,genre\nAaa,Folk\nBbb,Jazz\nCcc,Folk Metal\nDdd,Soul")
+    assert (found(table, "Aaa"), found(table, "Ccc")) == ([], ["folk"])
+    (warning,) = table.warnings()
+    assert "line 2 is not used: 'Folk' may or may not be metal" in warning
+
+
+def test_a_dump_of_encyclopaedia_metallum(tmp_path):
+    text = """Band ID,Name,URL,Country,Genre,Status,Label
+1,Aaa,x,Sweden,Death Metal (early); Progressive Rock (later),Active,Doom Records
+2,Bbb,x,Chile,Melodic Doom/Death Metal,Active,
+3,Bbb,x,Peru,"Raw Black Metal, Ambient",Split-up,
+"""
+    table = load(tmp_path, text)
+    assert [each.metal for each in table.find("Aaa", "", 2000)] == [True, False]
+    assert found(table, "Bbb") == ["death-doom", "black"]
+    assert all(each.is_shared_name for each in table.find("Bbb"))
+    assert table.warnings() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Ария", "cp1251"), ("Drużyna", "cp1250")],
+)
+def test_a_row_that_a_guessed_encoding_garbles_is_named(tmp_path, name, encoding):
+    text = f"artist,subgenre\n{name},heavy\n".encode(encoding) + b"M\xf8l,black\n"
+    (warning,) = load(tmp_path, text).warnings([name, "Møl"])
+    assert warning.startswith("labels.csv: line 2 matches nothing")
+    assert warning.endswith("save the file as UTF-8")
+
+
+def test_incomplete_rows_are_named(tmp_path):
+    text = "artist,album,subgenre,mbid\nX,A,doom,\n,B,doom,\nY,,nu,1234\n"
+    warnings = load(tmp_path, text + ",C,doom,\n" * 30).warnings()
+    assert warnings[:2] == [
+        "labels.csv: line 3 has no artist",
+        "labels.csv: line 4 has an mbid that is no MusicBrainz id",
+    ]
+    assert warnings[-1] == "labels.csv: 12 more rows are not used"

@@ -12,14 +12,14 @@ from metalcore_model.vocabulary import (
     read_typed,
 )
 from metalcore_model.vocabulary.spelling import fold, words
-from metalcore_model.vocabulary.taxonomy import SHIPPED_FILE, read_shipped
+from metalcore_model.vocabulary.taxonomy import read_shipped
 
 TAXONOMY = Taxonomy.load()
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 
 DEATH, BLACK, DOOM = "death metal", "black metal", "doom metal"
 HEAVY, THRASH, PROG = "heavy metal", "thrash metal", "progressive metal"
-MELODEATH = "melodic death metal"
+MELODEATH, TECH_DEATH = "melodic death metal", "technical death metal"
 
 
 def as_label(reading):
@@ -77,6 +77,24 @@ def as_label(reading):
         ("Heavy/Power Metal", ["power metal", "heavy metal"]),
         ("Rock---Thrash", ["thrash metal"]),
         ("Gothenburg", [MELODEATH]),
+        ("Melodic Doom/Death Metal", ["death-doom metal", DEATH]),
+        ("Atmospheric Death/Doom Metal", ["death-doom metal", DEATH]),
+        ("Funeral Doom/Death Metal", ["funeral doom metal", "death-doom metal", DEATH]),
+        ("Thrash Metal/Crossover", ["crossover thrash", THRASH]),
+        ("Progressive Rock/Metal", [PROG]),
+        ("Gothic Rock/Metal", ["gothic metal"]),
+        ("black metal argentino", [BLACK]),
+        ("death metal melodico chileno", [MELODEATH]),
+        ("mathgrind", ["grindcore"]),
+        ("raw black", [BLACK]),
+        ("Swedish Death", [DEATH]),
+        ("symphonic deathcore", ["deathcore", "symphonic metal"]),
+        ("Technical Brutal Death Metal", ["brutal death metal", TECH_DEATH]),
+        ("Technical/Avant-garde Death Metal", [TECH_DEATH, DEATH, "avant-garde metal"]),
+        ("NWOBHM", ["nwobhm"]),
+        ("Traditional Doom", ["traditional doom metal"]),
+        ("Old-School Death", ["old school death metal"]),
+        ("Melodic Metalcore", ["melodic metalcore", MELODEATH]),
         ("Extreme progressive", [PROG]),
         ("Gothic Doom", [DOOM, "gothic metal"]),
         ("Groove Thrash", ["groove metal", THRASH]),
@@ -120,6 +138,7 @@ def test_not_metal(value):
     "value",
     [
         *["Rock", "Hard Rock", "Alternative", "Pop/Rock", "Alternative & Punk"],
+        *["Flower Power", "trap pesado", "Need for Speed", "Crossover"],
         *["Industrial", "Gothic", "Progressive", "Hardcore; Punk", "Soundtrack"],
         *[
             "Thrashcore",
@@ -210,7 +229,7 @@ def test_the_shelves_of_shops(metal, values):
 
 
 def test_each_translation_is_one_word_with_one_meaning():
-    groups = read_shipped(SHIPPED_FILE.with_name("translations.yaml")).values()
+    groups = read_shipped("translations.yaml").values()
     listed = [fold(word) for group in groups for word in group]
     assert len(set(listed)) == len(listed)
     assert [word for word in listed if word < "\u1100" and words(word) != [word]] == []

@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from metalcore_model.errors import TaxonomyError
-from metalcore_model.vocabulary.taxonomy import SHIPPED_FILE, Taxonomy, read_shipped
+from metalcore_model.vocabulary.taxonomy import DATA, Taxonomy, read_shipped
 
 TAXONOMY = Taxonomy.load()
 quick = settings(derandomize=True, max_examples=150, deadline=None)
@@ -56,7 +56,7 @@ def load(tmp_path, text):
 
 
 def test_shipped_file_passes_the_checks_on_a_users_file():
-    again = Taxonomy.load(SHIPPED_FILE)
+    again = Taxonomy.load(DATA / "taxonomy.yaml")
     assert again.names == TAXONOMY.names
 
 
