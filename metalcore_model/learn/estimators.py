@@ -28,21 +28,21 @@ class EstimatorSpec:
     uses_segments: bool = False
     uses_hierarchy: bool = False
 
-    def make(self, parameters: Mapping[str, Any]) -> Any:
+    def make(self, **parameters: Any) -> Any:
+        """Import the estimator, and return a new one."""
         estimator = resolve_name(f"{__package__}.{self.target}")
         return estimator(**{**self.parameters, **parameters})
 
 
+_PAIRWISE = "papers.reference:ReferenceVectors"
+_GREEDY = "papers.selectors:GreedySelector"
+
 CLASSIFIERS = {
     "default": EstimatorSpec("default:DefaultClassifier"),
-    "reference": EstimatorSpec("papers.reference:ReferenceVectors"),
-    "reference-voting": EstimatorSpec(
-        "papers.reference:ReferenceVectors", uses_segments=True
-    ),
+    "reference": EstimatorSpec(_PAIRWISE),
+    "reference-voting": EstimatorSpec(_PAIRWISE, uses_segments=True),
     "reference-hierarchy": EstimatorSpec(
-        "papers.reference:ReferenceVectors",
-        uses_segments=True,
-        uses_hierarchy=True,
+        _PAIRWISE, uses_segments=True, uses_hierarchy=True
     ),
     "c45": EstimatorSpec("papers.classifiers:C45"),
     "c45-unpruned": EstimatorSpec("papers.classifiers:C45", {"pruned": False}),
@@ -53,13 +53,11 @@ CLASSIFIERS = {
 }
 
 SELECTORS = {
-    "cfs": EstimatorSpec("papers.selectors:CFS"),
-    "wrapper-knn": EstimatorSpec("papers.selectors:NeighbourWrapper"),
-    "wrapper-c45": EstimatorSpec("papers.selectors:TreeWrapper"),
-    "ranked": EstimatorSpec("papers.selectors:RankedSearch"),
-    "ranked-knn": EstimatorSpec(
-        "papers.selectors:RankedSearch", {"start": "wrapper-knn"}
-    ),
+    "cfs": EstimatorSpec(_GREEDY, {"merit": "cfs"}),
+    "wrapper-knn": EstimatorSpec(_GREEDY, {"merit": "knn"}),
+    "wrapper-c45": EstimatorSpec(_GREEDY, {"merit": "c45"}),
+    "ranked": EstimatorSpec(_GREEDY, {"merit": "cfs", "ranked": True}),
+    "ranked-knn": EstimatorSpec(_GREEDY, {"merit": "knn", "ranked": True}),
 }
 
 
@@ -79,28 +77,25 @@ def make_classifier(
     spec = look_up(CLASSIFIERS, name, "classifier")
     if spec.uses_segments:
         parameters["segments"] = segments
-    if spec.uses_hierarchy and taxonomy is not None:
-        parameters["parents"] = {
-            child: parent
-            for child in taxonomy.names
-            if (parent := taxonomy.parent(child))
-        }
-    return spec.make(parameters)
+    if spec.uses_hierarchy:
+        parameters["taxonomy"] = taxonomy
+    return spec.make(**parameters)
 
 
-def make_selector(name: str, **parameters: Any) -> Any:
+def make_selector(name: str) -> Any:
     """Return an unfitted selector, whose `fit` takes artists as `groups`."""
-    return look_up(SELECTORS, name, "selector").make(parameters)
+    return look_up(SELECTORS, name, "selector").make()
 
 
 def look_up(table: Mapping[str, EstimatorSpec], name: str, kind: str) -> EstimatorSpec:
+    """Find `name` in the table, or raise ModelError with the choices."""
     if name not in table:
         raise ModelError(f"unknown {kind} {name!r}; choose from {', '.join(table)}")
     return table[name]
 
 
 def sample_weights(given: ArrayLike | None, rows: int) -> Floats:
-    """An estimator's own copy of its `sample_weight`, checked: one for each row."""
+    """Check an estimator's `sample_weight`, and copy it, with one for each row."""
     weights = np.broadcast_to(np.asarray(1 if given is None else given, float), rows)
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
         raise ValueError("sample weights must be finite, not negative, not all zero")

@@ -19,7 +19,6 @@ from .model_store import feature_sets as feature_sets
 from .model_store import is_model_path as is_model_path
 from .model_store import new_name as new_name
 from .paper_classifiers import LEAF as LEAF
-from .paper_classifiers import MAX_LAYERS as MAX_LAYERS
 from .paper_classifiers import REFERENCES as REFERENCES
 from .paper_classifiers import TIE as TIE
 from .paper_classifiers import BoostedTrees as BoostedTrees

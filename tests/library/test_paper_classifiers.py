@@ -42,7 +42,7 @@ def test_any_table_gives_probabilities_that_survive_storage(name, data, rows, wi
     features = data.draw(arrays(np.float32, (rows, width), elements=values))
     truth = data.draw(arrays("U1", rows, elements=st.sampled_from("abcd")))
     fitted = make_classifier(name).fit(features, truth)
-    restored = type(fitted).from_arrays(fitted.to_arrays())
+    restored = PAPER_CLASSIFIERS[name].from_arrays(fitted.to_arrays())
     probabilities = restored.predict_proba(features)
     assert np.allclose(probabilities, fitted.predict_proba(features))
     assert np.allclose(probabilities.sum(axis=1), 1)
@@ -176,7 +176,6 @@ def test_the_hierarchy_pools_the_votes_of_a_branch():
     ("classifier", "message"),
     [
         (ReferenceVectors(segments=5), "13 features do not divide into 5"),
-        (ReferenceVectors(parents={"doom metal": "x", "x": "doom metal"}), "circular"),
         (make_classifier("knn", k=0), "k == 0, must be >= 1"),
         (make_classifier("adaboost", rounds=0), "rounds == 0, must be >= 1"),
     ],

@@ -6,7 +6,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.utils.estimator_checks import check_estimator
 
 from metalcore_model.learn.estimators import SELECTORS, make_classifier, make_selector
-from metalcore_model.learn.papers.search import inner_folds
+from metalcore_model.learn.papers.selectors import inner_folds
 
 
 def table(seed, rows=60, width=6):
@@ -18,7 +18,7 @@ def table(seed, rows=60, width=6):
 
 
 def held_out_hits(name, features, labels):
-    folds = inner_folds(labels, np.arange(len(labels)), len(labels), seed=0)
+    folds = inner_folds(labels, np.arange(len(labels)), len(labels))
     guesses = cross_val_predict(make_classifier(name), features, labels, cv=folds)
     return (guesses == labels).sum()
 
@@ -75,7 +75,7 @@ def test_grouping_by_artist_ignores_a_feature_that_only_tells_artists_apart(name
 
 
 def test_groups_must_match_the_rows():
-    with pytest.raises(ValueError, match="each of the 60 rows"):
+    with pytest.raises(ValueError, match="inconsistent numbers"):
         make_selector("cfs").fit(*table(0), groups=["one"])
 
 
@@ -85,16 +85,15 @@ def test_cfs_takes_a_repeated_feature_once():
     assert sorted(selector.selected_) == [0, 1, 2]
 
 
-@pytest.mark.parametrize(
-    ("name", "start"), [("ranked", "cfs"), ("ranked-knn", "wrapper-knn")]
-)
-def test_ranked_search_keeps_the_best_size_of_the_ranking(name, start):
+def test_ranked_search_keeps_the_best_size_of_the_ranking():
     features, labels = table(1, width=14)
-    search = make_selector(start).search(features, labels, np.arange(len(labels)))
-    size = len(search.chosen)
-    search.extend(5)
-    assert len(set(search.chosen)) == size + 5
-    subsets = [search.chosen[:n] for n in range(2, size + 6)]
+    start = make_selector("wrapper-knn").fit(features, labels).selected_.tolist()
+    ranking = list(start)
+    for _ in range(5):
+        free = [f for f in range(14) if f not in ranking]
+        hits = [held_out_hits("knn", features[:, [*ranking, f]], labels) for f in free]
+        ranking.append(free[np.argmax(hits)])
+    subsets = [ranking[:n] for n in range(2, len(ranking) + 1)]
     hits = [held_out_hits("reference", features[:, s], labels) for s in subsets]
-    selector = make_selector(name).fit(features, labels)
-    assert selector.selected_.tolist() == subsets[np.argmax(hits)]
+    selector = make_selector("ranked-knn").fit(features, labels)
+    assert selector.selected_.tolist() == subsets[np.argmax(hits)] != start

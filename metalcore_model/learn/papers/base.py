@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeVar, cast
 
@@ -10,17 +9,14 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from metalcore_model.arrays import Arrays, Bools, Floats, Ints
+from metalcore_model.arrays import Arrays, Floats, Ints
 from metalcore_model.learn.estimators import sample_weights
 from metalcore_model.model import Voter
 
-C = TypeVar("C", bound="Classifier")
-S = TypeVar("S", bound="Selector")
 F = TypeVar("F", bound=Callable[..., object])
 
 # Weights and gains that differ by less than this are equal, as they are to Weka.
@@ -34,7 +30,6 @@ _FLOATS = [np.float64, np.float32]
 class Classifier(ClassifierMixin, BaseEstimator):
     """An estimator whose `fit` makes `fitted_`, which is what a model file holds."""
 
-    _fitted_type: ClassVar[type[Voter]]
     _is_baseline: ClassVar[bool] = False
 
     fitted_: Voter
@@ -42,7 +37,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     n_features_in_: int
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Each class's share [n, classes] of the votes for each row."""
+        """Give each class's share [n, classes] of the votes for each row."""
         check_is_fitted(self)
         features = validate_data(self, X, dtype=_FLOATS, reset=False)
         return self.fitted_.predict_proba(features)
@@ -52,19 +47,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
     def describe(self, columns: Sequence[str]) -> str:
-        """Its tree or rule as text, if it has one."""
+        """Write out its tree or rule, if it has one."""
         return self.fitted_.describe(columns)
 
     def to_arrays(self) -> Arrays:
         return self.fitted_.to_arrays()
-
-    @classmethod
-    def from_arrays(cls: type[C], arrays: Arrays) -> C:
-        """Restore a fitted classifier, or raise ValueError if it is damaged."""
-        restored = cls()
-        fitted = restored.fitted_ = cls._fitted_type.from_arrays(arrays)
-        restored.classes_, restored.n_features_in_ = fitted.classes_, fitted.width
-        return restored
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -75,7 +62,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> tuple[Floats, Ints, Floats]:
         """Return the features, class numbers and weights of the rows that count."""
-        features, names = _checked(self, X, y)
+        features, names = checked(self, X, y)
         weights = sample_weights(sample_weight, len(features))
         if not weights.all():
             rows = weights > 0
@@ -84,38 +71,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return features, labels, weights
 
 
-class Selector(SelectorMixin, BaseEstimator, ABC):
-    """A supervised feature selector. `selected_` lists its columns, best first."""
-
-    selected_: Ints
-    n_features_in_: int
-
-    def fit(self: S, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> S:
-        """Choose at least one column. Inner folds never part a group (an artist)."""
-        features, names = _checked(self, X, y)
-        _, labels = np.unique(names, return_inverse=True)
-        owners = np.arange(len(labels)) if groups is None else np.asarray(groups)
-        if owners.shape != labels.shape:
-            raise ValueError(f"need one group for each of the {len(labels)} rows")
-        self.selected_ = np.array(self._select(features, labels, owners))
-        return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
-
-    def _get_support_mask(self) -> Bools:
-        check_is_fitted(self)
-        return np.isin(np.arange(self.n_features_in_), self.selected_)
-
-    @abstractmethod
-    def _select(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> list[int]: ...
-
-
-def _checked(
+def checked(
     estimator: BaseEstimator, X: ArrayLike, y: ArrayLike
 ) -> tuple[Floats, NDArray[Any]]:
+    """Validate a training set as scikit-learn does."""
     features, names = validate_data(estimator, X, y, dtype=_FLOATS)
     # Text is always a class. Given few tracks of each subgenre, scikit-learn would warn
     # that this may be a regression.
@@ -124,11 +83,11 @@ def _checked(
     return features, names
 
 
-def sample_rows(labels: Ints, limit: int, seed: int = 0) -> Ints:
+def sample_rows(labels: Ints, limit: int) -> Ints:
     """Pick at most `limit` rows, keeping every class and the classes' proportions."""
     if len(labels) <= limit:
         return np.arange(len(labels))
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     priority = np.empty(len(labels))
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
@@ -148,7 +107,7 @@ def compiled(function: F) -> F:
 
 @compiled
 def xlogx(weight: float) -> float:
-    """A group of total weight W holds xlogx(W) - sum(xlogx(class weight)) bits."""
+    """Give x log2 x. A group holds xlogx(total) - sum(xlogx(class weight)) bits."""
     whole = int(weight)
     if whole == weight and 0 <= whole < len(_WHOLE_TERMS):
         return _WHOLE_TERMS[whole]

@@ -61,6 +61,7 @@ class Targets(NamedTuple):
 def build_tree(
     columns: Columns, targets: Targets, classes: NDArray[Any], pruned: bool = True
 ) -> Tree:
+    """Grow a tree, and cut off the branches that do not pay."""
     nodes = _grow(columns, targets, len(classes))
     _collapse(nodes)
     if pruned:

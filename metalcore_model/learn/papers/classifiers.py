@@ -11,12 +11,11 @@ from sklearn.utils import check_scalar
 from metalcore_model.learn.papers.base import Classifier, sample_rows
 from metalcore_model.learn.papers.c45 import Columns, Targets, build_tree
 from metalcore_model.learn.papers.intervals import best_rule
-from metalcore_model.model import BoostedTrees, Majority, Neighbours, Rule, Tree
+from metalcore_model.model import BoostedTrees, Majority, Neighbours, Rule
 
 MAX_TRACKS = 50_000
 MAX_BOOSTED_TRACKS = 10_000
 MAX_ROUNDS = 1000
-MIN_BUCKET = 6.0  # Holte's choice, and Weka's default
 
 _NEGLIGIBLE_ERROR = 1e-6
 
@@ -30,8 +29,6 @@ class C45(Classifier):
     ----------
     pruned : whether to prune pessimistically, with subtree raising.
     """
-
-    _fitted_type = Tree
 
     def __init__(self, pruned: bool = True) -> None:
         self.pruned = pruned
@@ -57,8 +54,6 @@ class AdaBoostM1(Classifier):
     rounds : the most trees to grow. Boosting ends early at a tree that gets nothing
         wrong, or half; that tree is dropped unless it is the first.
     """
-
-    _fitted_type = BoostedTrees
 
     def __init__(self, rounds: int = 30) -> None:
         self.rounds = rounds
@@ -100,8 +95,6 @@ class NearestNeighbours(Classifier):
         A tied vote goes to the first class.
     """
 
-    _fitted_type = Neighbours
-
     def __init__(self, k: int = 2) -> None:
         self.k = k
 
@@ -121,15 +114,13 @@ class OneR(Classifier):
     Sample weights are frequencies: an interval's class needs a weight of six.
     """
 
-    _fitted_type = Rule
     _is_baseline = True
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> OneR:
         features, labels, weights = self._training_set(X, y, sample_weight)
-        values = np.array(features.T, np.float64, order="C")
-        rule = best_rule(values, np.argsort(values), labels, weights, MIN_BUCKET)
+        rule = best_rule(features, labels, weights)
         self.fitted_ = Rule(self.classes_, self.n_features_in_, *rule)
         return self
 
@@ -137,7 +128,6 @@ class OneR(Classifier):
 class ZeroR(Classifier):
     """Answer with the commonest class, whatever the features."""
 
-    _fitted_type = Majority
     _is_baseline = True
 
     def fit(

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from itertools import combinations
 from math import comb
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from sklearn.utils import check_scalar
 
 from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.learn.papers.base import Classifier, compiled
-from metalcore_model.model import MAX_LAYERS, REFERENCES, Duels
+from metalcore_model.model import REFERENCES, Duels
+from metalcore_model.vocabulary import Taxonomy
 
 MAX_CANDIDATES = comb(35, REFERENCES)  # the thesis's largest search
 MAX_VECTORS = 256  # of one class
@@ -29,26 +28,22 @@ class ReferenceVectors(Classifier):
     Parameters
     ----------
     segments : the number of equal blocks in a row, one for each stretch of time.
-    parents : each class's broader class, if any. Votes are then added up the
-        hierarchy, and a row gets a class of the branch that gathers most.
-    random_state : the seed for sampling a class too large to search in full.
+    taxonomy : if given, votes are added up its hierarchy, and a row gets a class of
+        the branch that gathers most.
     """
 
-    _fitted_type = Duels
-
-    def __init__(
-        self,
-        segments: int = 1,
-        parents: Mapping[str, str] | None = None,
-        random_state: int = 0,
-    ) -> None:
+    def __init__(self, segments: int = 1, taxonomy: Taxonomy | None = None) -> None:
         self.segments = segments
-        self.parents = parents
-        self.random_state = random_state
+        self.taxonomy = taxonomy
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> ReferenceVectors:
         features, labels, _ = self._training_set(X, y)
-        vectors = features.reshape(-1, self._segment_width())
+        if self.segments < 1 or self.n_features_in_ % self.segments:
+            raise ValueError(
+                f"{self.n_features_in_} features do not divide into "
+                f"{self.segments} equal segments"
+            )
+        vectors = features.reshape(-1, self.n_features_in_ // self.segments)
         mean = vectors.mean(axis=0, dtype=np.float64)
         varies = vectors.max(axis=0) > vectors.min(axis=0)
         factor = 1 / np.where(varies, vectors.std(axis=0, dtype=float), np.inf)
@@ -56,8 +51,7 @@ class ReferenceVectors(Classifier):
         def standardised(rows: Ints) -> Floats:
             return (vectors[rows] - mean) * factor
 
-        random = np.random.default_rng(self.random_state)
-        chosen = _choose_references(labels.repeat(self.segments), standardised, random)
+        chosen = _choose_references(labels.repeat(self.segments), standardised)
         rows, references = np.unique(chosen, return_inverse=True)
         self.fitted_ = Duels(
             self.classes_,
@@ -67,35 +61,18 @@ class ReferenceVectors(Classifier):
             factor,
             standardised(rows),
             references.reshape(chosen.shape),
-            _branches(self.classes_.tolist(), self.parents or {}),
+            _branches(self.classes_.tolist(), self.taxonomy),
         )
         return self
 
-    def _segment_width(self) -> int:
-        check_scalar(self.segments, "segments", Integral, min_val=1)
-        width, rest = divmod(self.n_features_in_, self.segments)
-        if rest:
-            raise ValueError(
-                f"{self.n_features_in_} features do not divide into "
-                f"{self.segments} equal segments"
-            )
-        return width
 
-
-def _branches(classes: list[str], parents: Mapping[str, str]) -> Ints:
+def _branches(classes: list[str], taxonomy: Taxonomy | None) -> Ints:
     """Number each class's branch [layers, classes], from the broadest layer down.
 
     Below its own depth a class is a branch by itself, so the lowest layer tells all
     classes apart, even one that is the parent of another.
     """
-    paths = [[name] for name in classes]
-    for path in paths:
-        while path[0] in parents:
-            path.insert(0, parents[path[0]])
-            if len(path) > MAX_LAYERS:
-                raise ValueError(
-                    f"the hierarchy is circular, or over {MAX_LAYERS} layers deep"
-                )
+    paths = [taxonomy.lineage(name)[::-1] if taxonomy else [name] for name in classes]
     layers = [
         [path[min(depth, len(path) - 1)] for path in paths]
         for depth in range(max(map(len, paths)))
@@ -103,11 +80,9 @@ def _branches(classes: list[str], parents: Mapping[str, str]) -> Ints:
     return np.array([[layer.index(branch) for branch in layer] for layer in layers])
 
 
-def _choose_references(
-    labels: Ints, standardised: Callable[[Ints], Floats], random: np.random.Generator
-) -> Ints:
+def _choose_references(labels: Ints, standardised: Callable[[Ints], Floats]) -> Ints:
     """The rows [a, b, 3] that stand for class a against class b."""
-    classes = int(labels.max()) + 1
+    classes, random = int(labels.max()) + 1, np.random.default_rng(0)
     members = [_members(labels == label, random) for label in range(classes)]
     points = [standardised(rows) for rows in members]
     triples = [_triples(len(rows), random) for rows in members]

@@ -2,208 +2,218 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Callable
-from numbers import Integral
+from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.distance import cdist
 from scipy.special import entr
-from sklearn.utils import check_scalar
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, check_consistent_length
+from sklearn.utils.validation import check_is_fitted
 
-from metalcore_model.arrays import Floats, Ints, Strings
-from metalcore_model.evaluation import Fold
-from metalcore_model.learn.papers.base import Selector, compiled, sample_rows
+from metalcore_model.arrays import Bools, Floats, Ints
+from metalcore_model.evaluation import Fold, artist_folds
+from metalcore_model.learn.papers.base import checked, compiled, sample_rows
 from metalcore_model.learn.papers.c45 import Columns, Targets, build_tree
 from metalcore_model.learn.papers.intervals import discretise
 from metalcore_model.learn.papers.reference import ReferenceVectors
-from metalcore_model.learn.papers.search import (
-    GreedySelector,
-    Scorer,
-    Search,
-    inner_folds,
-)
 from metalcore_model.model import TIE, unit_range
 
 MAX_CFS_TRACKS = 20_000
 MAX_WRAPPER_TRACKS = 2000
 MAX_RANKED_TRACKS = 500
+INNER_FOLDS = 5
+NEIGHBOURS = 2
 MIN_FEATURES = 2
 MAX_ADDED = 5
 
 _NO_CORRELATION = 1e-6
+_ROUNDING = 1e-12
+
+# Takes a subset, and gives its merit [features] with each feature added in turn.
+Merits = Callable[[list[int]], Floats]
 
 
-class CFS(GreedySelector):
-    """Hall's selection: features that tell much of the class and little of each other.
+class GreedySelector(SelectorMixin, BaseEstimator):
+    """Adds the best feature for as long as the subset's merit rises.
 
-    Correlation is symmetrical uncertainty after MDL discretisation, measured on a
-    sample of `MAX_CFS_TRACKS` at most. After the greedy search, features that predict
-    the class better than any chosen feature predicts them are added, as Weka does.
+    `selected_` lists the columns, best first.
+
+    Parameters
+    ----------
+    merit : "cfs" for Hall's correlations, or "knn" or "c45" for that classifier's
+        accuracy over five folds.
+    ranked : whether to go on as section 5.3.1 of the thesis does. It drops the last
+        features down to two, or adds up to five more, and keeps the size with which
+        `ReferenceVectors` does best, the smaller on a tie.
     """
 
-    def search(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> Search:
-        rows = sample_rows(labels, MAX_CFS_TRACKS)
-        correlations = _Correlations(X[rows], labels[rows])
-        search = Search(_Merit(correlations), X.shape[1]).climb()
-        _add_locally_predictive(search, correlations)
-        return search
+    def __init__(self, merit: str = "cfs", ranked: bool = False) -> None:
+        self.merit = merit
+        self.ranked = ranked
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
+    ) -> GreedySelector:
+        """Choose at least one column. Inner folds never part a group (an artist)."""
+        features, names = checked(self, X, y)
+        _, labels = np.unique(names, return_inverse=True)
+        owners = np.arange(len(labels)) if groups is None else np.asarray(groups)
+        check_consistent_length(labels, owners)
+        if self.merit == "cfs":
+            chosen, merits = _cfs(features, labels)
+        else:
+            folds = inner_folds(labels, owners, MAX_WRAPPER_TRACKS)
+            chosen, merits = _wrap(self.merit, features, labels, folds)
+        if self.ranked:
+            folds = inner_folds(labels, owners, MAX_RANKED_TRACKS)
+            chosen = _best_size(chosen, merits, features, labels, folds)
+        self.selected_ = np.array(chosen)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self)
+        return np.isin(np.arange(self.n_features_in_), self.selected_)
 
 
-class _Correlations:
-    """Symmetrical uncertainties, computed for all features at once when first asked."""
-
-    def __init__(self, X: Floats, labels: Ints) -> None:
-        values = np.array(X.T, np.float64, order="C")
-        self._codes = discretise(values, np.argsort(values), labels)
-        self._levels = int(self._codes.max()) + 1
-        # Every feature's intervals get a block of their own, to count them in one go.
-        self._cells = self._codes + self._levels * np.arange(len(values))[:, None]
-        self._known: dict[int, Floats] = {}
-        self.relevance = self._with(labels)
-
-    def redundancy(self, feature: int) -> Floats:
-        if feature not in self._known:
-            found = self._with(self._codes[feature])
-            # Otherwise a feature that fell into a single interval would cost nothing.
-            self._known[feature] = np.where(found > 0, found, 1.0)
-        return self._known[feature]
-
-    def _with(self, other: Ints) -> Floats:
-        shape = (len(self._codes), self._levels, other.max() + 1)
-        cells = (self._cells * shape[2] + other).ravel()
-        joint = np.bincount(cells, minlength=np.prod(shape)).reshape(shape) / len(other)
-        apart = entr(joint.sum(axis=2)).sum(axis=1) + entr(joint[0].sum(axis=0)).sum()
-        shared = apart - entr(joint).sum(axis=(1, 2))
-        found = 2 * shared / np.maximum(apart, _NO_CORRELATION)
-        return np.where(found > _NO_CORRELATION, found, 0.0)
+def inner_folds(labels: Ints, groups: NDArray[Any], limit: int) -> list[Fold]:
+    """Make five folds that part no group, over a sample of at most `limit` rows."""
+    rows = sample_rows(labels, limit)
+    if len(rows) == 1:
+        return [(rows, rows)]
+    # A lone artist cannot be held out, so there the tracks are.
+    owners = groups[rows] if len(np.unique(groups[rows])) > 1 else rows
+    folds = artist_folds(labels[rows], owners, INNER_FOLDS, 0)
+    return [(rows[train], rows[test]) for train, test in folds]
 
 
-class _Merit:
-    """Section 4.4's merit: summed relevance over the root of summed redundancy."""
-
-    def __init__(self, correlations: _Correlations) -> None:
-        self._correlations = correlations
-        self._relevance = self._redundancy = 0.0
-        self._added_redundancy = np.ones(len(correlations.relevance))
-
-    def merits(self) -> Floats:
-        relevance = self._relevance + self._correlations.relevance
-        return relevance / np.sqrt(self._redundancy + self._added_redundancy)
-
-    def add(self, feature: int) -> None:
-        self._relevance += self._correlations.relevance[feature]
-        self._redundancy += self._added_redundancy[feature]
-        self._added_redundancy += 2 * self._correlations.redundancy(feature)
+def _climb(merits: Merits, width: int) -> list[int]:
+    chosen: list[int] = []
+    merit = -np.inf
+    while len(chosen) < width:
+        feature, new_merit = _best_step(merits, chosen)
+        if new_merit <= merit + _ROUNDING:
+            break
+        chosen, merit = [*chosen, feature], new_merit
+    return chosen
 
 
-def _add_locally_predictive(search: Search, correlations: _Correlations) -> None:
-    relevance = correlations.relevance
-    explained = np.max([correlations.redundancy(f) for f in search.chosen], axis=0)
+def _best_step(merits: Merits, chosen: list[int]) -> tuple[int, float]:
+    found = merits(chosen)
+    found[chosen] = -np.inf
+    first_best = int(np.argmax(found >= found.max() - _ROUNDING))
+    return first_best, found[first_best]
+
+
+def _best_size(
+    chosen: list[int], merits: Merits, X: Floats, labels: Ints, folds: list[Fold]
+) -> list[int]:
+    ranking, names = list(chosen), labels.astype(str)
+    for _ in range(min(MAX_ADDED, X.shape[1] - len(chosen))):
+        ranking.append(_best_step(merits, ranking)[0])
+
+    def hits(subset: list[int]) -> int:
+        values, classifier, right = X[:, subset], ReferenceVectors(), 0
+        for train, test in folds:
+            guesses = classifier.fit(values[train], names[train]).predict(values[test])
+            right += int(np.count_nonzero(guesses == names[test]))
+        return right
+
+    sizes = range(min(MIN_FEATURES, len(chosen)), len(ranking) + 1)
+    return max((ranking[:size] for size in sizes), key=hits)
+
+
+def _cfs(X: Floats, labels: Ints) -> tuple[list[int], Merits]:
+    """Hall's selection: features that tell much of the class and little of each other.
+
+    After the greedy search, features that predict the class better than any chosen
+    feature predicts them are added, as Weka does.
+    """
+    rows = sample_rows(labels, MAX_CFS_TRACKS)
+    codes = np.array([discretise(values, labels[rows]) for values in X[rows].T])
+    relevance = _correlations(codes, labels[rows])
+
+    @cache
+    def redundancy(feature: int) -> Floats:
+        found = _correlations(codes, codes[feature])
+        # Otherwise a feature that fell into a single interval would cost nothing.
+        return np.where(found > 0, found, 1.0)
+
+    def merits(subset: list[int]) -> Floats:
+        """Section 4.4's merit: summed relevance over the root of summed redundancy."""
+        table = np.reshape([redundancy(f) for f in subset], (-1, len(codes)))
+        pairs = np.triu(table[:, subset], 1).sum() + table.sum(axis=0)
+        summed = relevance[subset].sum() + relevance
+        return summed / np.sqrt(len(subset) + 1 + 2 * pairs)
+
+    chosen = _climb(merits, len(codes))
     for feature in np.argsort(-relevance, kind="stable").tolist():
-        if explained[feature] <= relevance[feature] and feature not in search.chosen:
-            search.add(feature)
-            explained = np.maximum(explained, correlations.redundancy(feature))
+        explained = any(redundancy(f)[feature] > relevance[feature] for f in chosen)
+        if not explained and feature not in chosen:
+            chosen.append(feature)
+    return chosen, merits
 
 
-class Wrapper(GreedySelector):
-    """Greedy search on five-fold accuracy, over `MAX_WRAPPER_TRACKS` at most."""
-
-    random_state: int
-
-    def search(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> Search:
-        folds = inner_folds(labels, groups, MAX_WRAPPER_TRACKS, self.random_state)
-        scorer = _Total([self._scorer(X, labels, fold) for fold in folds])
-        return Search(scorer, X.shape[1]).climb()
-
-    @abstractmethod
-    def _scorer(self, X: Floats, labels: Ints, fold: Fold) -> Scorer:
-        """A scorer whose merit is the number of the fold's test rows got right."""
+def _correlations(codes: Ints, other: Ints) -> Floats:
+    """The symmetrical uncertainty between each row of `codes` and `other`."""
+    shape = (len(codes), codes.max() + 1, other.max() + 1)
+    # Every feature's intervals get a block of their own, to count them in one go.
+    cells = (np.arange(len(codes))[:, None] * shape[1] + codes) * shape[2] + other
+    joint = np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape)
+    shares = joint / len(other)
+    apart = entr(shares.sum(axis=2)).sum(axis=1) + entr(shares[0].sum(axis=0)).sum()
+    shared = apart - entr(shares).sum(axis=(1, 2))
+    found = 2 * shared / np.maximum(apart, _NO_CORRELATION)
+    return np.where(found > _NO_CORRELATION, found, 0.0)
 
 
-class NeighbourWrapper(Wrapper):
-    """Select for `NearestNeighbours(k)`."""
+def _wrap(
+    classifier: str, X: Floats, labels: Ints, folds: list[Fold]
+) -> tuple[list[int], Merits]:
+    """Select by the number of the folds' test rows that the classifier gets right."""
+    hits = {"knn": _neighbour_merits, "c45": _tree_merits}[classifier]
 
-    def __init__(self, k: int = 2, random_state: int = 0) -> None:
-        self.k = k
-        self.random_state = random_state
+    def merits(subset: list[int]) -> Floats:
+        return np.sum([hits(X, labels, fold, subset) for fold in folds], axis=0)
 
-    def _scorer(self, X: Floats, labels: Ints, fold: Fold) -> Scorer:
-        check_scalar(self.k, "k", Integral, min_val=1)
-        return _NeighbourScorer(X, labels, fold, self.k)
-
-
-class TreeWrapper(Wrapper):
-    """Select for a pruned `C45`."""
-
-    def __init__(self, random_state: int = 0) -> None:
-        self.random_state = random_state
-
-    def _scorer(self, X: Floats, labels: Ints, fold: Fold) -> Scorer:
-        return _TreeScorer(X, labels, fold)
+    return _climb(merits, X.shape[1]), merits
 
 
-class _Total:
-    def __init__(self, scorers: list[Scorer]) -> None:
-        self._scorers = scorers
-
-    def merits(self) -> Floats:
-        return np.sum([scorer.merits() for scorer in self._scorers], axis=0)
-
-    def add(self, feature: int) -> None:
-        for scorer in self._scorers:
-            scorer.add(feature)
-
-
-class _TreeScorer:
-    def __init__(self, X: Floats, labels: Ints, fold: Fold) -> None:
-        train, test = fold
-        ones = np.ones(len(train))
-        self._columns = Columns.of(X[train])
-        self._targets = Targets(labels[train], ones, ones)
-        self._classes = np.arange(labels.max() + 1)
-        self._test, self._truth = X[test], labels[test]
-        self._chosen: list[int] = []
-
-    def merits(self) -> Floats:
-        width = self._test.shape[1]
-        return np.array([self._hits([*self._chosen, f]) for f in range(width)], float)
-
-    def add(self, feature: int) -> None:
-        self._chosen.append(feature)
-
-    def _hits(self, features: list[int]) -> int:
-        features = sorted(features)  # column order settles ties between tests
-        tree = build_tree(self._columns.take(features), self._targets, self._classes)
-        guesses = tree.votes(self._test[:, features]).argmax(axis=1)
-        return int(np.count_nonzero(guesses == self._truth))
+def _tree_merits(X: Floats, labels: Ints, fold: Fold, subset: list[int]) -> Floats:
+    train, test = fold
+    ones, classes = np.ones(len(train)), np.arange(labels.max() + 1)
+    columns, targets = Columns.of(X[train]), Targets(labels[train], ones, ones)
+    unknown, hits = X[test], np.zeros(X.shape[1])
+    for feature in range(len(hits)):
+        tried = sorted([*subset, feature])  # column order settles ties between tests
+        tree = build_tree(columns.take(tried), targets, classes)
+        guesses = tree.votes(unknown[:, tried]).argmax(axis=1)
+        hits[feature] = np.count_nonzero(guesses == labels[test])
+    return hits
 
 
-class _NeighbourScorer:
-    """Keeps the subset's squared distances, so a candidate only adds one term."""
-
-    def __init__(self, X: Floats, labels: Ints, fold: Fold, k: int) -> None:
-        train, test = fold
-        low, factor = unit_range(X[train])
-        self._train, self._test = (
-            np.ascontiguousarray(((X[rows] - low) * factor).T) for rows in fold
-        )
-        self._labels, self._truth = labels[train], labels[test]
-        self._k = min(k, len(train))
-        self._distances = np.zeros((len(test), len(train)))
-
-    def merits(self) -> Floats:
-        return _neighbour_hits(
-            self._distances,
-            np.argsort(self._distances),
-            (self._train, self._labels),
-            (self._test, self._truth),
-            self._k,
-        )
-
-    def add(self, feature: int) -> None:
-        self._distances += (self._test[feature, :, None] - self._train[feature]) ** 2
+def _neighbour_merits(X: Floats, labels: Ints, fold: Fold, subset: list[int]) -> Floats:
+    """The subset's squared distances are found once, and a candidate adds one term."""
+    train, test = fold
+    low, factor = unit_range(X[train])
+    known, unknown = ((X[rows] - low) * factor for rows in fold)
+    distances = cdist(unknown[:, subset], known[:, subset], "sqeuclidean")
+    return _neighbour_hits(
+        distances,
+        np.argsort(distances),
+        (known.T.copy(), labels[train]),
+        (unknown.T.copy(), labels[test]),
+        min(NEIGHBOURS, len(train)),
+    )
 
 
 @compiled
@@ -247,46 +257,3 @@ def _insert(ascending: Floats, value: float) -> None:
         ascending[place] = ascending[place - 1]
         place -= 1
     ascending[place] = value
-
-
-_RANKERS: dict[str, Callable[[], GreedySelector]] = {
-    "cfs": CFS,
-    "wrapper-knn": NeighbourWrapper,
-    "wrapper-c45": TreeWrapper,
-}
-
-
-class RankedSearch(Selector):
-    """Drop the lowest-ranked features down to two, or add up to five next best.
-
-    The size with which `ReferenceVectors` does best over five inner folds of at most
-    `MAX_RANKED_TRACKS` wins, the smaller on a tie. See section 5.3.1 of the thesis.
-
-    Parameters
-    ----------
-    start : the selector that gives the subset and the ranking: "cfs", "wrapper-knn"
-        or "wrapper-c45".
-    """
-
-    def __init__(self, start: str = "cfs", random_state: int = 0) -> None:
-        self.start = start
-        self.random_state = random_state
-
-    def _select(self, X: Floats, labels: Ints, groups: NDArray[Any]) -> list[int]:
-        if self.start not in _RANKERS:
-            raise ValueError(f"{self.start!r} gives no ranking to start from")
-        search = _RANKERS[self.start]().search(X, labels, groups)
-        fewest = min(MIN_FEATURES, len(search.chosen))
-        search.extend(MAX_ADDED)
-        folds = inner_folds(labels, groups, MAX_RANKED_TRACKS, self.random_state)
-        names = labels.astype(str)
-        subsets = (search.chosen[:n] for n in range(fewest, len(search.chosen) + 1))
-        return max(subsets, key=lambda subset: self._hits(X[:, subset], names, folds))
-
-    def _hits(self, X: Floats, names: Strings, folds: list[Fold]) -> int:
-        classifier = ReferenceVectors(random_state=self.random_state)
-        hits = 0
-        for train, test in folds:
-            guesses = classifier.fit(X[train], names[train]).predict(X[test])
-            hits += int(np.count_nonzero(guesses == names[test]))
-        return hits
