@@ -93,11 +93,9 @@ def serving(contents, fault=None):
             trouble = fault if name == NETWORK_FILE else None
             if trouble == "missing":
                 return self.send_error(404)
-            page = trouble in ("page", "disguised page")
+            page = trouble == "page"
             body = b"<html>Please log in</html>" if page else contents[name]
             self.send_response(200)
-            if trouble == "page":
-                self.send_header("Content-Type", "text/html")
             if trouble not in ("unannounced", "silently truncated"):
                 self.send_header("Content-Length", str(len(body)))
             self.end_headers()

@@ -64,7 +64,7 @@ STYLES_OF = {
 
 
 def group_styles(styles: Sequence[str]) -> dict[str, list[int]]:
-    """The positions of each subgenre's styles, then of the gate's two sides."""
+    """List the positions of each subgenre's styles, then of the gate's two sides."""
     subgenre_of = {f"Rock---{s}": name for name, own in STYLES_OF.items() for s in own}
     groups: dict[str, list[int]] = {n: [] for n in (*STYLES_OF, ANY_METAL, ANY_OTHER)}
     for position, style in enumerate(styles):
@@ -75,7 +75,7 @@ def group_styles(styles: Sequence[str]) -> dict[str, list[int]]:
 
 
 class DiscogsEncoder(Encoder):
-    """Its version is the hash of its files, so no other version will do."""
+    """An encoder whose version is the hash of its files, so no other will do."""
 
     def check_serves(self, key: str) -> None:
         if not key.startswith(f"{self.name}-{self.description.version}-"):
@@ -97,13 +97,15 @@ class Network:
     groups: dict[str, list[int]]  # a column's name -> the styles that it stands for
 
     def to_json(self) -> str:
+        """Write the record, whose hash is part of the encoder's version."""
         return json.dumps(asdict(self))
 
     def file(self, folder: Path) -> Path:
-        # Named by content, so that rewriting the record alone switches networks.
+        """Name the file by its content, so that a new record switches networks."""
         return folder / f"{NAME}-{self.sha256[:16]}.onnx"
 
     def encoder(self, folder: Path) -> Encoder:
+        """Make the feature set that runs this network from `folder`."""
         reading = hashlib.sha256(self.to_json().encode()).hexdigest()[:8]
         return DiscogsEncoder(
             Description(
@@ -135,7 +137,7 @@ def sha256(file: Path) -> str:
 
 
 def load(folder: Path | None) -> Encoder:
-    """The encoder in `folder`, provided that its file is still the one added."""
+    """Open the encoder in `folder`, provided that its file is still the one added."""
     if folder is None or not record_path(folder).exists():
         raise ModelError(NOT_ADDED)
     try:

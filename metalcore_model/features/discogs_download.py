@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from shutil import copyfile
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import numpy as np
 import requests
@@ -29,11 +28,6 @@ from metalcore_model.features.discogs import (
     sha256,
 )
 
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
-
-    from metalcore_model.arrays import Floats
-
 TIMEOUT_SECONDS = 30.0  # to connect, and then between any two packets
 MAX_BYTES = {LABELS_FILE: 1 << 20, NETWORK_FILE: 100 << 20}  # the real one has 18 MB
 _TRIAL_PATCHES = 3
@@ -43,55 +37,36 @@ _CHUNK_BYTES = 1 << 16
 Progress = Callable[[int, str], AbstractContextManager[Callable[[int], None]]]
 
 
-def download(address: str, target: Path, max_bytes: int, progress: Progress) -> None:
-    """Fill `target`, or raise ModelError and leave the caller to discard it."""
-    try:
-        with requests.get(address, stream=True, timeout=TIMEOUT_SECONDS) as response:
-            response.raise_for_status()
-            if "html" in response.headers.get("Content-Type", ""):
-                raise ValueError("the server sent a web page instead")
-            _save(response, target, max_bytes, progress)
-    except requests.exceptions.ChunkedEncodingError as error:
-        raise ModelError(f"cannot download {address}: it was cut short") from error
-    except (requests.RequestException, ValueError) as error:
-        raise ModelError(f"cannot download {address}: {error}") from error
-
-
-def _save(
-    response: requests.Response, target: Path, max_bytes: int, progress: Progress
-) -> None:
-    too_large = ValueError(f"it is larger than {max_bytes >> 20} MB")
-    announced = int(response.headers.get("Content-Length", 0))
-    if announced > max_bytes:
-        raise too_large
-    with (
-        target.open("wb") as file,
-        progress(announced or max_bytes, f"{target.suffix} file") as advance,
-    ):
-        for chunk in response.iter_content(_CHUNK_BYTES):
-            if file.tell() + len(chunk) > max_bytes:
-                raise too_large
-            advance(file.write(chunk))
-
-
 @contextmanager
 def downloaded(address: str, progress: Progress) -> Iterator[Path]:
-    """A temporary folder with both files from `address`, the network verified."""
-    try:
-        with TemporaryDirectory(prefix="metalgenre-") as scratch:
-            for name, limit in MAX_BYTES.items():
-                file = f"{address.rstrip('/')}/{name}"
-                download(file, Path(scratch, name), limit, progress)
-            found = sha256(Path(scratch, NETWORK_FILE))
-            if found != discogs.PUBLISHED_SHA256:
-                raise ModelError(
-                    f"the {NETWORK_FILE} from {address} is not the published file: "
-                    f"its SHA-256 is {found}, not {discogs.PUBLISHED_SHA256}. "
-                    "Nothing was added"
-                )
-            yield Path(scratch)
-    except OSError as error:
-        raise ModelError(f"cannot keep the download: {error.strerror}") from error
+    """Yield a temporary folder with both files from `address`, the network verified."""
+    with TemporaryDirectory(prefix="metalgenre-") as scratch:
+        for name in MAX_BYTES:
+            url = f"{address.rstrip('/')}/{name}"
+            try:
+                _download(url, Path(scratch, name), progress)
+            except (OSError, ValueError) as error:  # as are all the errors of requests
+                raise ModelError(f"cannot download {url}: {error}") from error
+        found = sha256(Path(scratch, NETWORK_FILE))
+        if found != discogs.PUBLISHED_SHA256:
+            raise ModelError(
+                f"the {NETWORK_FILE} from {address} is not the published file: "
+                f"its SHA-256 is {found}, not {discogs.PUBLISHED_SHA256}. "
+                "Nothing was added"
+            )
+        yield Path(scratch)
+
+
+def _download(url: str, target: Path, progress: Progress) -> None:
+    limit = MAX_BYTES[target.name]
+    with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
+        response.raise_for_status()
+        size = int(response.headers.get("Content-Length", limit))
+        with target.open("wb") as file, progress(size, "Downloading") as advance:
+            for chunk in response.iter_content(_CHUNK_BYTES):
+                if max(size, file.tell() + len(chunk)) > limit:
+                    raise ValueError(f"it is larger than {limit >> 20} MB")
+                advance(file.write(chunk))
 
 
 def install(source: Path, folder: Path, needed_by: Sequence[str] = ()) -> Network:
@@ -123,6 +98,7 @@ def install(source: Path, folder: Path, needed_by: Sequence[str] = ()) -> Networ
 
 
 def uninstall(folder: Path) -> None:
+    """Delete the network and its record from `folder`."""
     try:
         record_path(folder).unlink(missing_ok=True)
         _delete_networks(folder, keep=None)
@@ -137,22 +113,31 @@ def _delete_networks(folder: Path, keep: Path | None) -> None:
 
 def _read_styles(file: Path) -> list[str]:
     try:
-        styles = json.loads(file.read_bytes())["classes"]
-        if not isinstance(styles, list) or not all(isinstance(s, str) for s in styles):
-            raise ValueError("not a list of names")
+        return [str(style) for style in json.loads(file.read_bytes())["classes"]]
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise ModelError(f'{file.name} is not JSON that lists "classes"') from error
-    return styles
 
 
 def _inspect(file: Path, styles: list[str]) -> Network:
-    """The JSON names TensorFlow's tensors, so the real names come from the network."""
+    """Try the network, and note its tensors' names: the JSON has TensorFlow's."""
     groups = group_styles(styles)
     if ANY_METAL not in groups or ANY_OTHER not in groups:
         raise ModelError(f"{LABELS_FILE} does not list Discogs' styles")
     network = session(file)
-    mel_input = _mel_input(network)
-    outputs = _trial(network, mel_input)
+    patches = np.ones((_TRIAL_PATCHES, PATCH_FRAMES, MEL_BANDS), np.float32)
+    try:
+        mel_input = network.get_inputs()[0].name
+        names = [out.name for out in network.get_outputs()]
+        results = zip(names, network.run(names, {mel_input: patches}), strict=True)
+        outputs = {name: np.asarray(out, float) for name, out in results}
+    except Exception as error:  # onnxruntime's errors have no common base
+        raise ModelError(
+            f"{file.name} must take any number of patches, as "
+            f"[n, {PATCH_FRAMES}, {MEL_BANDS}]: {error}"
+        ) from error
+    for out in outputs.values():
+        if out.shape[:-1] != (_TRIAL_PATCHES,) or not np.isfinite(out).all():
+            raise ModelError(f"{file.name} does not give a row of numbers per patch")
     scores = [name for name, out in outputs.items() if out.shape[1] == len(styles)]
     embeddings = [name for name in outputs if name not in scores]
     if len(scores) != 1 or len(embeddings) != 1:
@@ -164,29 +149,3 @@ def _inspect(file: Path, styles: list[str]) -> Network:
         raise ModelError(f"{file.name} gives style scores that are not probabilities")
     width = outputs[embeddings[0]].shape[1]
     return Network(sha256(file), mel_input, embeddings[0], scores[0], width, groups)
-
-
-def _mel_input(network: InferenceSession) -> str:
-    shapes = [each.shape for each in network.get_inputs()]
-    fits = len(shapes) == 1 and shapes[0][1:] == [PATCH_FRAMES, MEL_BANDS]
-    if not fits or isinstance(shapes[0][0], int):
-        raise ModelError(
-            f"{NETWORK_FILE} must take any number of patches, as "
-            f"[n, {PATCH_FRAMES}, {MEL_BANDS}], but it takes {shapes}"
-        )
-    return str(network.get_inputs()[0].name)
-
-
-def _trial(network: InferenceSession, mel_input: str) -> dict[str, Floats]:
-    """Each output for a few patches, by name."""
-    patches = np.ones((_TRIAL_PATCHES, PATCH_FRAMES, MEL_BANDS), np.float32)
-    try:
-        outputs = [
-            np.asarray(out, float) for out in network.run([], {mel_input: patches})
-        ]
-    except Exception as error:  # onnxruntime's errors have no common base
-        raise ModelError(f"{NETWORK_FILE} does not run: {error}") from error
-    for out in outputs:
-        if out.shape[:-1] != (_TRIAL_PATCHES,) or not np.isfinite(out).all():
-            raise ModelError(f"{NETWORK_FILE} does not give a row of numbers per patch")
-    return dict(zip((out.name for out in network.get_outputs()), outputs, strict=True))

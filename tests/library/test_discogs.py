@@ -119,7 +119,7 @@ def test_a_file_changed_after_adding_is_refused(tmp_path):
         (NETWORK_FILE, stand_in.network({}, frames=187), "128, 96"),
         (NETWORK_FILE, stand_in.network({}, sigmoid=False), "not probabilities"),
         (LABELS_FILE, b"[" * 100_000, "not JSON"),
-        (LABELS_FILE, b'{"classes": [1]}', "not JSON"),
+        (LABELS_FILE, b'{"classes": 1}', "not JSON"),
         (LABELS_FILE, b'{"classes": ["happy", "sad"]}', "Discogs' styles"),
         (LABELS_FILE, b'{"classes": ["Rock---Thrash", "Pop---Pop"]}', "the 2 styles"),
         (LABELS_FILE, b" " * (2 << 20), "larger than 1 MB"),
@@ -135,10 +135,9 @@ def test_the_wrong_files_are_refused(tmp_path, name, content, cause):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("truncated", "cut short"),
+        ("truncated", "Connection broken"),
         ("silently truncated", "not the published file"),
-        ("page", "web page"),
-        ("disguised page", "not the published file"),
+        ("page", "not the published file"),
         ("missing", "404"),
         ("stalled", "timed out"),
     ],
@@ -160,17 +159,15 @@ def test_a_bad_download_leaves_the_old_encoder(
 
 
 @pytest.mark.parametrize("fault", [None, "unannounced"])
-def test_a_download_stops_at_the_size_limit(tmp_path, fault):
-    target = tmp_path / "file"
-    target.touch()
+def test_a_download_stops_at_the_size_limit(tmp_path, monkeypatch, fault):
+    monkeypatch.setitem(discogs_download.MAX_BYTES, NETWORK_FILE, 1 << 20)
+    contents, steps = {LABELS_FILE: b"", NETWORK_FILE: bytes(2 << 20)}, []
     with (
-        stand_in.serving({NETWORK_FILE: bytes(1 << 20) + b"!"}, fault) as (address, _),
+        stand_in.serving(contents, fault) as (address, _),
         pytest.raises(ModelError, match="larger than 1 MB"),
     ):
-        discogs_download.download(
-            f"{address}/{NETWORK_FILE}", target, 1 << 20, no_progress
-        )
-    assert target.stat().st_size <= 1 << 20
+        download(address, tmp_path, lambda *_: nullcontext(steps.append))
+    assert sum(steps) <= 1 << 20
 
 
 def test_progress_counts_every_byte(tmp_path, published):
