@@ -95,9 +95,8 @@ def load(path: Path) -> Model:
         if path.stat().st_size > MAX_BYTES:
             raise ModelError(f"too large for a model (over {MAX_BYTES >> 20} MB)")
         with zipfile.ZipFile(path) as file:
-            header = _value(_read_header(file), dict, "description")
-            _check_version(header["version"])
-            model = _model(header, _read_arrays(file))
+            _check_sizes(file)
+            model = _model(_read_header(file), _read_arrays(file))
         _check(model)
     except OSError as error:
         raise ModelError(f"{path}: cannot read: {error.strerror}") from error
@@ -111,6 +110,7 @@ def load(path: Path) -> Model:
 
 @cache
 def load_shipped() -> Model:
+    """Read the built-in model, once."""
     return load(SHIPPED_PATH)
 
 
@@ -124,21 +124,31 @@ def _write(path: Path, header: dict[str, Any], arrays: Arrays) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def _read_header(archive: zipfile.ZipFile) -> Any:
-    member = archive.getinfo(_HEADER)
-    if member.file_size > MAX_HEADER_BYTES:
+def _check_sizes(archive: zipfile.ZipFile) -> None:
+    members = archive.infolist()
+    if len(members) > MAX_MEMBERS or sum(m.file_size for m in members) > MAX_BYTES:
+        raise ValueError(f"it holds over {MAX_MEMBERS} arrays or {MAX_BYTES >> 20} MB")
+    if any(member.compress_type != zipfile.ZIP_STORED for member in members):
+        raise ValueError("it is compressed, which a model file never is")
+    if archive.getinfo(_HEADER).file_size > MAX_HEADER_BYTES:
         raise ValueError(f"its description is over {MAX_HEADER_BYTES >> 20} MB")
-    _refuse_compressed(member)
-    return json.loads(archive.read(member))
+
+
+def _read_header(archive: zipfile.ZipFile) -> dict[str, Any]:
+    header = _value(json.loads(archive.read(_HEADER)), dict, "description")
+    if _value(header["version"], int, "format version") > VERSION:
+        raise ModelError(
+            f"too new: its format is version {header['version']}, and this release "
+            f"reads version {VERSION}; upgrade beets-metalgenre"
+        )
+    return header
 
 
 def _read_arrays(archive: zipfile.ZipFile) -> Arrays:
-    members = [m for m in archive.infolist() if m.filename.endswith(_ARRAY_SUFFIX)]
-    if len(members) > MAX_MEMBERS or sum(m.file_size for m in members) > MAX_BYTES:
-        raise ValueError(f"it holds over {MAX_MEMBERS} arrays or {MAX_BYTES >> 20} MB")
     arrays = {}
-    for member in members:
-        _refuse_compressed(member)
+    for member in archive.infolist():
+        if not member.filename.endswith(_ARRAY_SUFFIX):
+            continue
         with archive.open(member) as stream:
             array = np.lib.format.read_array(stream, allow_pickle=False)
         # If an item had no size, a file of a few bytes could claim any number of them.
@@ -146,19 +156,6 @@ def _read_arrays(archive: zipfile.ZipFile) -> Arrays:
             raise ValueError(f"{member.filename} is not an array of numbers or text")
         arrays[member.filename.removesuffix(_ARRAY_SUFFIX)] = array
     return arrays
-
-
-def _refuse_compressed(member: zipfile.ZipInfo) -> None:
-    if member.compress_type != zipfile.ZIP_STORED:
-        raise ValueError("it is compressed, which a model file never is")
-
-
-def _check_version(version: Any) -> None:
-    if _value(version, int, "format version") > VERSION:
-        raise ModelError(
-            f"too new: its format is version {version}, and this release reads "
-            f"version {VERSION}; upgrade beets-metalgenre"
-        )
 
 
 def _model(header: dict[str, Any], arrays: Arrays) -> Model:

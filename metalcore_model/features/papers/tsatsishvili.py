@@ -33,15 +33,11 @@ SLOWEST_BPM, FASTEST_BPM = 40, 200
 
 MFCC_SERIES = tuple(f"dmfcc{number}" for number in range(1, MFCCS + 1))
 CHROMA_SERIES = tuple(f"chroma_{pitch}" for pitch in PITCH_CLASSES)
-# Table 4's order, in groups of one length and hop, which are summarised together.
-_SERIES_GROUPS = (
-    (("rolloff", "brightness", "roughness"), HOP),
-    ((*MFCC_SERIES, "flux"), HOP),
-    (("regularity", "centroid"), HOP),
-    (("rms",), RMS_HOP),
-    ((*CHROMA_SERIES, "zerocross"), HOP),
+# In Table 4's order.
+SERIES = (
+    *("rolloff", "brightness", "roughness", *MFCC_SERIES, "flux"),
+    *("regularity", "centroid", "rms", *CHROMA_SERIES, "zerocross"),
 )
-SERIES = tuple(name for names, _ in _SERIES_GROUPS for name in names)
 STATISTICS = ("mean", "sd", "slope", "period_freq", "period_amp", "period_entropy")
 
 # Below this, a correlation is the rounding error of single precision.
@@ -71,8 +67,8 @@ def describe(samples: Floats) -> Floats:
     """The 200 values for some seconds of 32 kHz mono samples."""
     series = frame_series(samples)
     summaries = [
-        summarise(np.stack([series[name] for name in names]), RATE / hop)
-        for names, hop in _SERIES_GROUPS
+        summarise(series[name], RATE / (RMS_HOP if name == "rms" else HOP))
+        for name in SERIES
     ]
     low_energy = np.mean(series["rms"] < series["rms"].mean())
     overall = [low_energy, pulse_clarity(series["onsets"])]
