@@ -22,14 +22,13 @@ F = TypeVar("F", bound=Callable[..., object])
 # Weights and gains that differ by less than this are equal, as they are to Weka.
 EPSILON = 1e-6
 
-# xlogx of the whole numbers, which are all that unweighted rows need.
-_WHOLE_TERMS = np.arange(4096) * np.log2(np.arange(4096).clip(min=1))
 _FLOATS = [np.float64, np.float32]
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """An estimator whose `fit` makes `fitted_`, which is what a model file holds."""
 
+    max_tracks: ClassVar[int | None] = None  # past which it learns from a sample
     _is_baseline: ClassVar[bool] = False
 
     fitted_: Voter
@@ -64,11 +63,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Return the features, class numbers and weights of the rows that count."""
         features, names = checked(self, X, y)
         weights = sample_weights(sample_weight, len(features))
-        if not weights.all():
-            rows = weights > 0
-            features, names, weights = features[rows], names[rows], weights[rows]
-        self.classes_, labels = np.unique(names, return_inverse=True)
-        return features, labels, weights
+        rows = np.flatnonzero(weights)
+        self.classes_, labels = np.unique(names[rows], return_inverse=True)
+        kept = sample_rows(labels, self.max_tracks or len(rows))
+        return features[rows[kept]], labels[kept], weights[rows[kept]]
 
 
 def checked(
@@ -103,12 +101,3 @@ def compiled(function: F) -> F:
         )
     except RuntimeError:  # neither the package nor the home folder is writable
         return cast(F, numba.njit(function, nogil=True, error_model="numpy"))
-
-
-@compiled
-def xlogx(weight: float) -> float:
-    """Give x log2 x. A group holds xlogx(total) - sum(xlogx(class weight)) bits."""
-    whole = int(weight)
-    if whole == weight and 0 <= whole < len(_WHOLE_TERMS):
-        return _WHOLE_TERMS[whole]
-    return weight * np.log2(weight) if weight > EPSILON else 0.0

@@ -8,20 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from metalcore_model.learn.papers.base import Classifier, sample_rows
-from metalcore_model.learn.papers.c45 import Columns, Targets, build_tree
-from metalcore_model.learn.papers.intervals import best_rule
+from metalcore_model.learn.papers.base import Classifier
+from metalcore_model.learn.papers.c45 import Columns, build_tree
+from metalcore_model.learn.papers.intervals import Targets, best_rule
 from metalcore_model.model import BoostedTrees, Majority, Neighbours, Rule
 
-MAX_TRACKS = 50_000
-MAX_BOOSTED_TRACKS = 10_000
 MAX_ROUNDS = 1000
 
 _NEGLIGIBLE_ERROR = 1e-6
 
 
 class C45(Classifier):
-    """Quinlan's tree, which Weka calls J48, from a sample of `MAX_TRACKS` at most.
+    """Quinlan's tree, which Weka calls J48.
 
     Sample weights are frequencies: each side of a test needs a weight of two.
 
@@ -30,6 +28,8 @@ class C45(Classifier):
     pruned : whether to prune pessimistically, with subtree raising.
     """
 
+    max_tracks = 50_000
+
     def __init__(self, pruned: bool = True) -> None:
         self.pruned = pruned
 
@@ -37,23 +37,23 @@ class C45(Classifier):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> C45:
         features, labels, weights = self._training_set(X, y, sample_weight)
-        rows = sample_rows(labels, MAX_TRACKS)
-        columns = Columns.of(features[rows])
-        targets = Targets(labels[rows], weights[rows], weights[rows])
-        self.fitted_ = build_tree(columns, targets, self.classes_, self.pruned)
+        targets = Targets(len(self.classes_), labels, weights, weights)
+        self.fitted_ = build_tree(
+            Columns.of(features), targets, self.classes_, self.pruned
+        )
         return self
 
 
 class AdaBoostM1(Classifier):
     """Freund and Schapire's vote of pruned trees, as in section 4.5.2 of the thesis.
 
-    It learns from a sample of `MAX_BOOSTED_TRACKS` at most.
-
     Parameters
     ----------
     rounds : the most trees to grow. Boosting ends early at a tree that gets nothing
         wrong, or half; that tree is dropped unless it is the first.
     """
+
+    max_tracks = 10_000
 
     def __init__(self, rounds: int = 30) -> None:
         self.rounds = rounds
@@ -63,12 +63,11 @@ class AdaBoostM1(Classifier):
     ) -> AdaBoostM1:
         check_scalar(self.rounds, "rounds", Integral, min_val=1, max_val=MAX_ROUNDS)
         features, labels, cases = self._training_set(X, y, sample_weight)
-        rows = sample_rows(labels, MAX_BOOSTED_TRACKS)
-        features, labels, cases = features[rows], labels[rows], cases[rows]
         columns, weights = Columns.of(features), cases.copy()
+        targets = Targets(len(self.classes_), labels, weights, cases)
         trees, says = [], []
         for _ in range(self.rounds):
-            tree = build_tree(columns, Targets(labels, weights, cases), self.classes_)
+            tree = build_tree(columns, targets, self.classes_)
             wrong = tree.votes(features).argmax(axis=1) != labels
             error = weights[wrong].sum() / weights.sum()
             if not _NEGLIGIBLE_ERROR < error < 0.5 - _NEGLIGIBLE_ERROR:
@@ -85,7 +84,7 @@ class AdaBoostM1(Classifier):
 
 
 class NearestNeighbours(Classifier):
-    """A vote of the nearest among a sample of `MAX_TRACKS` training tracks at most.
+    """A vote of the nearest training tracks.
 
     Distance is Euclidean, after scaling each feature's training range to one.
 
@@ -95,15 +94,16 @@ class NearestNeighbours(Classifier):
         A tied vote goes to the first class.
     """
 
+    max_tracks = 50_000
+
     def __init__(self, k: int = 2) -> None:
         self.k = k
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> NearestNeighbours:
         check_scalar(self.k, "k", Integral, min_val=1)
         features, labels, _ = self._training_set(X, y)
-        rows = sample_rows(labels, MAX_TRACKS)
         self.fitted_ = Neighbours(
-            self.classes_, self.n_features_in_, self.k, features[rows], labels[rows]
+            self.classes_, features.shape[1], self.k, features, labels
         )
         return self
 

@@ -1,11 +1,23 @@
-"""Two ways to cut a feature into intervals by class: OneR's and CFS's."""
+"""Cutting a feature into intervals by class, for OneR, C4.5 and CFS."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.learn.papers.base import EPSILON, compiled, xlogx
+from metalcore_model.learn.papers.base import EPSILON, compiled
 
 MIN_BUCKET = 6.0  # Holte's choice, and Weka's default
+
+# xlogx of the whole numbers, which are all that unweighted rows need.
+_WHOLE_TERMS = np.arange(4096) * np.log2(np.arange(4096).clip(min=1))
+
+
+class Targets(NamedTuple):
+    classes: int
+    labels: Ints
+    weights: Floats
+    cases: Floats  # how many tracks a row stands for; boosting changes only weights
 
 
 def best_rule(X: Floats, labels: Ints, weights: Floats) -> tuple[int, Floats, Floats]:
@@ -49,50 +61,86 @@ def _fill(values: Floats, labels: Ints, weights: Floats) -> tuple[Floats, Floats
     return starts[: bucket + 1], tallies[: bucket + 1]
 
 
-def discretise(values: Floats, labels: Ints) -> Ints:
+def discretise(values: Floats, targets: Targets) -> Ints:
     """Number each value's interval, by Fayyad and Irani's method."""
     starts, pending = [], [np.argsort(values)]
     while pending:
         rows = pending.pop()
-        if cut := _worthwhile_cut(values[rows].astype(float), labels[rows]):
+        counts = tally(rows, targets)
+        cut, _, saved = best_cut(values, rows, targets, counts, 1.0, 0.0, EPSILON)
+        if cut and saved > _cost_of_cut(counts, tally(rows[:cut], targets)):
             starts.append(values[rows[cut]])
             pending += [rows[:cut], rows[cut:]]
     return np.searchsorted(sorted(starts), values, side="right")
 
 
 @compiled
-def _worthwhile_cut(values: Floats, labels: Ints) -> int:
-    """The rows below the most informative cut; 0 if it does not repay describing it."""
-    below, above = np.zeros(labels.max() + 1), np.bincount(labels).astype(np.float64)
-    present, entropy = _variety(labels)
-    size = len(labels)
-    fewest_bits = entropy * size
-    terms = xlogx(float(size)) - fewest_bits
-    cut = candidates = 0
-    for position in range(1, size):
-        label = labels[position - 1]
-        terms -= xlogx(below[label]) + xlogx(above[label])
-        below[label] += 1
-        above[label] -= 1
-        terms += xlogx(below[label]) + xlogx(above[label])
-        if values[position - 1] < values[position]:
-            candidates += 1
-            bits = xlogx(float(position)) + xlogx(float(size - position)) - terms
-            if bits < fewest_bits - EPSILON:
-                fewest_bits, cut = bits, position
-    if not cut:
-        return 0
-    cost = np.log2(candidates) + present * np.log2(3) + np.log2(1 - 2 / 3.0**present)
-    cost -= present * entropy
-    for side in (labels[:cut], labels[cut:]):
-        side_present, side_entropy = _variety(side)
-        cost += side_present * side_entropy
-    return cut if entropy * size - fewest_bits > cost else 0
+def _cost_of_cut(counts: Floats, below: Floats) -> float:
+    """The bits that it takes to describe the classes on both sides of a cut."""
+    present = np.count_nonzero(counts)
+    cost = present * np.log2(3) + np.log2(1 - 2 / 3.0**present)
+    for sign, part in ((-1, counts), (1, below), (1, counts - below)):
+        shares = part[part > 0] / part.sum()
+        cost -= sign * len(shares) * np.sum(shares * np.log2(shares))
+    return cost
 
 
 @compiled
-def _variety(labels: Ints) -> tuple[int, float]:
-    """The number of classes present, and their entropy in bits."""
-    counts = np.bincount(labels)
-    shares = counts[counts > 0] / len(labels)
-    return len(shares), -np.sum(shares * np.log2(shares))
+def best_cut(
+    values: Floats,
+    rows: Ints,
+    targets: Targets,
+    weights: Floats,
+    least: float,
+    gap: float,
+    tie: float,
+) -> tuple[int, float, float]:
+    """Find the most informative cut of ascending `rows`, whose `tally` is `weights`.
+
+    Each side must weigh `least`, the two must lie over `gap` apart, and a later cut
+    must be better by `tie` bits. Returns the number and the weight of the rows below
+    it, or zeros, and the bits that it saves.
+    """
+    below, class_terms = np.zeros(len(weights)), np.empty(len(weights))
+    total = terms = 0.0
+    for label in range(len(weights)):
+        class_terms[label] = xlogx(weights[label])
+        total, terms = total + weights[label], terms + class_terms[label]
+    bits_before = xlogx(total) - terms
+    lower = saved = lower_at_cut = 0.0
+    cut = candidates = 0
+    for position in range(1, len(rows)):
+        row = rows[position - 1]
+        label, weight = targets.labels[row], targets.weights[row]
+        lower += weight
+        if total - lower < least - EPSILON:
+            break
+        below[label] += weight
+        term = xlogx(below[label]) + xlogx(weights[label] - below[label])
+        terms += term - class_terms[label]
+        class_terms[label] = term
+        if lower >= least - EPSILON and values[row] + gap < values[rows[position]]:
+            candidates += 1
+            bits = xlogx(lower) + xlogx(total - lower) - terms
+            if bits_before - bits > saved + tie:
+                saved, cut, lower_at_cut = bits_before - bits, position, lower
+    # Naming one cut among the candidates has a cost of its own.
+    return cut, lower_at_cut, saved - np.log2(max(candidates, 1))
+
+
+@compiled
+def tally(rows: Ints, targets: Targets) -> Floats:
+    """Add up the weight [classes] of some rows."""
+    weights = np.zeros(targets.classes)
+    for row in rows:
+        weights[targets.labels[row]] += targets.weights[row]
+    return weights
+
+
+@compiled
+def xlogx(weight: float) -> float:
+    """Give x log2 x. A group holds xlogx(total) - sum(xlogx(class weight)) bits."""
+    whole = int(weight)
+    if whole == weight and 0 <= whole < len(_WHOLE_TERMS):
+        return _WHOLE_TERMS[whole]
+    return weight * np.log2(weight) if weight > EPSILON else 0.0

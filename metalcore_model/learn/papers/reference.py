@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache
 from itertools import combinations
 from math import comb
@@ -47,11 +46,8 @@ class ReferenceVectors(Classifier):
         mean = vectors.mean(axis=0, dtype=np.float64)
         varies = vectors.max(axis=0) > vectors.min(axis=0)
         factor = 1 / np.where(varies, vectors.std(axis=0, dtype=float), np.inf)
-
-        def standardised(rows: Ints) -> Floats:
-            return (vectors[rows] - mean) * factor
-
-        chosen = _choose_references(labels.repeat(self.segments), standardised)
+        vectors = (vectors - mean) * factor
+        chosen = _choose_references(vectors, labels.repeat(self.segments))
         rows, references = np.unique(chosen, return_inverse=True)
         self.fitted_ = Duels(
             self.classes_,
@@ -59,7 +55,7 @@ class ReferenceVectors(Classifier):
             self.segments,
             mean,
             factor,
-            standardised(rows),
+            vectors[rows],
             references.reshape(chosen.shape),
             _branches(self.classes_.tolist(), self.taxonomy),
         )
@@ -80,18 +76,17 @@ def _branches(classes: list[str], taxonomy: Taxonomy | None) -> Ints:
     return np.array([[layer.index(branch) for branch in layer] for layer in layers])
 
 
-def _choose_references(labels: Ints, standardised: Callable[[Ints], Floats]) -> Ints:
+def _choose_references(vectors: Floats, labels: Ints) -> Ints:
     """The rows [a, b, 3] that stand for class a against class b."""
     classes, random = int(labels.max()) + 1, np.random.default_rng(0)
     members = [_members(labels == label, random) for label in range(classes)]
-    points = [standardised(rows) for rows in members]
     triples = [_triples(len(rows), random) for rows in members]
     chosen = np.array([np.full((classes, REFERENCES), rows[0]) for rows in members])
     for a, b in combinations(range(classes), 2):
-        both = np.vstack([points[a], points[b]])
+        both = vectors[np.concatenate([members[a], members[b]])]
         distances = cdist(both, both, "sqeuclidean").astype(np.float32)
         ours, theirs = _best_candidate(
-            distances, len(points[a]), triples[a], triples[b]
+            distances, len(members[a]), triples[a], triples[b]
         )
         chosen[a, b], chosen[b, a] = members[a][ours], members[b][theirs]
         # No class duels itself, so the diagonal just repeats references of its own.

@@ -18,8 +18,8 @@ from sklearn.utils.validation import check_is_fitted
 from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.evaluation import Fold, artist_folds
 from metalcore_model.learn.papers.base import checked, compiled, sample_rows
-from metalcore_model.learn.papers.c45 import Columns, Targets, build_tree
-from metalcore_model.learn.papers.intervals import discretise
+from metalcore_model.learn.papers.c45 import Columns, build_tree
+from metalcore_model.learn.papers.intervals import Targets, discretise
 from metalcore_model.learn.papers.reference import ReferenceVectors
 from metalcore_model.model import TIE, unit_range
 
@@ -27,7 +27,6 @@ MAX_CFS_TRACKS = 20_000
 MAX_WRAPPER_TRACKS = 2000
 MAX_RANKED_TRACKS = 500
 INNER_FOLDS = 5
-NEIGHBOURS = 2
 MIN_FEATURES = 2
 MAX_ADDED = 5
 
@@ -139,7 +138,10 @@ def _cfs(X: Floats, labels: Ints) -> tuple[list[int], Merits]:
     feature predicts them are added, as Weka does.
     """
     rows = sample_rows(labels, MAX_CFS_TRACKS)
-    codes = np.array([discretise(values, labels[rows]) for values in X[rows].T])
+    targets = _unweighted(labels, rows)
+    codes = np.array(
+        [discretise(values.astype(float), targets) for values in X[rows].T]
+    )
     relevance = _correlations(codes, labels[rows])
 
     @cache
@@ -161,6 +163,11 @@ def _cfs(X: Floats, labels: Ints) -> tuple[list[int], Merits]:
         if not explained and feature not in chosen:
             chosen.append(feature)
     return chosen, merits
+
+
+def _unweighted(labels: Ints, rows: Ints) -> Targets:
+    ones = np.ones(len(rows))
+    return Targets(int(labels.max()) + 1, labels[rows], ones, ones)
 
 
 def _correlations(codes: Ints, other: Ints) -> Floats:
@@ -190,12 +197,11 @@ def _wrap(
 
 def _tree_merits(X: Floats, labels: Ints, fold: Fold, subset: list[int]) -> Floats:
     train, test = fold
-    ones, classes = np.ones(len(train)), np.arange(labels.max() + 1)
-    columns, targets = Columns.of(X[train]), Targets(labels[train], ones, ones)
+    columns, targets = Columns.of(X[train]), _unweighted(labels, train)
     unknown, hits = X[test], np.zeros(X.shape[1])
     for feature in range(len(hits)):
         tried = sorted([*subset, feature])  # column order settles ties between tests
-        tree = build_tree(columns.take(tried), targets, classes)
+        tree = build_tree(columns.take(tried), targets, np.arange(targets.classes))
         guesses = tree.votes(unknown[:, tried]).argmax(axis=1)
         hits[feature] = np.count_nonzero(guesses == labels[test])
     return hits
@@ -207,53 +213,30 @@ def _neighbour_merits(X: Floats, labels: Ints, fold: Fold, subset: list[int]) ->
     low, factor = unit_range(X[train])
     known, unknown = ((X[rows] - low) * factor for rows in fold)
     distances = cdist(unknown[:, subset], known[:, subset], "sqeuclidean")
-    return _neighbour_hits(
-        distances,
-        np.argsort(distances),
-        (known.T.copy(), labels[train]),
-        (unknown.T.copy(), labels[test]),
-        min(NEIGHBOURS, len(train)),
-    )
+    order = np.argsort(distances)
+    guesses = _guess_with_each(distances, order, known.T.copy(), unknown, labels[train])
+    return (guesses == labels[test, None]).sum(axis=0, dtype=float)
 
 
 @compiled
-def _neighbour_hits(
-    distances: Floats,
-    order: Ints,
-    train: tuple[Floats, Ints],
-    test: tuple[Floats, Ints],
-    k: int,
-) -> Floats:
-    """How many test rows k-NN gets right [features] with each feature added."""
-    (known, labels), (unknown, truth) = train, test
-    hits = np.zeros(len(known))
-    nearest, found = np.empty(k), np.empty(len(labels))
-    votes = np.empty(labels.max() + 1)
-    for row in range(len(truth)):
-        voters = order[row]
+def _guess_with_each(
+    distances: Floats, order: Ints, known: Floats, unknown: Floats, labels: Ints
+) -> Ints:
+    """The class [test rows, features] that 2-NN gives with each feature added."""
+    guesses = np.empty(unknown.shape, np.intp)
+    found, votes = np.empty(len(labels)), np.empty(labels.max() + 1)
+    for row, voters in enumerate(order):
         floors = distances[row][voters]
-        for f in range(len(known)):
-            nearest[:], votes[:] = np.inf, 0.0
-            seen = 0
+        for f, value in enumerate(unknown[row]):
+            first = second = np.inf
+            seen, votes[:] = 0, 0.0
             # A feature only adds distance, so the rest of the order cannot win.
-            while seen < len(voters) and floors[seen] <= nearest[k - 1] + TIE:
-                step = unknown[f, row] - known[f, voters[seen]]
-                found[seen] = distance = floors[seen] + step * step
-                if distance < nearest[k - 1]:
-                    _insert(nearest, distance)
+            while seen < len(voters) and floors[seen] <= second + TIE:
+                found[seen] = new = floors[seen] + (value - known[f, voters[seen]]) ** 2
+                first, second = min(first, new), min(second, max(first, new))
                 seen += 1
             for position in range(seen):
-                if found[position] <= nearest[k - 1] + TIE:
+                if found[position] <= second + TIE:
                     votes[labels[voters[position]]] += 1
-            hits[f] += votes.argmax() == truth[row]
-    return hits
-
-
-@compiled
-def _insert(ascending: Floats, value: float) -> None:
-    """Put `value` in its place, pushing out the largest."""
-    place = len(ascending) - 1
-    while place > 0 and ascending[place - 1] > value:
-        ascending[place] = ascending[place - 1]
-        place -= 1
-    ascending[place] = value
+            guesses[row, f] = votes.argmax()
+    return guesses
