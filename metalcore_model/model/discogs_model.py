@@ -1,12 +1,8 @@
 """A model that tags by the Discogs encoder's styles, without any training."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from metalcore_model.features import SHIPPED_ENCODER, discogs
+from metalcore_model.features import SHIPPED_ENCODER, Encoder, discogs
 from metalcore_model.model.fitted import (
     DEFAULT_CLASSIFIER,
     PASS,
@@ -19,16 +15,13 @@ from metalcore_model.model.fitted import (
     Stage,
 )
 
-if TYPE_CHECKING:
-    from metalcore_model.features import Encoder
-
 # Neither has been measured. At 0.5, an answer is likelier than all others together.
 MIN_CONFIDENCE = 0.5
 MIN_METAL = 0.5
 
 
 def untrained_model(encoder: Encoder, shipped: Model) -> Model:
-    """Discogs has no style for noise or test tones, so `shipped` still stops those."""
+    """Make the model. Discogs has no style for noise, so `shipped` still stops it."""
     sides = {STOP: discogs.ANY_OTHER, PASS: discogs.ANY_METAL}
     subgenres = [name for name in encoder.styles if name not in sides.values()]
     return Model(

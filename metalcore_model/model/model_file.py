@@ -10,7 +10,8 @@ import zipfile
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -30,8 +31,6 @@ from metalcore_model.model.fitted import (
 )
 from metalcore_model.model.paper_classifiers import PAPER_CLASSIFIERS
 
-T = TypeVar("T")
-
 SUFFIX = ".mgmodel"
 VERSION = 1
 SHIPPED_PATH = Path(__file__).parents[1] / "data" / f"shipped{SUFFIX}"
@@ -46,6 +45,7 @@ MAX_WIDTH = 50_000
 
 _HEADER = "model.json"
 _ARRAY_SUFFIX = ".npy"
+_ROLES = ("subgenres", "metal", "music")
 _CLASSIFIERS: dict[str, Any] = {
     DEFAULT_CLASSIFIER: LinearClassifier,
     **PAPER_CLASSIFIERS,
@@ -58,12 +58,7 @@ _TRIAL_VALUES = np.array([[1], [1e12], [-1e12]], np.float32)
 
 def save(model: Model, path: Path) -> None:
     """Write `model` atomically, unless `load` would refuse it."""
-    stages = {
-        "subgenres": model.subgenres,
-        "metal": model.gate.metal,
-        "music": model.gate.music,
-    }
-    card = model.card
+    stages, card = _stages(model), model.card
     header = {
         "version": VERSION,
         "name": model.name,
@@ -135,8 +130,8 @@ def _check_sizes(archive: zipfile.ZipFile) -> None:
 
 
 def _read_header(archive: zipfile.ZipFile) -> dict[str, Any]:
-    header = _value(json.loads(archive.read(_HEADER)), dict, "description")
-    if _value(header["version"], int, "format version") > VERSION:
+    header = json.loads(archive.read(_HEADER))
+    if _typed(header["version"], int, "version") > VERSION:
         raise ModelError(
             f"too new: its format is version {header['version']}, and this release "
             f"reads version {VERSION}; upgrade beets-metalgenre"
@@ -159,23 +154,20 @@ def _read_arrays(archive: zipfile.ZipFile) -> Arrays:
 
 
 def _model(header: dict[str, Any], arrays: Arrays) -> Model:
-    kinds = _table(header["kinds"], str, "kind of classifier")
-    subgenres, metal, music = (
-        _stage(role, kinds[role], arrays) for role in ("subgenres", "metal", "music")
-    )
-    temperature = _between(header["temperature"], *TEMPERATURES, "temperature")
+    kinds = _typed(header["kinds"], dict[str, str], "kinds")
+    subgenres, metal, music = (_stage(role, kinds[role], arrays) for role in _ROLES)
     return Model(
-        name=_value(header["name"], str, "name"),
-        features=_value(header["features"], str, "feature set"),
-        feature_keys=_texts(header["feature_keys"], "feature version"),
-        width=_value(header["width"], int, "number of features"),
         subgenres=subgenres,
-        calibration=Calibration(temperature),
         gate=Gate(metal, music),
-        min_confidence=_between(header["min_confidence"], 0, 1, "confidence"),
-        min_metal=_between(header["min_metal"], 0, 1, "gate threshold"),
-        card=_card(header["card"]),
+        calibration=Calibration(**_fields(Calibration, header)),
+        card=Card(**_fields(Card, header["card"])),
+        **_fields(Model, header, but=("subgenres", "gate", "calibration", "card")),
     )
+
+
+def _stages(model: Model) -> dict[str, Stage]:
+    stages = model.subgenres, model.gate.metal, model.gate.music
+    return dict(zip(_ROLES, stages, strict=True))
 
 
 def _stage(role: str, kind: str, arrays: Arrays) -> Stage:
@@ -188,28 +180,36 @@ def _stage(role: str, kind: str, arrays: Arrays) -> Stage:
     return Stage(kind, _CLASSIFIERS[kind].from_arrays(own), arrays[f"{role}.columns"])
 
 
-def _card(card: Any) -> Card:
-    _value(card, dict, "card")
-    library = card["library"]
-    return Card(
-        description=_value(card["description"], str, "description"),
-        created=_value(card["created"], str, "date"),
-        recipe=_table(card["recipe"], str, "recipe"),
-        tracks=_table(card["tracks"], int, "count of tracks"),
-        artists=_table(card["artists"], int, "count of artists"),
-        scores=_table(card["scores"], float, "score"),
-        notes=_texts(card["notes"], "list of notes"),
-        artist_hashes=frozenset(_texts(card["artist_hashes"], "artist")),
-        calibrated=_value(card["calibrated"], bool, "calibration flag"),
-        library=None if library is None else _value(library, str, "library"),
-    )
+def _fields(cls: type, found: Any, but: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Read the fields of a dataclass from a JSON object, each as it is annotated."""
+    hints = get_type_hints(cls)
+    return {key: _typed(found[key], hints[key], key) for key in hints if key not in but}
+
+
+def _typed(found: Any, hint: Any, what: str) -> Any:
+    """Convert a JSON value to the type `hint`, or raise ValueError."""
+    kind, parts = get_origin(hint) or hint, get_args(hint)
+    if kind is UnionType:
+        return None if found is None else _typed(found, parts[0], what)
+    if kind is dict and type(found) is dict:
+        return {key: _typed(each, parts[1], what) for key, each in found.items()}
+    if kind in (tuple, frozenset) and type(found) is list:
+        return kind(_typed(each, parts[0], what) for each in found)
+    if kind is float and type(found) in (int, float) and math.isfinite(found):
+        return float(found)
+    if kind in (str, int, bool) and type(found) is kind:
+        return found
+    raise ValueError(f"its entry {what!r} is not valid")
 
 
 def _check(model: Model) -> None:
     """Raise ValueError unless the parts fit together and the names are fit for tags."""
     _check_name(model.name)
     _between(model.width, 1, MAX_WIDTH, "number of features")
-    for stage in (model.subgenres, model.gate.metal, model.gate.music):
+    _between(model.calibration.temperature, *TEMPERATURES, "temperature")
+    _between(model.min_confidence, 0, 1, "confidence")
+    _between(model.min_metal, 0, 1, "gate threshold")
+    for stage in _stages(model).values():
         _check_labels(stage)
         _check_predicts(stage, model.width)
     if PASS not in model.gate.metal.labels or PASS not in model.gate.music.labels:
@@ -251,25 +251,6 @@ def _check_predicts(stage: Stage, width: int) -> None:
         raise ValueError("a classifier does not answer with probabilities")
 
 
-def _value(found: Any, kind: type[T], what: str) -> T:
-    """Return `found` if it is a `kind`; a float may be whole, and must be finite."""
-    if kind is float and type(found) is int:
-        found = float(found)
-    finite = not isinstance(found, float) or math.isfinite(found)
-    if type(found) is not kind or not finite:
-        raise ValueError(f"its {what} is not valid")
-    return found
-
-
-def _between(found: Any, low: float, high: float, what: str) -> float:
-    if not low <= _value(found, float, what) <= high:
+def _between(value: float, low: float, high: float, what: str) -> None:
+    if not low <= value <= high:
         raise ValueError(f"its {what} is not between {low:g} and {high:g}")
-    return float(found)
-
-
-def _texts(found: Any, what: str) -> tuple[str, ...]:
-    return tuple(_value(text, str, what) for text in _value(found, list, what))
-
-
-def _table(found: Any, kind: type[T], what: str) -> dict[str, T]:
-    return {key: _value(v, kind, what) for key, v in _value(found, dict, what).items()}

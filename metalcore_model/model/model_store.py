@@ -6,23 +6,19 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from shutil import copyfile
-from typing import TYPE_CHECKING
 
 from metalcore_model import features
 from metalcore_model.atomic_files import replacing
 from metalcore_model.errors import MetalgenreError, ModelError
-from metalcore_model.features import discogs
+from metalcore_model.features import FeatureSet, discogs
 from metalcore_model.model import model_file
+from metalcore_model.model.fitted import Model
 from metalcore_model.model.model_file import SUFFIX
-
-if TYPE_CHECKING:
-    from metalcore_model.features import FeatureSet
-    from metalcore_model.model.fitted import Model
 
 SHIPPED_MODEL_NAME = "shipped"
 MAX_NAME_LENGTH = 50
@@ -36,7 +32,7 @@ _RESERVED = {
 
 
 def new_name(text: str) -> str:
-    """The name under which `text` would be stored; ModelError if it cannot be one."""
+    """Give the name under which `text` would be stored, or raise ModelError."""
     name = _folded(text)
     if name in _RESERVED:
         raise ModelError(f"the name {name!r} is reserved for {_RESERVED[name]}")
@@ -49,7 +45,7 @@ def new_name(text: str) -> str:
 
 
 def feature_sets(model: Model, encoders: Path | None = None) -> tuple[FeatureSet, ...]:
-    """The sets that `model` reads, in their present versions."""
+    """Find the sets that `model` reads, in their present versions."""
     try:
         sets = features.resolve(model.features, encoders)
         for feature_set, key in zip(sets, model.feature_keys, strict=False):
@@ -78,16 +74,13 @@ class ModelStore:
 
     @property
     def active(self) -> str:
-        with _reporting(self._pointer):
-            if not self._pointer.exists():
-                return SHIPPED_MODEL_NAME
-            return (
-                self._pointer.read_text("utf-8", "replace").strip()
-                or SHIPPED_MODEL_NAME
-            )
+        with _reporting(self._pointer), suppress(FileNotFoundError):
+            if name := self._pointer.read_text("utf-8", "replace").strip():
+                return name
+        return SHIPPED_MODEL_NAME
 
     def known_name(self, text: str) -> str:
-        """The stored name that `text` spells; ModelError if there is none."""
+        """Find the stored name that `text` spells, or raise ModelError."""
         name, names = _folded(text), self.names
         if name == discogs.NAME and name not in names:
             raise ModelError(discogs.NOT_ADDED)
@@ -108,7 +101,7 @@ class ModelStore:
         return self.path(self.known_name(name_or_path))
 
     def load(self, name_or_path: str | None = None) -> Model:
-        """A stored model, a model file, or by default the active model."""
+        """Read a stored model, a model file, or by default the active model."""
         if name_or_path is None:
             return self._load_active()
         file = self.locate(name_or_path)
