@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metalcore_model.arrays import Bools, Floats, Ints
+from metalcore_model.arrays import Floats
 from metalcore_model.audio import AudioFile
 from metalcore_model.features.feature_sets import FeatureSet
 from metalcore_model.features.papers.passage import centred_start, read_passage
@@ -22,7 +22,7 @@ RHYTHM_FRAME = 2048  # long enough for five bins below 100 Hz
 RHYTHM_HOP = 512
 
 # Table 9 prints the third as "50000-50000".
-WINDOWS = {"1": 5_000, "2": 25_000, "3": 50_000, "4": 75_000}
+WINDOWS = (5_000, 25_000, 50_000, 75_000)
 WINDOW_SAMPLES = 5_000
 FRAME = 512
 HOP = 256
@@ -39,7 +39,7 @@ def _spacing_columns(band: str) -> list[str]:
 def _window_columns(*features: str) -> list[str]:
     return [
         f"{feature}{window}{statistic}"
-        for window in WINDOWS
+        for window in range(1, len(WINDOWS) + 1)
         for feature in features
         for statistic in ("m", "std")
     ]
@@ -68,53 +68,33 @@ FEATURES = Mitri()
 
 def describe(samples: Floats) -> Floats:
     """The 58 values for two seconds or more of 44.1 kHz mono samples."""
-    values: dict[str, float] = {}
     spectrum = Spectrum.of(samples, RATE, np.hanning(RHYTHM_FRAME), RHYTHM_HOP)
-    for band, edges in BANDS.items():
-        values |= _rhythm(band, spectrum.band_power(*edges))
-    for window, start in WINDOWS.items():
-        values |= _texture(window, samples[start : start + WINDOW_SAMPLES])
-    return np.array([values[column] for column in FEATURES.columns], np.float32)
+    rhythms = np.array([_rhythm(spectrum.band_power(*band)) for band in BANDS.values()])
+    textures = np.array([_texture(samples[at : at + WINDOW_SAMPLES]) for at in WINDOWS])
+    parts = *np.hsplit(rhythms, [len(_LEVELS)]), textures[:, :-1], textures[:, -1]
+    return np.concatenate(parts, axis=None).astype(np.float32)
 
 
-def _rhythm(band: str, power: Floats) -> dict[str, float]:
-    """Table 6, from one band's power in each frame."""
+def _rhythm(power: Floats) -> list[float]:
+    """Table 6's levels and then its spacing, from one band's power in each frame."""
     level = decibels(power)
     # An empty band sits at its own maximum throughout, yet has no peaks.
     share = 10 ** ((level - level.max()) / 10) * (power > FLOOR_POWER)
-    starts, ends = _runs(share > 0.15)
-    values = {
-        f"maxamp{band}": level.max(),
-        f"minamp{band}": level.min(),
-        f"peak{band}": np.sum(share >= 0.8),
-        f"peakabs{band}": np.sum(share >= 0.1),  # "10 levels", read as 10 dB
-        f"cons_peak{band}": len(starts),
-    }
-    for kind, distances in (("", np.diff(starts)), ("_b", starts[1:] - ends[:-1])):
+    changes = np.flatnonzero(np.diff(share > 0.15, prepend=False, append=False))
+    starts, ends = changes[::2], changes[1::2]
+    peaks = np.sum(share >= 0.8), np.sum(share >= 0.1)  # "10 levels", read as 10 dB
+    values = [level.max(), level.min(), *peaks, len(starts)]
+    for distances in (np.diff(starts), starts[1:] - ends[:-1]):
         seconds = distances * RHYTHM_HOP / RATE if len(distances) else np.zeros(1)
-        spread = seconds.mean(), seconds.std(), seconds.max(), seconds.min()
-        for name, value in zip(_SPREAD, spread, strict=True):
-            values[f"{name}{band}dist{kind}"] = value
+        values += [seconds.mean(), seconds.std(), seconds.max(), seconds.min()]
     return values
 
 
-def _runs(above: Bools) -> tuple[Ints, Ints]:
-    """Where each run of true values starts, and the index after its end."""
-    changes = np.flatnonzero(np.diff(above, prepend=False, append=False))
-    return changes[::2], changes[1::2]
-
-
-def _texture(window: str, samples: Floats) -> dict[str, float]:
-    """Table 9, for one window."""
+def _texture(samples: Floats) -> list[tuple[float, float]]:
+    """Table 9's means and standard deviations for one window."""
     spectrum = Spectrum.of(samples, RATE, np.hanning(FRAME), HOP)
     negative = frames(samples, FRAME, HOP) < 0
-    series = {
-        "cent": spectrum.centroid(),
-        "roll": spectrum.rolloff(),
-        "flux": spectrum.flux(),
-        # The paper counts only crossings from positive to negative.
-        "zerocross": np.sum(negative[1:] & ~negative[:-1], axis=0),
-    }
-    means = {f"{name}{window}m": values.mean() for name, values in series.items()}
-    spreads = {f"{name}{window}std": values.std() for name, values in series.items()}
-    return means | spreads
+    # The paper counts only crossings from positive to negative.
+    crossings = np.sum(negative[1:] & ~negative[:-1], axis=0)
+    series = spectrum.centroid(), spectrum.rolloff(), spectrum.flux(), crossings
+    return [(values.mean(), values.std()) for values in series]
