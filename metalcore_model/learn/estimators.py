@@ -1,29 +1,22 @@
 """Classifiers and feature selectors by name, each imported only when it is used."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from metalcore_model.arrays import Floats
 from metalcore_model.errors import ModelError
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from metalcore_model.arrays import Floats
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.vocabulary import Taxonomy
 
 
-@dataclass(frozen=True)
-class EstimatorSpec:
+class EstimatorSpec(NamedTuple):
     """Where an estimator lives, as "module:Class", and how its name sets it up."""
 
     target: str
-    parameters: Mapping[str, Any] = field(default_factory=dict)
+    parameters: Mapping[str, Any] = {}
     options: tuple[str, ...] = ()  # the parameters that a user may set
     uses_segments: bool = False
     uses_hierarchy: bool = False

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from metalcore_model import features
 from metalcore_model.errors import ModelError
+from metalcore_model.features import DEFAULT_FEATURES, FeatureSet, names_in
 from metalcore_model.learn.estimators import CLASSIFIERS, SELECTORS, look_up
-from metalcore_model.model import DEFAULT_CLASSIFIER
-
-if TYPE_CHECKING:
-    from metalcore_model.features import FeatureSet
-    from metalcore_model.model import Model
+from metalcore_model.model import DEFAULT_CLASSIFIER, Model
 
 
 @dataclass(frozen=True)
 class Recipe:
     """A way to make a model. `options` go to the classifier, as `k` does to knn."""
 
-    features: str = features.DEFAULT_FEATURES
+    features: str = DEFAULT_FEATURES
     select: str | None = None
     classifier: str = DEFAULT_CLASSIFIER
     options: Mapping[str, int] = field(default_factory=dict)
@@ -28,7 +23,7 @@ class Recipe:
     base: Model | None = None  # to start from, in place of the shipped model
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "features", "+".join(features.names_in(self.features)))
+        object.__setattr__(self, "features", "+".join(names_in(self.features)))
         look_up(CLASSIFIERS, self.classifier, "classifier")
         if self.select is not None:
             look_up(SELECTORS, self.select, "selector")
@@ -36,9 +31,7 @@ class Recipe:
     @property
     def needs(self) -> str:
         """Every set to analyse. The gate always reads the default one."""
-        return "+".join(
-            features.names_in(f"{features.DEFAULT_FEATURES}+{self.features}")
-        )
+        return "+".join(names_in(f"{DEFAULT_FEATURES}+{self.features}"))
 
     def segments(self, sets: Sequence[FeatureSet]) -> int:
         """The time segments in the classifier's input, given the sets of `needs`."""

@@ -1,5 +1,6 @@
 """Kohonen's self-organising map, as Mitri et al. (2004) use it, trained in batches."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -77,14 +78,13 @@ class SelfOrganisingMap(BaseEstimator):
             )
         self.lattice_ = Lattice(self.columns, self.rows, self.topology)
         self.scaler_ = StandardScaler()
-        for batch in gen_batches(len(features), _BATCH):
-            self.scaler_.partial_fit(features[batch])
+        for batch in _batches(features):
+            self.scaler_.partial_fit(batch)
         samples = self._standardise(features)
         self.codebook_ = _principal_plane(samples, self.lattice_)
         for radius in self._radii():
             self._train_epoch(samples, radius)
-        self._measure_errors(samples)
-        self._measure_u_matrix()
+        self._measure(samples)
         return self
 
     def predict(self, X: ArrayLike) -> Ints:
@@ -106,52 +106,50 @@ class SelfOrganisingMap(BaseEstimator):
         return np.concatenate([ordering, np.geomspace(middle, end, self.tuning_epochs)])
 
     def _train_epoch(self, samples: Floats, radius: float) -> None:
-        count = len(samples)
+        count, distances = len(samples), self.lattice_.distances
         members = csr_array(
             (np.ones(count, np.float32), (self._winners(samples), np.arange(count))),
             shape=(self.lattice_.size, count),
         )
-        pull = self._pull(radius)
+        # [cells, cells]: how much a sample in one cell counts for another cell.
+        if self.neighbourhood == "bubble":
+            pull = (distances <= radius).astype(float)
+        else:
+            pull = np.exp(-0.5 * (distances / radius) ** 2)
         totals = pull @ (members @ samples)
         weights = pull @ members.sum(axis=1)
         reached = weights > 0
         self.codebook_[reached] = totals[reached] / weights[reached, None]
 
-    def _pull(self, radius: float) -> Floats:
-        """[cells, cells]: how much a sample in one cell counts for another cell."""
-        distances = self.lattice_.distances
-        if self.neighbourhood == "bubble":
-            return (distances <= radius).astype(float)
-        return np.exp(-0.5 * (distances / radius) ** 2)
-
-    def _closeness(self, samples: Floats) -> Floats:
+    def _closeness(self, batch: Floats) -> Floats:
         """[samples, cells]: greatest for the nearest prototype."""
-        closeness = samples.astype(float) @ self.codebook_.T
-        closeness -= 0.5 * (self.codebook_**2).sum(axis=1)
-        return closeness
+        return batch @ self.codebook_.T - 0.5 * (self.codebook_**2).sum(axis=1)
 
     def _winners(self, samples: Floats) -> Ints:
-        batches = (samples[batch] for batch in gen_batches(len(samples), _BATCH))
-        return np.concatenate([_best(self._closeness(b)).argmax(1) for b in batches])
+        found = [_best(self._closeness(batch)).argmax(1) for batch in _batches(samples)]
+        return np.concatenate(found)
 
-    def _measure_errors(self, samples: Floats) -> None:
+    def _measure(self, samples: Floats) -> None:
         self.labels_ = self._winners(samples)
         distance = apart = 0.0
-        for batch in gen_batches(len(samples), _BATCH):
-            winners, others = self.labels_[batch], self._closeness(samples[batch])
+        for batch in _batches(samples):
+            winners, others = self._winners(batch), self._closeness(batch)
             others[np.arange(len(winners)), winners] = -np.inf
             apart += np.sum(~(_best(others) & self.lattice_.touching[winners]).any(1))
-            offsets = samples[batch] - self.codebook_[winners]
-            distance += np.linalg.norm(offsets, axis=1).sum()
+            distance += np.linalg.norm(batch - self.codebook_[winners], axis=1).sum()
         self.quantisation_error_ = float(distance / len(samples))
         self.topographic_error_ = float(apart / len(samples))
 
-    def _measure_u_matrix(self) -> None:
         edges = self.lattice_.edges
         steps = self.codebook_[edges[:, 0]] - self.codebook_[edges[:, 1]]
         self.edge_heights_ = np.linalg.norm(steps, axis=1)
         sums = np.bincount(edges.ravel(), weights=self.edge_heights_.repeat(2))
         self.u_matrix_ = sums / np.bincount(edges.ravel())
+
+
+def _batches(samples: Floats) -> Iterator[Floats]:
+    """Yield double precision: in single, rounding would change the whole map."""
+    return (samples[b].astype(float) for b in gen_batches(len(samples), _BATCH))
 
 
 def _best(closeness: Floats) -> Bools:
@@ -161,9 +159,7 @@ def _best(closeness: Floats) -> Bools:
 
 def _principal_plane(samples: Floats, lattice: Lattice) -> Floats:
     """Prototypes spread over the two main axes of centred samples, widest first."""
-    # In single precision, the processor's rounding would change the whole map.
-    batches = (samples[b].astype(float) for b in gen_batches(len(samples), _BATCH))
-    covariance = sum(batch.T @ batch for batch in batches) / len(samples)
+    covariance = sum(batch.T @ batch for batch in _batches(samples)) / len(samples)
     _, variances, axes = np.linalg.svd(covariance, hermitian=True)
     spread = axes[:2] * np.sqrt(variances[:2, None])
     spread[spread @ samples[0] < 0] *= -1  # an axis may come out either way round

@@ -1,20 +1,15 @@
 """What to do about subgenres that have too few artists to be learnt."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from metalcore_model.errors import LabelError
-from metalcore_model.formats import listed
-
-if TYPE_CHECKING:
-    from metalcore_model.evaluation import Examples
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.evaluation import Examples
+from metalcore_model.formats import counted, listed
+from metalcore_model.vocabulary import Taxonomy
 
 # From a single artist, a classifier would learn that artist and not the subgenre, and
 # no other would be left to test it on.
@@ -61,37 +56,21 @@ def fold_thin_classes(
 def require_enough(
     artists: Mapping[str, set[str]], known: Collection[str], taxonomy: Taxonomy
 ) -> None:
-    """Raise a LabelError that says what to add, unless two classes can be tested."""
+    """Raise a LabelError that says what there is, unless two classes can be tested."""
     kept = _learnable(artists, known, taxonomy)
     if len(kept) > MAX_CLASSES:
         raise LabelError(
             f"the labels name {len(kept):,} subgenres, and a model learns at most "
             f"{MAX_CLASSES}; is this the right field?"
         )
-    enough = [name for name, count in kept.items() if count >= MIN_ARTISTS]
-    if len(enough) < 2:
-        short = sorted(
-            name for name in artists if not set(enough) & set(taxonomy.lineage(name))
-        )
+    if sum(count >= MIN_ARTISTS for count in kept.values()) < 2:
+        found = [f"{n} ({counted(len(artists[n]), 'artist')})" for n in sorted(artists)]
         raise LabelError(
             f"too little to learn from: it takes 2 subgenres with {MIN_ARTISTS} artists"
-            f" each (5 is much better), and {''.join(enough) or 'none'} "
-            f"{'alone has' if enough else 'has'} them. {_advice(enough, short)}"
+            f" each (5 is much better), and the labels have {listed(found) or 'none'}."
+            " Label more with `beet metalgenre review`, or name your labels' place with"
+            " --field or --labels."
         )
-
-
-def _advice(enough: list[str], short: list[str]) -> str:
-    if not enough and not short:
-        return (
-            "Label some albums with `beet metalgenre review`, or name your labels' "
-            "place with --field or --labels."
-        )
-    steps = []
-    if short:
-        steps.append(f"one more artist of {listed(short)}")
-    if len(enough) + len(short) < 2:
-        steps.append(f"{MIN_ARTISTS} artists of another subgenre")
-    return f"Label {' and '.join(steps)}."
 
 
 def _learnable(

@@ -260,8 +260,8 @@ def test_folding_leaves_only_learnable_ancestors(labels, known):
     ("labels", "advice"),
     [
         ({"": 3}, "review"),
-        ({"doom metal": 9}, "Label 2 artists of another subgenre"),
-        ({"doom metal": 9, "djent": 1}, "Label one more artist of djent."),
+        ({"doom metal": 9}, r"have doom metal \(9 artists\)"),
+        ({"doom metal": 9, "djent": 1}, r"have djent \(1 artist\), doom"),
         ({f"class {n}": 2 for n in range(251)}, "at most 250"),
     ],
 )

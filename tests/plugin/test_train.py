@@ -62,7 +62,7 @@ def test_selected_features_and_a_rule_are_printed_and_tag(labelled):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ([], "Label one more artist of doom metal and 2 artists of another"),
+        ([], "the labels have doom metal (1 artist). Label more"),
         (["--name", "../up"], "cannot name a model"),
         (["--classifier", "forest"], "choose from default, reference"),
         (["--features", "discogs"], "models add discogs"),
