@@ -74,5 +74,5 @@ not_metal: [
   downtempo, chillout, ambient, dungeon synth, new age, meditative, death industrial,
   power electronics, power noise,
   speech, spoken word, audiobook, audio theatre, hörbuch, hörspiel, podcast, comedy,
-  non-music,
+  non-music, aor, rac,
 ]

@@ -127,7 +127,7 @@ post-metal:
 
 # Progressive and avant-garde (3.2.12, 3.2.14)
 progressive metal:
-  aliases: [prog metal]
+  aliases: [prog metal, progressive extreme metal]
   neighbours: [avant-garde metal, heavy metal, post-metal, power metal]
 technical metal: {parent: progressive metal, aliases: [tech metal, math metal]}
 jazz metal: {parent: progressive metal}
@@ -178,7 +178,7 @@ gothic metal:
   neighbours: [doom metal, symphonic metal]
 symphonic metal:
   family: gothic metal
-  aliases: [orchestral metal, operatic metal]
+  aliases: [orchestral metal, operatic metal, symphonic extreme metal]
   neighbours: [gothic metal, power metal]
   borders: [symphonic rock]
 

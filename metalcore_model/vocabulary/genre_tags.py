@@ -102,8 +102,10 @@ def _read_styles(text: str, taxonomy: Taxonomy, is_metal_list: bool) -> Reading:
     # Only a cell that names nothing known is taken for a misspelling or, failing that,
     # for a class of the user's own.
     if is_metal_list and not names and kinds <= {Kind.UNKNOWN, Kind.METAL}:
-        own = read_labels([text], taxonomy).named
-        names = tuple(dict.fromkeys(taxonomy.suggest(name) or name for name in own))
+        names = read_labels([text], taxonomy).named
+        # "Atmospheric Metal" is spelt well, though it looks like a longer name.
+        if compact(text).removesuffix("metal") not in other_genres().adjectives:
+            names = tuple(dict.fromkeys(taxonomy.suggest(n) or n for n in names))
     if names and kinds & METAL_KINDS:
         return Reading(True, named=names)
     # Neither "Country, Folk" nor a shop's "Alternative & Punk" need be metal.
