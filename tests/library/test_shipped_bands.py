@@ -48,7 +48,7 @@ def repeated(things):
 
 
 def test_it_lists_thousands_of_bands():
-    assert len({artist_key(row.artist) for row in ROWS}) >= 5000
+    assert len({artist_key(row.artist) for row in ROWS}) >= 9000
 
 
 def test_every_line_has_the_six_cells_without_stray_spaces():
