@@ -20,6 +20,7 @@ from beetsplug.metalgenre.storage.files.tag_file import (
     read_file,
     write_file,
 )
+from beetsplug.metalgenre.storage.genres import GenreEdit
 from beetsplug.metalgenre.storage.tags import FIELDS, Tags
 from tests import sounds
 from tests.plugin.layouts import (
@@ -313,6 +314,73 @@ def test_what_neither_reader_shows_keeps_its_bytes(make, name):
 
     assert MediaFile(path).genres == ["Döom"]
     assert kept in path.read_bytes()
+
+
+def with_our_genres(path, *genres):
+    record = GenreEdit(genres, tuple(read_file(str(path)).genres))
+    write(path, GUESS._replace(genre_edit=record), list(genres))
+
+
+@pytest.mark.parametrize(("version", "frames"), [(3, 3), (4, 1)])
+def test_id3v23_has_a_frame_for_each_of_our_genres(make, version, frames):
+    tag = id3v2(version, TITLE, (b"TCON", b"\0Rock\0Pop"))
+    path = make("song.mp3", tag + plain(".mp3"))
+
+    with_our_genres(path, "Grindcore", "Döom", "Crust")
+
+    assert path.read_bytes().count(b"TCON") == frames
+    assert MediaFile(path).genres == ["Grindcore", "Döom", "Crust"]
+    assert seen(path)["ffmpeg genre"] == "Grindcore"
+    assert seen(path).get("taglib GENRE") in (None, MediaFile(path).genres)
+    write(path, Tags(), ["Rock", "Pop"])
+    assert b"Rock\0Pop" in path.read_bytes()
+
+
+def info_list(**fields):
+    texts = (chunk(name.encode(), text + b"\0") for name, text in fields.items())
+    return chunk(b"LIST", b"INFO" + b"".join(texts))
+
+
+ID3_CHUNK = chunk(b"id3 ", id3v2(4, TITLE, (b"TCON", b"\3Metal\0")))
+
+
+@pytest.mark.parametrize("order", ["ia", "ai", "tia", "iat", "ait", "ati"])
+@pytest.mark.parametrize("old", [{}, {"IGNR": b"M\xe9tal"}, {"IGNR": b"Doom"}])
+def test_a_wavs_info_list_shows_our_first_genre_until_undo(make, order, old):
+    chunks = {"i": info_list(INAM=b"Title", **old), "t": ID3_CHUNK}
+    chunks["a"] = plain(".wav")[36:]
+    path = make("song.wav", riff(plain(".wav")[12:36], *map(chunks.get, order)))
+    before, genres = seen(path), read_file(str(path)).genres
+
+    for first in ("Grindcore", "Doom", "Döom Metal"):
+        with_our_genres(path, first, "Death Metal")
+        write(path, read_file(str(path)).tags._replace(confidence=0.5))
+        assert info_list(INAM=b"Title", IGNR=first.encode()) in path.read_bytes()
+    write(path, Tags(), genres)
+
+    assert chunks["i"] in path.read_bytes()
+    assert b"mgnr" not in path.read_bytes()
+    assert seen(path) == before
+
+
+def test_undo_leaves_an_info_genre_that_another_program_has_set(make):
+    path = make("song.wav", wav_with_info(IGNR=b"Rock"))
+    with_our_genres(path, "Doom")
+    path.write_bytes(path.read_bytes().replace(b"Doom", b"Jazz", 1))
+
+    write(path, Tags(), ["Rock"])
+
+    assert info_list(IGNR=b"Jazz") in path.read_bytes()
+    assert b"mgnr" not in path.read_bytes()
+
+
+def test_an_info_list_without_names_gets_no_genre_to_hide_the_id3_tag(make):
+    info = info_list(ISFT=b"Ripper")
+    path = make("song.wav", riff(plain(".wav")[12:], info, ID3_CHUNK))
+
+    with_our_genres(path, "Doom")
+
+    assert info in path.read_bytes()
 
 
 def test_copied_names_stay_once_another_program_has_saved_them(make):

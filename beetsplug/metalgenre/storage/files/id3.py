@@ -25,7 +25,7 @@ from beetsplug.metalgenre.storage.files.rewrite import (
     read_at,
     size_of,
 )
-from beetsplug.metalgenre.storage.tags import FIELDS
+from beetsplug.metalgenre.storage.tags import FIELDS, GENRE_EDIT
 
 HEADER_BYTES = 10
 UNSYNCHRONISED, EXTENDED, HAS_FOOTER = 0x80, 0x40, 0x10
@@ -60,7 +60,12 @@ MAX_JUNK_BYTES = 1 << 16
 CHUNK_HEADER_BYTES = 8
 # After a file's last chunk there may be an ID3v1 tag or filler, but more is audio.
 MAX_BYTES_AFTER_CHUNKS = 1024
+# Holds the genre that we put in a WAV's INFO list, and then the one that it replaced.
+INFO_UNDO_CHUNK = b"mgnr"
+INFO_NAMES = {b"IART", b"IGNR", b"INAM", b"IPRD"}
 WRONG_LENGTH = "its header gives the wrong length, as in a file that was cut or piped"
+
+_Change = tuple[range, bytes]  # some bytes of a file, and what takes their place
 
 
 @dataclass
@@ -123,6 +128,10 @@ class Tag:
         return any(map(self._field_of, self.frames))
 
     @property
+    def has_our_genres(self) -> bool:
+        return GENRE_EDIT in map(self._field_of, self.frames)
+
+    @property
     def may_have_copies(self) -> bool:
         return any(map(self._is_marked, self.frames))
 
@@ -141,7 +150,12 @@ class Tag:
         if genres:
             # A genre that we add stands in for an older tag's, until `undo`.
             is_copy = all(map(self._is_marked, old))
-            self.frames.insert(place, self._frame("GENRE", genres, is_copy=is_copy))
+            # Before ID3v2.4 a frame has no list, and MPD reads one name from each.
+            is_split = self.version < 4 and self.has_our_genres
+            self.frames[place:place] = [
+                self._frame("GENRE", names, is_copy=is_copy)
+                for names in ([[name] for name in genres] if is_split else [genres])
+            ]
 
     def add_copies(self, names: Names) -> None:
         self.frames += self._copies(names)
@@ -280,8 +294,8 @@ class Id3File:
             and tag.may_have_copies
             and tag.drop_copies(self._older_names_if_readable())
         )
-        pieces = self._pieces(tag.render(self._padding))
-        return Edit(pieces, adds_names=bool(copies), drops_names=drops_names)
+        edit = self._saving(tag, genres)
+        return edit._replace(adds_names=bool(copies), drops_names=drops_names)
 
     def genres_of_older_tags(self) -> list[str]:
         """The genres that players take from an older tag, which beets does not read."""
@@ -305,7 +319,8 @@ class Id3File:
     def _padding(self, needed: int) -> int:
         return max(0, len(self.span) - needed)
 
-    def _pieces(self, tag: bytes) -> list[bytes | range]:
+    def _saving(self, tag: Tag, genres: list[str] | None) -> Edit:
+        """Put the tag into the file. Unless None, `genres` are its new ones."""
         raise NotImplementedError
 
 
@@ -314,20 +329,16 @@ class Mp3(Id3File):
         header = read_at(file, 0, HEADER_BYTES)
         super().__init__(file, range(stated_size(header)))
 
-    def edit(
-        self, texts: dict[str, list[str]], genres: list[str] | None, *, id3v23: bool
-    ) -> Edit:
+    def _saving(self, tag: Tag, genres: list[str] | None) -> Edit:
         if not self.span:
             older_tags.refuse_to_hide(self._has_tag_behind_junk())
-        edit = super().edit(texts, genres, id3v23=id3v23)
+        head = tag.render(lambda needed: padding_for(needed, len(self.span)))
+        rest = range(self.span.stop, self.size)
         if genres == [] and "GENRE" in older_tags.id3v1_names(self.file):
             # When beets saves a file, it copies the genre into the ID3v1 tag, and would
             # later read it back from there.
-            rest = edit.kept_tail[:-1]
-            return edit._replace(
-                pieces=[edit.pieces[0], rest, older_tags.ID3V1_NO_GENRE]
-            )
-        return edit
+            return Edit([head, rest[:-1], older_tags.ID3V1_NO_GENRE])
+        return Edit([head, rest])
 
     def _has_tag_behind_junk(self) -> bool:
         """TagLib looks for an ID3v2 tag as far as the first frame of audio."""
@@ -336,12 +347,6 @@ class Mp3(Id3File):
 
     def _older_names(self) -> Names:
         return older_tags.id3v1_names(self.file) | older_tags.ape_names(self.file)
-
-    def _padding(self, needed: int) -> int:
-        return padding_for(needed, len(self.span))
-
-    def _pieces(self, tag: bytes) -> list[bytes | range]:
-        return [tag, range(self.span.stop, self.size)]
 
 
 class Dsf(Id3File):
@@ -357,15 +362,11 @@ class Dsf(Id3File):
             raise UnsafeWriteError(WRONG_LENGTH)
         super().__init__(file, range(start or size, size))
 
-    def _pieces(self, tag: bytes) -> list[bytes | range]:
-        start = self.span.start
-        pointers = struct.pack("<2Q", start + len(tag), start if tag else 0)
-        return [
-            range(self.POINTERS.start),
-            pointers,
-            range(self.POINTERS.stop, start),
-            tag,
-        ]
+    def _saving(self, tag: Tag, genres: list[str] | None) -> Edit:
+        start, data = self.span.start, tag.render(self._padding)
+        pointers = struct.pack("<2Q", start + len(data), start if data else 0)
+        audio = range(self.POINTERS.stop, start)
+        return Edit([range(self.POINTERS.start), pointers, audio, data])
 
 
 class _Chunked(Id3File):
@@ -397,20 +398,34 @@ class _Chunked(Id3File):
             yield name, span[:length]
             span = span[_even(length) :]
 
-    def _pieces(self, tag: bytes) -> list[bytes | range]:
-        chunk = tag and self.name + len(tag).to_bytes(4, self.ORDER) + tag
-        chunk += bytes(len(chunk) % 2)
-        stop = _even(self.span.stop)
-        length = self.end - (stop - self.start) + len(chunk) - CHUNK_HEADER_BYTES
-        return [
-            range(4),
-            length.to_bytes(4, self.ORDER),
-            range(CHUNK_HEADER_BYTES, min(self.start, self.size)),
+    def _saving(self, tag: Tag, genres: list[str] | None) -> Edit:
+        others = self._other_changes(tag, genres)
+        ours = self._chunk(self.name, tag.render(self._padding))
+        changes = [*others, (range(self.start, _even(self.span.stop)), ours)]
+        changes.append(self._resized(range(CHUNK_HEADER_BYTES, self.end), changes))
+        changes.sort(key=lambda change: (change[0].start, change[0].stop))
+        changes.append((range(end := max(self.size, self.end), end), b""))
+        pieces: list[bytes | range] = []
+        start = 0
+        for old, new in changes:
             # Some programs leave out the padding of the last chunk.
-            bytes(max(0, self.start - self.size)) + chunk,
-            range(stop, self.size),
-            bytes(stop <= self.size < self.end),
-        ]
+            padding = bytes(start <= self.size < old.start)
+            pieces += [range(start, min(old.start, self.size)), padding + new]
+            start = old.stop
+        return Edit(pieces, changes_genre=bool(others))
+
+    def _other_changes(self, tag: Tag, genres: list[str] | None) -> list[_Change]:
+        return []
+
+    def _chunk(self, name: bytes, data: bytes) -> bytes:
+        """A whole chunk, or nothing if there is no data."""
+        size = len(data).to_bytes(4, self.ORDER)
+        return data and name + size + data + bytes(len(data) % 2)
+
+    def _resized(self, span: range, changes: list[_Change]) -> _Change:
+        """Correct the size of a chunk whose data, in `span`, has these changes."""
+        size = len(span) + sum(len(new) - len(old) for old, new in changes)
+        return range(span.start - 4, span.start), size.to_bytes(4, self.ORDER)
 
 
 class Aiff(_Chunked):
@@ -418,17 +433,51 @@ class Aiff(_Chunked):
 
 
 class Wav(_Chunked):
+    """MPD and some other players prefer its INFO list, which holds one genre."""
+
     ORDER, AUDIO, TAG = "little", b"data", b"id3 "
 
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file)
+        lists = (span for name, span in self.chunks if name == b"LIST")
+        self.info = next((s for s in lists if self._read(s[:4]) == b"INFO"), range(0))
+        self.fields = dict(self._chunks_in(self.info[4:]))
+        self.undo = dict(self.chunks).get(INFO_UNDO_CHUNK)
+        # As whole chunks: the list's genre, and what it was before we changed it.
+        self.genre = self.own_genre = self._read(self._whole(self.fields.get(b"IGNR")))
+        record = self._read(self.undo or range(0))
+        if self.genre and record.startswith(self.genre):
+            self.own_genre = record.removeprefix(self.genre)
+
     def _older_names(self) -> Names:
-        for name, span in self.chunks:
-            if name == b"LIST" and read_at(self.file, span.start, 4) == b"INFO":
-                fields = {
-                    key: read_at(self.file, text.start, len(text))
-                    for key, text in self._chunks_in(span[4:])
-                }
-                return older_tags.info_names(fields)
-        return {}
+        texts = {key: self._read(span) for key, span in self.fields.items()}
+        own_genre = self.own_genre[CHUNK_HEADER_BYTES:]
+        return older_tags.info_names(texts | {b"IGNR": own_genre})
+
+    def _other_changes(self, tag: Tag, genres: list[str] | None) -> list[_Change]:
+        """Show our first genre in the INFO list, or put the user's back."""
+        ends = [_even(span.stop) for span in self.fields.values()]
+        # A list with no names is passed over by players, until it has a genre.
+        if self.info.stop not in ends or not self.fields.keys() & INFO_NAMES:
+            return []
+        genre = self.own_genre
+        if tag.has_our_genres and genres:
+            genre = self._chunk(b"IGNR", genres[0].encode() + b"\0")
+        elif not self.undo or (tag.has_our_genres and genres is None):
+            return []
+        field = self._whole(self.fields.get(b"IGNR")), genre
+        record = b"" if genre == self.own_genre else genre + self.own_genre
+        undo = self._whole(self.undo), self._chunk(INFO_UNDO_CHUNK, record)
+        return [self._resized(self.info, [field]), field, undo]
+
+    def _whole(self, data: range | None) -> range:
+        """Where the chunk with this data lies. A new one goes at the list's end."""
+        if data is None:
+            return range(self.info.stop, self.info.stop)
+        return range(data.start - CHUNK_HEADER_BYTES, _even(data.stop))
+
+    def _read(self, span: range) -> bytes:
+        return read_at(self.file, span.start, len(span))
 
 
 def _even(number: int) -> int:

@@ -136,6 +136,8 @@ def _compare_tags(
             continue
         if key not in new and edit.drops_names:
             continue
+        if name == "genre" and edit.changes_genre:
+            continue
         raise UnsafeWriteError(f"saving would change its {name[:40]!a} tag")
 
 

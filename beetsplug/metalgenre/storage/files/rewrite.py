@@ -41,6 +41,8 @@ class Edit(NamedTuple):
     # Whether names from an older tag are copied into ours, or such copies removed.
     adds_names: bool = False
     drops_names: bool = False
+    # Whether an older tag's genre is replaced, and kept for `undo`, or put back.
+    changes_genre: bool = False
 
     def write(self, original: BinaryIO, copy: BinaryIO) -> None:
         for piece in self.pieces:
