@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -242,7 +242,7 @@ class BandTable:
                         )
         causes = [f"line {line} {lost[line]}" for line in sorted(lost)[:MAX_ROWS_NAMED]]
         if len(lost) > len(causes):
-            causes.append(f"{len(lost) - len(causes):,} more rows are not used")
+            causes.append(f"and {len(lost) - len(causes):,} more such rows")
         return [f"{self.path.name}: {cause}" for cause in causes]
 
     def _albums(self, band: str) -> _Albums:
@@ -302,8 +302,10 @@ class BandTable:
 
 def load_band_table(path: Path | None, taxonomy: Taxonomy) -> BandTable:
     """Read a user's table, or for None the shipped one."""
-    with _naming(path or SHIPPED_TABLE):
+    try:
         return BandTable(path, taxonomy)
+    except LabelError as error:
+        raise LabelError(f"{path or SHIPPED_TABLE}: {error}") from error
 
 
 class FileLabels(NamedTuple):
@@ -328,12 +330,11 @@ def read_label_file(
     """
     labels = {}
     used: set[tuple[str, ...]] = set()
-    with _naming(path):
-        table = BandTable(path, taxonomy)
-        for track in dict.fromkeys(tracks):
-            rows = table.match(track[:2], "".join(track[4:]), track[2], track[3])
-            labels[track] = _sole_label(rows, taxonomy)
-            used.update(map(_subject, rows[:1]))
+    table = load_band_table(path, taxonomy)
+    for track in dict.fromkeys(tracks):
+        rows = table.match(track[:2], "".join(track[4:]), track[2], track[3])
+        labels[track] = _sole_label(rows, path, taxonomy)
+        used.update(map(_subject, rows[:1]))
     # A row that only repeats a used one is not reported.
     unused = [row for row in table.rows if row.flaw or _subject(row) not in used]
     return FileLabels(
@@ -343,15 +344,7 @@ def read_label_file(
     )
 
 
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except LabelError as error:
-        raise LabelError(f"{path}: {error}") from error
-
-
-def _sole_label(rows: list[Row], taxonomy: Taxonomy) -> str:
+def _sole_label(rows: list[Row], path: Path, taxonomy: Taxonomy) -> str:
     """The first row's. The sound cannot choose among labels, so rivals must agree."""
     if not rows:
         return ""
@@ -362,7 +355,7 @@ def _sole_label(rows: list[Row], taxonomy: Taxonomy) -> str:
         is_rival = row.album or row.years == first.years
         if is_rival and (other.metal, other.subgenres) != (said.metal, said.subgenres):
             raise LabelError(
-                f"line {row.line}: {row.artist!r} is {row.label!r} here but"
+                f"{path}: line {row.line}: {row.artist!r} is {row.label!r} here but"
                 f" {first.label!r} on line {first.line}; name the albums or the"
                 " years, or put both subgenres in one cell"
             )

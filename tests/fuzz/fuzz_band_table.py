@@ -22,7 +22,7 @@ TRACKS = [("A", "", "B (Remastered)", 1990), ("Aö", "A", "", 0)]
 STARTS = [
     b"",
     b"sep=;\n",
-    b"A,doom\nA,B,",
+    b"artist,mbid,source,subgenre\nA,,user,",
     b"artist,subgenre\nA,",
     b"artist,album,subgenre\nA,B,death\nA,",
     b"artist,subgenre,years,other names,shared name\nA,doom,-1985\nA,death,1986",
@@ -37,6 +37,7 @@ def check(path, data):
         table = load_band_table(path, TAXONOMY)
     except LabelError:
         return
+    table.warnings(["Aö"])
     # A table that has loaded raises nothing in the middle of a run.
     for artist, _, album, year in TRACKS:
         for listing in table.find(artist, album, year):

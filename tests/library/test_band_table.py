@@ -457,4 +457,10 @@ def test_incomplete_rows_are_named(tmp_path):
         "labels.csv: line 3 has no artist",
         "labels.csv: line 4 has an mbid that is no MusicBrainz id",
     ]
-    assert warnings[-1] == "labels.csv: 12 more rows are not used"
+    assert warnings[-1] == "labels.csv: and 12 more such rows"
+
+
+def test_labels_by_id(tmp_path):
+    text = f"artist,subgenre,mbid\nVenom,speed,{VENOM_ID}"
+    tracks = [("Venom", "", "", 0, mbid) for mbid in (VENOM_ID, OTHER_ID)]
+    assert label(tmp_path, text, tracks).labels == ["speed", ""]
