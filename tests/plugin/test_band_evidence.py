@@ -135,8 +135,8 @@ def test_the_plugins_own_verdicts_and_genres_are_no_evidence(beet):
 
 
 def test_the_first_of_a_crowds_tags_is_chosen_and_style_counts_too(beet):
-    add_album(beet, "One", "Tagged", SECTOID, genres=["Thrash Metal", "Speed Metal"])
-    add_album(beet, "Two", "Styled", SECTOID, style="Power Metal")
+    add_album(beet, "Uno", "Tagged", SECTOID, genres=["Thrash Metal", "Speed Metal"])
+    add_album(beet, "Duo", "Styled", SECTOID, style="Power Metal")
 
     verdicts = beet.tag("-p")
 
