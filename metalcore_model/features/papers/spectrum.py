@@ -112,19 +112,25 @@ class Partials:
 
     def __init__(self, spectrum: Spectrum) -> None:
         magnitudes = np.ascontiguousarray(spectrum.magnitudes.T)
-        rises = np.diff(magnitudes) > 0
-        is_peak = np.pad(rises[:, :-1] & ~rises[:, 1:], [(0, 0), (1, 1)])
-        is_peak &= magnitudes >= PEAK_SHARE * magnitudes.max(axis=1, keepdims=True)
-        self._heights = magnitudes * is_peak
+        is_peak = magnitudes >= PEAK_SHARE * magnitudes.max(axis=1, keepdims=True)
+        # Comparing all frames as one row is quicker; their edges are then dropped.
+        flat = magnitudes.ravel()
+        rises = flat[1:] > flat[:-1]
+        is_peak.ravel()[1:-1] &= rises[:-1] & ~rises[1:]
+        is_peak[:, [0, -1]] = False
         places = np.flatnonzero(is_peak)
-        self._peaks, self._frames = magnitudes.take(places), places // is_peak.shape[1]
+        self._peaks = flat[places]
+        # Frame i owns the peaks from bounds[i] up to bounds[i + 1].
+        self._bounds = places.searchsorted(
+            np.arange(0, flat.size + 1, is_peak.shape[1])
+        )
+        self._heights = magnitudes * is_peak
         self._bin_width = float(spectrum.frequencies[1])
 
     def roughness(self) -> Floats:
         """The mean, over all pairs of peaks, of dissonance times both heights."""
         # Peaks lie on bins, so the sum over pairs is a banded quadratic form.
-        heights = self._heights
-        counts = np.bincount(self._frames, minlength=len(heights))
+        heights, counts = self._heights, np.diff(self._bounds)
         total = np.zeros(len(heights))
         for upper, lower, table in _dissonances(heights.shape[1], self._bin_width):
             total += np.vecdot(heights[:, upper] @ table, heights[:, lower])
@@ -132,11 +138,11 @@ class Partials:
 
     def irregularity(self) -> Floats:
         """The squared steps between successive peaks over their squared heights."""
-        steps = np.diff(self._peaks) ** 2 * (np.diff(self._frames) == 0)
-        variation = np.bincount(self._frames[1:], steps, len(self._heights))
-        return ratio(
-            variation.astype(np.float32), np.vecdot(self._heights, self._heights)
-        )
+        starts = self._bounds[:-1]
+        steps = np.diff(self._peaks, prepend=np.float32(0), append=np.float32(0)) ** 2
+        steps[self._bounds] = 0  # the steps into each frame
+        variation = np.add.reduceat(steps, starts)
+        return ratio(variation, np.vecdot(self._heights, self._heights))
 
 
 @cache
