@@ -18,11 +18,11 @@ from tests.plugin.files import DEATH, our_tags
         (["reveiw"], "'review'"),
         (["Undo"], "'undo'"),
         (["eval"], "no verb"),
-        (["taxonomies"], "'taxonomy'"),
+        (["taxonomie"], "'taxonomy'"),
         (["-w", "undo"], "must come first"),
         (["frobnicate"], "no verb"),
         (["sett", "-y", "doom", "Undo"], "'set'"),
-        (["Status"], "'status'"),
+        (["Status", "Quo"], "run `beet metalgenre tag Status`"),
     ],
 )
 def test_a_mistyped_verb_gets_a_suggestion_and_changes_nothing(beet, words, hint):
@@ -40,7 +40,7 @@ def test_a_mistyped_verb_gets_a_suggestion_and_changes_nothing(beet, words, hint
     [
         ("Delain", "delain"),
         ("Fates Warning", "Fates"),
-        ("Status Minor", "Status Minor"),
+        ("Status Minor", "artist:Status"),
     ],
 )
 def test_a_band_whose_name_is_like_a_verb_is_tagged(beet, artist, typed):
@@ -123,6 +123,7 @@ def test_a_run_cut_short_by_its_reader_tells_players_and_can_go_on(beet):
         (OSError(errno.ENOSPC, "a full disk"), OSError),
     ],
 )
-def test_only_a_closed_pipe_is_passed_over(error, outcome):
+def test_only_a_closed_pipe_is_passed_over(error, outcome, monkeypatch):
+    monkeypatch.setattr(os, "dup2", lambda *_: None)  # pytest still needs its stdout
     with pytest.raises(outcome), terminal.ending_at_closed_pipe():
         raise error

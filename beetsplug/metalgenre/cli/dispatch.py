@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import argparse
 import importlib
-import re
-import shlex
 import sqlite3
 from difflib import get_close_matches
-from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from beets import plugins, ui
@@ -88,17 +85,12 @@ def _run_verb(lib: Library, words: list[str]) -> int:
         verb = words[0]
         args = _parse(_parser(verb), words[1:], takes_query=verb not in WITHOUT_QUERY)
     else:
-        _refuse_mistyped_verb(lib, words)  # its flags would be refused first
+        _refuse_mistyped_verb(words)  # its flags would be refused first
         verb, args = "tag", _parse(overview(), words, takes_query=True)
-        _refuse_mistyped_verb(lib, args.query)
-        if (
-            len(args.query) == 1
-            and args.query[0].isalpha()
-            and not lib.items(args.query)
-        ):
+        _refuse_mistyped_verb(query := args.query)
+        if len(query) == 1 and query[0].isalpha() and not lib.items(query):
             raise MetalgenreError(
-                f"no tracks match {args.query[0]!r}, and it is no verb:"
-                f" see `{COMMAND} --help`"
+                f"no tracks match {query[0]!r}, and it is no verb: see `{COMMAND} help`"
             )
 
     settings = read_settings()
@@ -109,33 +101,14 @@ def _run_verb(lib: Library, words: list[str]) -> int:
     return context.failures
 
 
-def _refuse_mistyped_verb(lib: Library, words: list[str]) -> None:
-    """Refuse a word like a verb: as a query, it would tag whatever it matches."""
-    bare = list(takewhile(re.compile(r"\w[\w'-]*").fullmatch, words))
-    if not bare:
-        return
-    word, verbs = bare[0].lower(), [*VERBS, "help"]
-    search = f"To tag what matches the word, run `{COMMAND} tag {shlex.quote(bare[0])}`"
-    if bare[0] in verbs:
-        raise MetalgenreError(f"the verb {word!r} must come first. {search}")
-    close = get_close_matches(word, verbs, n=1, cutoff=0.75)
-    if close and not _is_name(lib, bare, or_start=word not in verbs):
+def _refuse_mistyped_verb(words: list[str]) -> None:
+    """Refuse a first word like a verb: as a query, it would tag whatever it matches."""
+    word = words[0] if words and words[0].isalpha() else ""
+    if close := get_close_matches(word.lower(), [*VERBS, "help"], n=1, cutoff=0.78):
         raise MetalgenreError(
-            f"there is no verb {bare[0]!r}; did you mean {close[0]!r}? {search}"
+            f"did you mean the verb {close[0]!r}, which must come first? To tag what"
+            f" matches the word, run `{COMMAND} tag {word}`"
         )
-
-
-def _is_name(lib: Library, words: list[str], *, or_start: bool) -> bool:
-    """Whether the words are the name of an artist or album, as "Delain" may be."""
-    typed = " ".join(words).lower()
-    names = (
-        name.lower().removeprefix("the ")
-        for item in lib.items(words)
-        for name in (item.artist, item.albumartist, item.album)
-    )
-    return any(
-        name == typed or (or_start and name.startswith(f"{typed} ")) for name in names
-    )
 
 
 def overview() -> argparse.ArgumentParser:

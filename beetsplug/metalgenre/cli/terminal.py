@@ -39,26 +39,19 @@ configure_stdout(errors="backslashreplace")  # "Mgła" in an ASCII pipe
 
 @contextmanager
 def ending_at_closed_pipe() -> Iterator[None]:
-    """Exit quietly if the output's reader leaves, with status 1 if work was left."""
+    """Exit quietly, with status 1, if the output's reader leaves."""
     try:
-        yield
-    except OSError as error:
-        if not _is_closed_pipe(error):
-            raise
-        raise SystemExit(1) from None
-    finally:
         try:
+            yield
+        finally:
             sys.stdout.flush()
-        except OSError as error:
-            if not _is_closed_pipe(error):
-                raise
-            # Python flushes once more as it exits, and would complain of what is left.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _is_closed_pipe(error: OSError) -> bool:
-    # Windows says EINVAL, which beets does not take for a closed pipe.
-    return error.errno in (errno.EPIPE, errno.EINVAL) and not error.filename
+    except OSError as error:
+        # Windows says EINVAL, which beets does not take for a closed pipe.
+        if error.errno not in (errno.EPIPE, errno.EINVAL) or error.filename:
+            raise
+        # Python flushes once more as it exits, and would complain of what is left.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(1) from None
 
 
 def plain(text: object) -> str:
@@ -92,9 +85,23 @@ def progress(total: int, description: str) -> Iterator[Callable[..., None]]:
     if not err.is_terminal:
         yield lambda steps=1: None
         return
-    from beetsplug.metalgenre.cli.progress_bar import progress_bar
+    from rich import progress as bars  # only a terminal pays for the import
 
-    with progress_bar(err) as bar:
+    class Rate(bars.ProgressColumn):
+        def render(self, task: bars.Task) -> str:
+            return f"{task.speed or 0:.1f}/s"
+
+    counts = bars.MofNCompleteColumn(), Rate(), bars.TimeRemainingColumn(), "left"
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        *counts,
+        console=err,
+        transient=True,
+        refresh_per_second=4,
+        # Results that are piped must not end up above the bar, on stderr.
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
         task = bar.add_task(description, total=total)
         yield lambda steps=1: bar.advance(task, steps)
 
