@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from beetsplug.metalgenre.settings import MAX_JOBS
@@ -47,55 +48,34 @@ def add_html(parser: ArgumentParser) -> None:
 
 
 def add_changes(parser: ArgumentParser) -> None:
-    """The options of a verb that changes tracks."""
+    """Add the options of a verb that changes tracks."""
     parser.add_argument(
         "-p", "--pretend", action="store_true", help="show changes, but make none"
     )
-    parser.add_argument(
-        "-w",
-        "--write",
-        action="store_true",
-        default=None,
-        help="change the files' tags too",
-    )
-    parser.add_argument(
-        "-W",
-        "--nowrite",
-        action="store_false",
-        dest="write",
-        default=None,
-        help="change only the database",
-    )
+    _add_switch(parser, "write", "change the files' tags too", "change no files")
     parser.add_argument(
         "-a", "--album", action="store_true", help="match albums instead of tracks"
     )
 
 
 def add_relabelling(parser: ArgumentParser) -> None:
-    """The options of `set` and `unset`, which are those of `beet modify`."""
+    """Add the options of `set` and `unset`, which are those of `beet modify`."""
     add_changes(parser)
     parser.add_argument(
         "-y", "--yes", action="store_true", help="make the changes without asking"
     )
-    parser.add_argument(
-        "-m",
-        "--move",
-        action="store_true",
-        default=None,
-        help="move the files to where your path formats put them",
-    )
-    parser.add_argument(
-        "-M",
-        "--nomove",
-        action="store_false",
-        dest="move",
-        default=None,
-        help="leave the files where they are",
-    )
+    _add_switch(parser, "move", "move the files by your path formats", "move no files")
+
+
+def _add_switch(parser: ArgumentParser, name: str, on: str, off: str) -> None:
+    """Add a pair such as -w and -W. Without either, beets' configuration decides."""
+    add = partial(parser.add_argument, action="store_const", dest=name)
+    add(f"-{name[0]}", f"--{name}", const=True, help=on)
+    add(f"-{name[0].upper()}", f"--no{name}", const=False, help=off)
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
-    """An option type whose error says what is allowed."""
+    """Make an option type whose error says what is allowed."""
 
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:

@@ -50,15 +50,11 @@ def _write_playlist(paths: Sequence[str], folder: Path) -> str:
 
 def _arguments(command: str, targets: list[str]) -> list[str]:
     words = [word for word in shlex.split(command) if word != _ARGS]
-    if not any(_PLAYLIST in word for word in words):
-        return words + targets
-    return [
-        argument
-        for word in words
-        for argument in (
-            targets if word == _PLAYLIST else [word.replace(_PLAYLIST, targets[0])]
-        )
-    ]
+    if _PLAYLIST in words:
+        at = words.index(_PLAYLIST)
+        return words[:at] + targets + words[at + 1 :]
+    filled = [word.replace(_PLAYLIST, targets[0]) for word in words]
+    return words + targets if filled == words else filled
 
 
 def _open(path: str) -> None:

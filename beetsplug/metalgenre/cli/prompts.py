@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from enum import Enum
 from typing import TYPE_CHECKING
 
@@ -36,7 +36,7 @@ class Action(Enum):
 
 
 def ask(choices: Names, actions: Sequence[Action], context: Context) -> Names | Action:
-    """Subgenres, by number or by name, or an action. Enter alone skips.
+    """Ask for subgenres, by number or by name, or an action. Enter alone skips.
 
     beets' own `input_options` looks only at an answer's first letter, so it would
     take "nu metal" for "not metal".
@@ -44,25 +44,24 @@ def ask(choices: Names, actions: Sequence[Action], context: Context) -> Names | 
     answers: dict[str, Names | Action] = {"": Action.SKIP}
     answers |= {str(number): (name,) for number, name in enumerate(choices, start=1)}
     answers |= {word: each for each in actions for word in (each.key, each.value)}
-    prompt = _prompt(actions)
-    with _end_of_input():
+    # beets turns Ctrl-D into an error, but here it is a fair way to stop.
+    with suppress(ui.UserError):
         while True:
-            typed = ui.input_(prompt).strip().lower()
+            typed = ui.input_(_prompt(actions)).strip().lower()
             answer = answers.get(typed) or _known_names(typed, context)
             if answer is Action.TYPE:
-                answer, prompt = _ask_names(context), _prompt(actions)
-            else:
-                keys = ", ".join(each.key.upper() for each in actions)
-                numbers = f"1-{len(choices)}, " if choices else ""
+                answer = _ask_names(context)
+            elif answer is None:
                 close = context.taxonomy.suggest(typed)
                 hint = f"Did you mean {plain(close)}? " if close else ""
-                prompt = f"{hint}Enter a subgenre, or one of {numbers}{keys}:"
+                say(f"  {hint}Enter a subgenre, a number or a letter.")
             if answer is not None:
                 return () if answer is Action.NOT_METAL else answer
+    return Action.QUIT
 
 
 def read_names(text: str, context: Context, *, may_ask: bool) -> Names:
-    """The subgenres in what the user typed. There are none for "never tag this".
+    """Read the subgenres that the user typed. There are none for "never tag this".
 
     An unknown name is the user's own, but only once a likely spelling is declined.
     """
@@ -116,12 +115,3 @@ def _ask_names(context: Context) -> Names | None:
     except LabelError as error:
         say(f"  {plain(error)}")
         return None
-
-
-@contextmanager
-def _end_of_input() -> Iterator[None]:
-    """beets turns Ctrl-D into an error, but here it is a fair way to stop."""
-    try:
-        yield
-    except ui.UserError as error:
-        raise EOFError from error
