@@ -149,3 +149,9 @@ def load(folder: Path | None) -> Encoder:
         raise ModelError(
             f"the Discogs encoder in {folder} is damaged ({error}); {HOW_TO_ADD} again"
         ) from error
+
+
+def delete(folder: Path, keep: tuple[Path, ...] = ()) -> None:
+    """Delete the networks and the record in `folder`, except the files to `keep`."""
+    for file in {*folder.glob(f"{NAME}-*.onnx"), record_path(folder)} - set(keep):
+        file.unlink(missing_ok=True)

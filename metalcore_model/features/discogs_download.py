@@ -19,7 +19,6 @@ from metalcore_model.features.discogs import (
     ANY_METAL,
     ANY_OTHER,
     LABELS_FILE,
-    NAME,
     NETWORK_FILE,
     PATCH_FRAMES,
     Network,
@@ -91,24 +90,10 @@ def install(source: Path, folder: Path, needed_by: Sequence[str] = ()) -> Networ
             copyfile(source / NETWORK_FILE, draft)
         with replacing(record_path(folder)) as draft:
             draft.write_text(network.to_json(), "utf-8")
-        _delete_networks(folder, keep=network.file(folder))
+        discogs.delete(folder, keep=(network.file(folder), record_path(folder)))
     except OSError as error:
         raise ModelError(f"{error.filename or folder}: {error.strerror}") from error
     return network
-
-
-def uninstall(folder: Path) -> None:
-    """Delete the network and its record from `folder`."""
-    try:
-        record_path(folder).unlink(missing_ok=True)
-        _delete_networks(folder, keep=None)
-    except OSError as error:
-        raise ModelError(f"{error.filename}: {error.strerror}") from error
-
-
-def _delete_networks(folder: Path, keep: Path | None) -> None:
-    for file in set(folder.glob(f"{NAME}-{'[0-9a-f]' * 16}.onnx")) - {keep}:
-        file.unlink()
 
 
 def _read_styles(file: Path) -> list[str]:

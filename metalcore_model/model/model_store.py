@@ -111,6 +111,21 @@ class ModelStore:
     def feature_sets(self, model: Model) -> tuple[FeatureSet, ...]:
         return feature_sets(model, self.encoders)
 
+    def load_usable(self, name: str) -> Model:
+        """Read a model, provided that this release has the features that it needs."""
+        model = self.load(name)
+        self.feature_sets(model)
+        return model
+
+    def needing_discogs(self) -> list[str]:
+        """Name the models that were trained on the Discogs encoder in this folder."""
+        names = []
+        for name in self.names:
+            with suppress(ModelError):
+                if discogs.NAME in self.load_usable(name).features:
+                    names.append(name)
+        return [name for name in names if name != discogs.NAME]
+
     def save(self, model: Model) -> str | None:
         """Store `model` under its name. Return the new name of any model that had it.
 
@@ -130,19 +145,22 @@ class ModelStore:
         model_file.save(model, self.path(model.name))
 
     def activate(self, name: str) -> None:
-        name = self.known_name(name)
-        self.feature_sets(self.load(name))
-        self._point_at(name)
+        self._point_at(self.load_usable(self.known_name(name)).name)
 
-    def remove(self, name: str) -> None:
-        """Delete a model. If it was active, the shipped one takes over."""
+    def remove(self, name: str) -> str:
+        """Delete a model, and return its name. The shipped one may become active."""
         name = self.known_name(name)
         if name == SHIPPED_MODEL_NAME:
             raise ModelError("the shipped model is built in, and cannot be removed")
+        if name == discogs.NAME and (users := ", ".join(self.needing_discogs())):
+            raise ModelError(f"first remove the models that need its encoder: {users}")
         if name == self.active:
             self._point_at(SHIPPED_MODEL_NAME)
-        with _reporting(self.path(name)):
+        with _reporting(self.folder):
+            if name == discogs.NAME:
+                discogs.delete(self.encoders)
             self.path(name).unlink()
+        return name
 
     def _load_active(self) -> Model:
         try:

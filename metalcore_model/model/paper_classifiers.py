@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, TypeVar
@@ -152,22 +152,17 @@ class Tree(Voter):
         """The tree as indented text, in the layout of Quinlan's program."""
         if self.feature[0] == LEAF:
             return self._outcome(self.weights[0])
-        return "\n".join(self._lines(columns))
-
-    def _lines(self, columns: Sequence[str]) -> Iterator[str]:
-        pending = [(0, 1, 0), (0, 0, 0)]
+        lines, pending = [], [(0, 1, 0), (0, 0, 0)]
         while pending:
             node, side, depth = pending.pop()
             child = self.left[node] + side
-            test = (
-                f"{'|   ' * depth}{columns[self.feature[node]]} "
-                f"{'>' if side else '<='} {self.threshold[node]:.6g}"
-            )
+            name, sign = columns[self.feature[node]], ">" if side else "<="
+            lines.append(f"{'|   ' * depth}{name} {sign} {self.threshold[node]:.6g}")
             if self.feature[child] == LEAF:
-                yield f"{test}: {self._outcome(self.weights[child])}"
+                lines[-1] += f": {self._outcome(self.weights[child])}"
             else:
-                yield test
                 pending += [(child, 1, depth + 1), (child, 0, depth + 1)]
+        return "\n".join(lines)
 
     @staticmethod
     def _read(

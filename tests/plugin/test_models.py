@@ -43,6 +43,9 @@ def test_unusable_models_are_refused_and_do_not_hide_the_others(beet, tmp_path):
     )
     said = run(beet, "models", "list")
     assert "* shipped" in said and "new unusable" in said
+    (beet.folder / "metalgenre" / "models" / "active").write_text("lost")
+    said = run(beet, "models")
+    assert "* lost unusable" in said and "no model is named 'lost'" in said
 
 
 def test_an_added_model_forgets_the_library_of_its_maker(beet, tmp_path):

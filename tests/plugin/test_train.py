@@ -37,9 +37,9 @@ def test_a_trained_model_takes_over_and_a_worse_one_does_not(labelled):
 
     labelled.configure(model="mine")
     said = run(labelled, "train", "--classifier", "zeror")
-    assert "The previous mine is kept as mine.1" in said
+    assert "The previous one is kept as mine.1" in said
     assert "mine is not activated" in said and "mine.1 stays active" in said
-    assert "`model: mine`, which overrides" in said
+    assert "`model: mine` overrides" in said
     assert labelled.tag("-p", "title:new")["track9"]["status"] == "unsure"
 
     labelled.configure(model=None)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from beets import ui
-from rich.table import Table
 
 from beetsplug.metalgenre.cli import widgets
 from beetsplug.metalgenre.cli.terminal import out, plain, progress, say, warn
@@ -66,25 +66,55 @@ def run(context: Context, args: Namespace) -> None:
 
 
 def _list(context: Context, args: Namespace) -> None:
-    store = context.models
-    show_list({name: _usable(store, name) for name in store.names}, store.active)
-    show_override(context.settings.model, store.active)
+    store, faults = context.models, []
+    table = widgets.table("  Name", "Made", "Recipe", "Subgenres", "Accuracy")
+    table.columns[2].justify, table.columns[2].no_wrap = "left", False
+    for name in dict.fromkeys([*store.names, store.active]):
+        try:
+            cells = _summary(store.load_usable(name))
+        except ModelError as error:
+            cells = ["", "unusable"]
+            faults.append(f"{name}: {error}")
+        mark = "*" if name == store.active else " "
+        table.add_row(*map(plain, (f"{mark} {name}", *cells)))
+    out.print(table)
+    for fault in faults:
+        say(plain(fault))
+    show_override(context)
 
 
-def _usable(store: ModelStore, name: str) -> Model | ModelError:
-    try:
-        model = store.load(name)
-        store.feature_sets(model)
-    except ModelError as error:
-        return error
-    return model
+def _summary(model: Model) -> list[str]:
+    card = model.card
+    recipe = filter(None, map(card.recipe.get, ("features", "select", "classifier")))
+    accuracy = percent(card.scores.get("accuracy"))
+    return [card.created, ", ".join(recipe), str(len(model.labels)), accuracy]
 
 
 def _show(context: Context, args: Namespace) -> None:
     store = context.models
-    model = store.load(args.name)
-    file = store.locate(args.name or store.active)
-    show_card(model, file, active=file == store.path(store.active))
+    model, file = store.load(args.name), store.locate(args.name or store.active)
+    card, artists = model.card, len(model.card.artist_hashes)
+    facts = {
+        "Name": model.name + (" (active)" if file == store.path(store.active) else ""),
+        "About": card.description,
+        "Made": card.created,
+        "Recipe": ", ".join(f"{key}: {value}" for key, value in card.recipe.items()),
+        "Analyses": ", ".join(model.feature_keys),
+        "Trained on": counted(artists, "artist") if artists else "",
+        "Confidence": f"{'calibrated' if card.calibrated else 'uncalibrated'}; "
+        f"unsure below {model.min_confidence:.2f}",
+        "Gate": f"not metal below {model.min_metal:.2f}",
+        "Scores": ", ".join(f"{key} {percent(v, 1)}" for key, v in card.scores.items()),
+        "File": file,
+    }
+    lines = [f"{heading:<12}{text}" for heading, text in facts.items() if text]
+    for line in (*lines, *card.notes, ""):
+        say(plain(line))
+    table = widgets.table("Subgenre", "Artists", "Tracks")
+    for label in model.labels:
+        counts = card.artists.get(label, 0), card.tracks.get(label, 0)
+        table.add_row(plain(label), *(f"{count:,}" for count in counts))
+    out.print(table)
     sets = store.feature_sets(model)
     show_workings(model, [column for each in sets for column in each.columns])
 
@@ -92,7 +122,7 @@ def _show(context: Context, args: Namespace) -> None:
 def _use(context: Context, args: Namespace) -> None:
     context.models.activate(args.name)
     say(f"{context.models.active} is now the active model.")
-    show_override(context.settings.model, context.models.active)
+    show_override(context)
 
 
 def _add(context: Context, args: Namespace) -> None:
@@ -118,23 +148,25 @@ def _add_file(context: Context, file: Path, name: str | None) -> str:
         name = new_name(model.name if name is None else name)
     except ModelError as error:
         raise ModelError(f"{error}; choose a name with --name") from error
-    show_saved(name, store.save(replace(model, name=name)))
+    say(save_model(store, replace(model, name=name)))
     return name
 
 
 def _add_discogs(store: ModelStore, origin: str | None, *, accepted: bool) -> str:
-    from metalcore_model.features import discogs_download
+    from metalcore_model.features import discogs_download  # imports requests
 
     out.print(discogs.LICENCE)
     origin = discogs.ADDRESS if origin is None else origin
-    needed_by = _trained_on_discogs(store)
-    if origin.lower().startswith(("https://", "http://")):
-        _ask_to_download(origin, accepted=accepted)
-        with discogs_download.downloaded(origin, progress) as source:
-            network = discogs_download.install(source, store.encoders, needed_by)
-    else:
+    with ExitStack() as stack:
         source = Path(origin).expanduser()
-        network = discogs_download.install(source, store.encoders, needed_by)
+        if origin.lower().startswith(("https://", "http://")):
+            say(plain(f"About 18 MB will come from {origin}; --yes accepts at once."))
+            if not (accepted or ui.input_yn("Accept the licence (y/n)?", require=True)):
+                raise ModelError("nothing was downloaded")
+            source = stack.enter_context(discogs_download.downloaded(origin, progress))
+        network = discogs_download.install(
+            source, store.encoders, store.needing_discogs()
+        )
     encoder = network.encoder(store.encoders)
     store.overwrite(untrained_model(encoder, model_file.load_shipped()))
     say(f"Added {discogs.NAME}, with the SHA-256 {network.sha256}.")
@@ -149,25 +181,6 @@ def _add_discogs(store: ModelStore, origin: str | None, *, accepted: bool) -> st
     return discogs.NAME
 
 
-def _trained_on_discogs(store: ModelStore) -> list[str]:
-    models = (_usable(store, name) for name in store.names if name != discogs.NAME)
-    return [
-        model.name
-        for model in models
-        if not isinstance(model, ModelError) and discogs.NAME in model.features
-    ]
-
-
-def _ask_to_download(address: str, *, accepted: bool) -> None:
-    say(plain(f"About 18 MB will be downloaded from {address}"))
-    try:
-        accepted = accepted or ui.input_yn("Accept and download (y/n)?", require=True)
-    except ui.UserError as error:
-        raise ModelError("nothing was downloaded; --yes accepts the licence") from error
-    if not accepted:
-        raise ModelError("nothing was downloaded")
-
-
 def _export(context: Context, args: Namespace) -> None:
     model = context.models.load(context.models.known_name(args.name))
     file = args.file
@@ -180,78 +193,17 @@ def _export(context: Context, args: Namespace) -> None:
 
 
 def _remove(context: Context, args: Namespace) -> None:
-    store = context.models
-    name = store.known_name(args.name)
-    was_active = name == store.active
-    if name == discogs.NAME:
-        _remove_discogs_encoder(store)
-    store.remove(name)
-    say(f"Removed {name}.")
-    if was_active:
+    store, active = context.models, context.models.active
+    say(f"Removed {store.remove(args.name)}.")
+    if store.active != active:
         say(f"{store.active} is now the active model.")
-    show_override(context.settings.model, store.active)
-
-
-def _remove_discogs_encoder(store: ModelStore) -> None:
-    from metalcore_model.features import discogs_download
-
-    if needed_by := _trained_on_discogs(store):
-        raise ModelError(
-            f"first remove the models that need its encoder: {', '.join(needed_by)}"
-        )
-    discogs_download.uninstall(store.encoders)
-
-
-def show_list(models: Mapping[str, Model | ModelError], active: str) -> None:
-    table = Table(box=None, pad_edge=False)
-    for heading in ("", "Name", "Made", "Recipe"):
-        table.add_column(heading, overflow="fold")
-    for heading in ("Subgenres", "Accuracy"):
-        table.add_column(heading, justify="right")
-    for name, model in models.items():
-        cells = ("", "unusable") if isinstance(model, ModelError) else _summary(model)
-        table.add_row("*" if name == active else "", name, *map(plain, cells))
-    out.print(table)
-    for name, model in models.items():
-        if isinstance(model, ModelError):
-            say(plain(f"{name}: {model}"))
-    if active not in models:
-        say(plain(f"The active model, {active}, is missing: choose one with `use`."))
-
-
-def show_card(model: Model, file: Path, *, active: bool) -> None:
-    card, artists = model.card, len(model.card.artist_hashes)
-    facts = {
-        "Name": model.name + (" (active)" if active else ""),
-        "About": card.description,
-        "Made": card.created,
-        "Recipe": ", ".join(f"{key}: {value}" for key, value in card.recipe.items()),
-        "Analyses": ", ".join(model.feature_keys),
-        "Trained on": counted(artists, "artist") if artists else "",
-        "Confidence": f"{'calibrated' if card.calibrated else 'uncalibrated'}; "
-        f"unsure below {model.min_confidence:.2f}",
-        "Gate": f"not metal below {model.min_metal:.2f}",
-    }
-    table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    for heading, text in facts.items():
-        if text:
-            table.add_row(heading, plain(text))
-    for row, (name, share) in enumerate(card.scores.items()):
-        table.add_row("" if row else "Scores", plain(f"{percent(share, 1):>6} {name}"))
-    out.print(table)
-    say(plain(f"File        {file}"))
-    for note in card.notes:
-        out.print(plain(note))
-    say("")
-    out.print(_classes(model))
+    show_override(context)
 
 
 def show_workings(
     model: Model, columns: Sequence[str], limit: int | None = None
 ) -> None:
-    """The features that a selector chose, and a tree or rule, up to `limit` lines."""
+    """Print the selected features, and a tree or rule of up to `limit` lines."""
     stage = model.subgenres
     used = [columns[column] for column in stage.columns]
     if selector := model.card.recipe.get("select"):
@@ -267,34 +219,15 @@ def show_workings(
             say(f"... {more:,} more lines: beet metalgenre models show {model.name}")
 
 
-def show_saved(name: str, predecessor: str | None) -> None:
-    kept = f" The previous {name} is kept as {predecessor}." if predecessor else ""
-    say(f"Saved as {name}.{kept}")
+def save_model(store: ModelStore, model: Model) -> str:
+    """Store a model, and return a line on what became of any other of its name."""
+    predecessor = store.save(model)
+    kept = f" The previous one is kept as {predecessor}." if predecessor else ""
+    return f"Saved as {model.name}.{kept}"
 
 
-def show_override(configured: str | None, active: str) -> None:
-    if configured and configured.strip().lower() != active:
-        say(
-            plain(
-                f"But your configuration says `model: {configured}`, which overrides "
-                "the active model."
-            )
-        )
-
-
-def _summary(model: Model) -> tuple[str, ...]:
-    parts = map(model.card.recipe.get, ("features", "select", "classifier"))
-    return (
-        model.card.created,
-        ", ".join(filter(None, parts)),
-        str(len(model.labels)),
-        percent(model.card.scores.get("accuracy")),
-    )
-
-
-def _classes(model: Model) -> Table:
-    table = widgets.table("Subgenre", "Artists", "Tracks")
-    for label in model.labels:
-        counts = model.card.artists.get(label, 0), model.card.tracks.get(label, 0)
-        table.add_row(plain(label), *(f"{count:,}" for count in counts))
-    return table
+def show_override(context: Context) -> None:
+    """Point out a `model` option that makes the active model count for nothing."""
+    configured = context.settings.model
+    if configured and configured.strip().lower() != context.models.active:
+        say(plain(f"Your option `model: {configured}` overrides the active model."))

@@ -20,14 +20,19 @@ from beetsplug.metalgenre.cli.model_choice import feature_sets, load_to_score
 from beetsplug.metalgenre.cli.options import add_features, add_jobs
 from beetsplug.metalgenre.cli.terminal import out, plain, progress, say, warn
 from beetsplug.metalgenre.cli.verbs.models import (
+    save_model,
     show_override,
-    show_saved,
     show_workings,
 )
 from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
-from metalcore_model.experiments import parse_classifier
+from metalcore_model.experiments import (
+    RefitReason,
+    hold_contest,
+    objection,
+    parse_classifier,
+)
 from metalcore_model.formats import counted, listed, percent
 from metalcore_model.learn import (
     CLASSIFIERS,
@@ -35,6 +40,7 @@ from metalcore_model.learn import (
     SELECTORS,
     WANTED_ACCURACY,
     Recipe,
+    train,
 )
 from metalcore_model.model import DEFAULT_CLASSIFIER, new_name
 from metalcore_model.report import result_text as text
@@ -82,14 +88,11 @@ def add_options(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     # Analysis can take hours, so whatever can be refused is refused first.
     name = new_name(args.name)
-    recipe = _recipe(args)
+    classifier, options = parse_classifier(args.classifier)
+    recipe = Recipe(args.features, args.select, classifier, options, args.own_classes)
     rival = _active_model(context)
     sets = feature_sets(context, filter(None, (recipe, rival)))
     examples = _examples(context, args, sets)
-
-    # These import scikit-learn, which --help and a refusal need not wait for.
-    from metalcore_model.experiments import hold_contest, objection
-    from metalcore_model.learn import train
 
     taxonomy, library = context.taxonomy, context.library_id
     with progress(FOLDS + 1, "Training") as tick:
@@ -98,7 +101,21 @@ def run(context: Context, args: Namespace) -> None:
         )
     with progress(FOLDS, "Scoring the active model") as tick:
         contest = hold_contest(training, rival, taxonomy, tick) if rival else None
-    _keep(context, training, contest, objection(training, contest))
+    store, reason = context.models, objection(training, contest)
+    # The model is saved first, as the reader of the report may leave.
+    saved = save_model(store, training.model)
+    if not reason:
+        store.activate(name)
+    _show(training, contest)
+    say(saved)
+    if reason:
+        say(
+            plain(f"{name} is not activated, as {reason}; {store.active} stays active.")
+        )
+        say(f"To use it all the same: beet metalgenre models use {name}")
+    else:
+        say(f"{name} is now the active model. To retag: beet metalgenre")
+    show_override(context)
 
 
 def _examples(
@@ -109,11 +126,6 @@ def _examples(
     show_tally(tally, context.taxonomy, args.labels, out)
     require_learnable(labelled, context.taxonomy)
     return as_examples(context, labelled, sets)[1]
-
-
-def _recipe(args: Namespace) -> Recipe:
-    classifier, options = parse_classifier(args.classifier)
-    return Recipe(args.features, args.select, classifier, options, args.own_classes)
 
 
 def _active_model(context: Context) -> Model | None:
@@ -127,20 +139,7 @@ def _active_model(context: Context) -> Model | None:
     return model
 
 
-def _keep(
-    context: Context, training: Training, contest: Contest | None, reason: str | None
-) -> None:
-    store, model = context.models, training.model
-    predecessor = store.save(model)
-    if not reason:
-        store.activate(model.name)
-    show_training(training, contest)
-    show_saved(model.name, predecessor)
-    show_decision(model.name, store.active, reason)
-    show_override(context.settings.model, store.active)
-
-
-def show_training(training: Training, contest: Contest | None) -> None:
+def _show(training: Training, contest: Contest | None) -> None:
     for thin in training.thin_classes:
         fate = f"counted as {thin.counted_as}" if thin.counted_as else "left out"
         tracks = counted(thin.tracks, "track")
@@ -157,14 +156,6 @@ def show_training(training: Training, contest: Contest | None) -> None:
     for note in _notes(training, contest):
         out.print(plain(note))
     say("")
-
-
-def show_decision(name: str, active: str, objection: str | None) -> None:
-    if objection:
-        say(plain(f"{name} is not activated, as {objection}; {active} stays active."))
-        say(f"To use it all the same: beet metalgenre models use {name}")
-    else:
-        say(f"{name} is now the active model. To retag: beet metalgenre")
 
 
 def _classes(training: Training) -> Table:
@@ -207,8 +198,6 @@ def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
 
 
 def _contest_notes(contest: Contest) -> Iterator[str]:
-    from metalcore_model.experiments import RefitReason  # imports scikit-learn
-
     name = contest.rival.model
     if contest.refit_reason is RefitReason.TRAINED_HERE:
         yield "The active model was trained here, so it was refitted for each fold."
