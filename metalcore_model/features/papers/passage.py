@@ -37,6 +37,4 @@ def _without_silent_seconds(samples: Floats, rate: int) -> Floats:
     """Shorter rests stay: they are part of the rhythm."""
     pieces = np.split(samples, range(rate, len(samples), rate))
     sounding = [len(sound) > 0 for sound in without_silence(pieces, rate)]
-    if all(sounding):
-        return samples
     return samples[np.repeat(sounding, rate)[: len(samples)]]

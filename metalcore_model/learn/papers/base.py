@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, ClassVar, TypeVar, cast
 
 import numba
@@ -95,9 +96,8 @@ def sample_rows(labels: Ints, limit: int) -> Ints:
 
 def compiled(function: F) -> F:
     """Compile on first use, and keep the result on disk if there is a place for it."""
+    jit = partial(numba.njit, function, nogil=True, error_model="numpy")
     try:
-        return cast(
-            F, numba.njit(function, cache=True, nogil=True, error_model="numpy")
-        )
+        return cast(F, jit(cache=True))
     except RuntimeError:  # neither the package nor the home folder is writable
-        return cast(F, numba.njit(function, nogil=True, error_model="numpy"))
+        return cast(F, jit())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,9 @@ class GreedySelector(SelectorMixin, BaseEstimator):
             chosen, merits = _cfs(features, labels)
         else:
             folds = inner_folds(labels, owners, MAX_WRAPPER_TRACKS)
-            chosen, merits = _wrap(self.merit, features, labels, folds)
+            hits = {"knn": _knn_hits, "c45": _tree_hits}[self.merit]
+            merits = partial(hits, features, labels, folds)
+            chosen = _climb(merits, features.shape[1])
         if self.ranked:
             folds = inner_folds(labels, owners, MAX_RANKED_TRACKS)
             chosen = _best_size(chosen, merits, features, labels, folds)
@@ -183,39 +185,31 @@ def _correlations(codes: Ints, other: Ints) -> Floats:
     return np.where(found > _NO_CORRELATION, found, 0.0)
 
 
-def _wrap(
-    classifier: str, X: Floats, labels: Ints, folds: list[Fold]
-) -> tuple[list[int], Merits]:
-    """Select by the number of the folds' test rows that the classifier gets right."""
-    hits = {"knn": _neighbour_merits, "c45": _tree_merits}[classifier]
-
-    def merits(subset: list[int]) -> Floats:
-        return np.sum([hits(X, labels, fold, subset) for fold in folds], axis=0)
-
-    return _climb(merits, X.shape[1]), merits
-
-
-def _tree_merits(X: Floats, labels: Ints, fold: Fold, subset: list[int]) -> Floats:
-    train, test = fold
-    columns, targets = Columns.of(X[train]), _unweighted(labels, train)
-    unknown, hits = X[test], np.zeros(X.shape[1])
-    for feature in range(len(hits)):
-        tried = sorted([*subset, feature])  # column order settles ties between tests
-        tree = build_tree(columns.take(tried), targets, np.arange(targets.classes))
-        guesses = tree.votes(unknown[:, tried]).argmax(axis=1)
-        hits[feature] = np.count_nonzero(guesses == labels[test])
+def _tree_hits(X: Floats, labels: Ints, folds: list[Fold], subset: list[int]) -> Floats:
+    """How many test rows C4.5 gets right [features] with each feature added."""
+    hits, classes = np.zeros(X.shape[1]), np.arange(labels.max() + 1)
+    for train, test in folds:
+        columns, targets = Columns.of(X[train]), _unweighted(labels, train)
+        unknown, truth = X[test], labels[test]
+        for feature in range(len(hits)):
+            tried = sorted([*subset, feature])  # column order settles ties
+            tree = build_tree(columns.take(tried), targets, classes)
+            guesses = tree.votes(unknown[:, tried]).argmax(axis=1)
+            hits[feature] += np.count_nonzero(guesses == truth)
     return hits
 
 
-def _neighbour_merits(X: Floats, labels: Ints, fold: Fold, subset: list[int]) -> Floats:
-    """The subset's squared distances are found once, and a candidate adds one term."""
-    train, test = fold
-    low, factor = unit_range(X[train])
-    known, unknown = ((X[rows] - low) * factor for rows in fold)
-    distances = cdist(unknown[:, subset], known[:, subset], "sqeuclidean")
-    order = np.argsort(distances)
-    guesses = _guess_with_each(distances, order, known.T.copy(), unknown, labels[train])
-    return (guesses == labels[test, None]).sum(axis=0, dtype=float)
+def _knn_hits(X: Floats, labels: Ints, folds: list[Fold], subset: list[int]) -> Floats:
+    """The same for 2-NN. A candidate adds one term to the subset's distances."""
+    hits = np.zeros(X.shape[1])
+    for train, test in folds:
+        low, factor = unit_range(X[train])
+        known, unknown = ((X[rows] - low) * factor for rows in (train, test))
+        squares = cdist(unknown[:, subset], known[:, subset], "sqeuclidean")
+        order, columns = np.argsort(squares), known.T.copy()
+        guesses = _guess_with_each(squares, order, columns, unknown, labels[train])
+        hits += (guesses == labels[test, None]).sum(axis=0)
+    return hits
 
 
 @compiled
