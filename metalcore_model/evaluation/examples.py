@@ -45,15 +45,9 @@ class Examples:
 
     def take(self, indices: Ints | Bools) -> Examples:
         rows = np.arange(len(self))[indices]
-        return Examples(
-            self.features[rows],
-            self.sets,
-            self.subgenres[rows],
-            [self.also[row] for row in rows],
-            self.metal[rows],
-            self.artists[rows],
-            self.names,
-        )
+        arrays = "features", "subgenres", "metal", "artists"
+        taken = {name: getattr(self, name)[rows] for name in arrays}
+        return replace(self, also=[self.also[row] for row in rows], **taken)
 
     def positions(self, spec: str) -> Ints:
         """The columns of the sets that `spec` names, in its order."""

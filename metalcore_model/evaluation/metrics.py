@@ -48,23 +48,6 @@ def precision(confusion: Floats) -> Floats:
     return _ratio(np.diag(confusion), confusion.sum(axis=0))
 
 
-def f_measure(confusion: Floats) -> Floats:
-    """For each class, the harmonic mean of recall and precision."""
-    return _ratio(2 * np.diag(confusion), confusion.sum(axis=0) + confusion.sum(axis=1))
-
-
-def classification_quality(confusion: Floats, acceptable: Bools) -> float:
-    """The share of errors that are acceptable (Tsatsishvili 2011, section 5.4)."""
-    errors = _errors(confusion)
-    return float(_ratio(errors[acceptable].sum(), errors.sum()))
-
-
-def class_quality(confusion: Floats, acceptable: Bools) -> Floats:
-    """For each true class, the share of its errors that are acceptable."""
-    errors = _errors(confusion)
-    return _ratio((errors * acceptable).sum(axis=1), errors.sum(axis=1))
-
-
 def in_top(probabilities: Floats, right: Bools, count: int) -> Bools:
     """Whether each track's `count` most probable classes include a right one.
 
@@ -76,23 +59,25 @@ def in_top(probabilities: Floats, right: Bools, count: int) -> Bools:
     return np.asarray(hits.any(axis=1))
 
 
-def reliability(
-    confidence: Floats, right: Bools, weights: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Share of the weight, mean confidence and accuracy in equal confidence bins."""
+def reliability(confidence: Floats, right: Bools, weights: Floats) -> Floats:
+    """Sort the guesses into bins of confidence, and describe those that hold any.
+
+    Returns [bins, 5]: both bounds, the share of guesses, mean confidence and accuracy.
+    """
     bin_of = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
-    weight = np.bincount(bin_of, weights, _BINS)
-    return (
-        _ratio(weight, weight.sum()),
-        _ratio(np.bincount(bin_of, weights * confidence, _BINS), weight),
-        _ratio(np.bincount(bin_of, weights * right, _BINS), weight),
-    )
+    weight = np.bincount(bin_of, weights)
+    share = _ratio(weight, weight.sum())
+    means = [
+        _ratio(np.bincount(bin_of, weights * x), weight) for x in (confidence, right)
+    ]
+    edges = np.arange(len(weight) + 1) / _BINS
+    return np.column_stack([edges[:-1], edges[1:], share, *means])[share > 0]
 
 
 def calibration_error(confidence: Floats, right: Bools, weights: Floats) -> float:
     """The expected calibration error: the mean gap of confidence and accuracy."""
-    share, claimed, reached = reliability(confidence, right, weights)
-    return float(np.nansum(share * np.abs(claimed - reached)))
+    *_, share, claimed, reached = reliability(confidence, right, weights).T
+    return float(share @ np.abs(claimed - reached))
 
 
 def coverage(
@@ -101,10 +86,6 @@ def coverage(
     """The share of tracks at or above a confidence, and the accuracy on those."""
     sure = confidence >= threshold
     return weighted_mean(sure, weights), weighted_mean(right[sure], weights[sure])
-
-
-def _errors(confusion: Floats) -> Floats:
-    return confusion - np.diag(np.diag(confusion))
 
 
 def _ratio(part: ArrayLike, whole: ArrayLike) -> Floats:

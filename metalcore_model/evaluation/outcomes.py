@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -14,15 +13,12 @@ from metalcore_model.evaluation.metrics import confusion_matrix, weighted_mean
 from metalcore_model.evaluation.splits import artist_weights
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+    from collections.abc import Collection, Iterable, Mapping
 
     from metalcore_model.arrays import Bools, Floats, Ints, Strings
     from metalcore_model.evaluation.examples import Examples
     from metalcore_model.model import Scores
     from metalcore_model.vocabulary import Taxonomy
-
-# A guess that leads every name of the album by less than this is a tie.
-MIN_DISAGREEMENT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,24 +54,12 @@ class Outcomes:
         """Where each track stands in the confusion matrix: if right, at its label."""
         return np.where(self.right, self.truth, self.guess)
 
-    @property
-    def accuracy(self) -> float:
-        return weighted_mean(self.right, self.weights)
+    def share(self, tracks: Bools, among: Bools | bool = True) -> float:
+        """The share of `tracks` among some or all, every artist weighing the same."""
+        return weighted_mean(tracks, self.weights * among)
 
     def confusion(self, guess: Ints, weights: Floats | None = None) -> Floats:
         return confusion_matrix(self.truth, guess, len(self.classes), weights)
-
-
-@dataclass(frozen=True)
-class Disagreement:
-    """An album, or its tracks with one label, that sounds like something else."""
-
-    rows: tuple[int, ...]  # positions among the examples
-    label: str
-    label_probability: float
-    sounds_like: str
-    probability: float
-    acceptable: bool
 
 
 def ancestors_to_count(
@@ -130,46 +114,6 @@ def line_up(
     return Outcomes(
         rows, examples.artists[rows], classes, known, truth, accepted, probabilities
     )
-
-
-def find_disagreements(
-    outcomes: Outcomes, albums: Sequence[Hashable], taxonomy: Taxonomy
-) -> tuple[Disagreement, ...]:
-    """Which albums sound clearly unlike their label. Each example has an album key.
-
-    The strongest contradiction comes first. A label that the model cannot give is
-    no evidence of a mistake, so it is never listed.
-    """
-    groups: dict[tuple[Hashable, int], list[int]] = defaultdict(list)
-    labelled = zip(outcomes.rows.tolist(), outcomes.truth.tolist(), strict=True)
-    for track, (row, truth) in enumerate(labelled):
-        if outcomes.known[truth]:
-            groups[albums[row], truth].append(track)
-
-    found = []
-    for (_, truth), tracks in groups.items():
-        sound = outcomes.probabilities[tracks].mean(axis=0)
-        guess = int(sound.argmax())
-        accepted = outcomes.accepted[tracks].any(axis=0)
-        if sound[guess] - sound[accepted].max() >= MIN_DISAGREEMENT:
-            label, sounds_like = outcomes.classes[truth], outcomes.classes[guess]
-            found.append(
-                Disagreement(
-                    rows=tuple(outcomes.rows[tracks].tolist()),
-                    label=label,
-                    label_probability=float(sound[truth]),
-                    sounds_like=sounds_like,
-                    probability=float(sound[guess]),
-                    acceptable=taxonomy.acceptable(label, sounds_like),
-                )
-            )
-    return tuple(sorted(found, key=_strength, reverse=True))
-
-
-def _strength(found: Disagreement) -> float:
-    """The model often confuses neighbours, so a gap between two counts half."""
-    gap = found.probability - found.label_probability
-    return gap / 2 if found.acceptable else gap
 
 
 def _by_family(names: Iterable[str], taxonomy: Taxonomy) -> tuple[str, ...]:

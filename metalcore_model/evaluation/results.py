@@ -1,13 +1,14 @@
 """The figures of one model against one set of labels.
 
 Shares are from 0 to 1 and weigh every artist the same. A figure with nothing to
-measure is NaN.
+measure is NaN. Fields without a `repr` are the tracks behind the figures.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,11 +20,12 @@ from metalcore_model.evaluation.significance import accuracy_interval, mcnemar
 from metalcore_model.evaluation.splits import artist_weights
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
 
     from metalcore_model.arrays import Bools, Floats, Ints
+    from metalcore_model.evaluation.disagreements import Disagreement
     from metalcore_model.evaluation.examples import Examples
-    from metalcore_model.evaluation.outcomes import Disagreement, Outcomes
+    from metalcore_model.evaluation.outcomes import Outcomes
     from metalcore_model.evaluation.significance import Interval, McNemar
     from metalcore_model.model import Scores
     from metalcore_model.verdicts import Verdict
@@ -34,6 +36,8 @@ _CONFIDENCE_STEPS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 @dataclass(frozen=True)
 class ClassResult:
+    """How one subgenre fares, as a label and as a guess."""
+
     name: str
     known: bool  # whether the model can give this label at all
     tracks: int
@@ -43,14 +47,6 @@ class ClassResult:
     f_measure: float
     classification_quality: float
     recall_interval: Interval | None
-
-
-@dataclass(frozen=True)
-class FamilyResult:
-    name: str
-    tracks: int
-    accuracy: float  # the guess is right
-    family_accuracy: float  # the guess is at least in the family
 
 
 @dataclass(frozen=True)
@@ -88,6 +84,7 @@ class PooledResult:
     right: float  # the share that gets a right one
     precision: float  # of those that get one, the share that is right
     unacceptable: float  # the share that gets one that is not even a neighbour
+    is_right: Bools = field(repr=False)  # the tracks that make up `right`
 
 
 @dataclass(frozen=True)
@@ -110,37 +107,24 @@ class Evaluation:
     weighted_confusion: Floats  # the same in artists: the source of the figures
     acceptable: Bools  # [truth, guess], true on the diagonal too
     classes: tuple[ClassResult, ...]  # in the order of `labels`
-    families: tuple[FamilyResult, ...]
     calibration_error: float
     calibration: tuple[CalibrationBin, ...]  # the bins that hold tracks
     min_confidence: float
     coverage: tuple[CoveragePoint, ...]  # includes `min_confidence`
     counted_as: dict[str, str]  # a label -> the ancestor that stands for it
-    outcomes: Outcomes
+    outcomes: Outcomes = field(repr=False)
     gate: GateResult | None = None  # None where only the subgenres were scored
-    album_accuracy: float | None = None  # of the best guess for each pooled album
     pooled: PooledResult | None = None
     refitted_folds: int = 0  # 0: the model was used as it is
-    left_out_artists: int = 0  # a model was trained on them
-    left_out_tracks: int = 0
     disagreements: tuple[Disagreement, ...] = ()  # the strongest first
-    versus: Versus | None = None
-    notes: tuple[str, ...] = ()  # sentences that qualify the figures
 
-    def against(self, other: Evaluation) -> McNemar:
-        """McNemar's test against another model's guesses for the same tracks."""
-        ours, theirs = self.outcomes, other.outcomes
-        if not np.array_equal(ours.rows, theirs.rows):
-            raise ValueError("the two models were scored on different tracks")
-        return mcnemar(ours.right, theirs.right, ours.artists)
-
-
-@dataclass(frozen=True)
-class Versus:
-    """A second model on the same tracks. The test's `first` is the other one."""
-
-    evaluation: Evaluation
-    mcnemar: McNemar
+    def against(self, other: Evaluation, *, pooled: bool = False) -> McNemar:
+        """Test `accuracy`, or else `pooled.right`, against another model's."""
+        ours, theirs = (
+            each.pooled.is_right if pooled and each.pooled else each.outcomes.right
+            for each in (self, other)
+        )
+        return mcnemar(ours, theirs, self.outcomes.artists)
 
 
 def evaluate(
@@ -170,6 +154,7 @@ def evaluate(
     confusion = outcomes.confusion(outcomes.column, weights)[cells]
     acceptable = np.array([[taxonomy.acceptable(t, g) for g in labels] for t in labels])
 
+    near = acceptable[tuple(np.searchsorted(shown, [truth, outcomes.column]))]
     families = np.array([taxonomy.family(name) for name in outcomes.classes])
     in_family = right | (families[:, None] == families)[truth, guess]
     in_top = metrics.in_top(outcomes.probabilities, outcomes.accepted, 3)
@@ -181,11 +166,11 @@ def evaluate(
         artists=round(weights.sum()),
         accuracy=metrics.accuracy(confusion),
         interval=accuracy_interval(right, outcomes.artists),
-        strict_accuracy=metrics.weighted_mean(truth == guess, weights),
+        strict_accuracy=outcomes.share(truth == guess),
         balanced_accuracy=float(np.nanmean(metrics.recall(confusion))),
-        top3_accuracy=metrics.weighted_mean(in_top, weights),
-        family_accuracy=metrics.weighted_mean(in_family, weights),
-        classification_quality=metrics.classification_quality(confusion, acceptable),
+        top3_accuracy=outcomes.share(in_top),
+        family_accuracy=outcomes.share(in_family),
+        classification_quality=outcomes.share(near, among=~right),
         chance=float(constant.mean()),
         majority=float(constant.max()),
         majority_label=outcomes.classes[np.unique(truth)[constant.argmax()]],
@@ -193,10 +178,11 @@ def evaluate(
         confusion=outcomes.confusion(outcomes.column)[cells].astype(int),
         weighted_confusion=confusion,
         acceptable=acceptable,
-        classes=tuple(_classes(outcomes, shown, confusion, acceptable)),
-        families=tuple(_families(outcomes, families.tolist(), in_family)),
+        classes=tuple(_class_result(outcomes, index, near) for index in shown),
         calibration_error=metrics.calibration_error(*marked),
-        calibration=tuple(_calibration(outcomes)),
+        calibration=tuple(
+            CalibrationBin(*row) for row in metrics.reliability(*marked).tolist()
+        ),
         min_confidence=min_confidence,
         coverage=tuple(
             CoveragePoint(threshold, *metrics.coverage(*marked, threshold))
@@ -228,72 +214,39 @@ def evaluate_gate(
 def evaluate_verdicts(
     verdicts: Sequence[Verdict], result: Evaluation, taxonomy: Taxonomy
 ) -> PooledResult:
-    """Score a verdict for each of the tracks that `result` scored."""
-    outcomes, weights = result.outcomes, result.outcomes.weights
-    column = {name: index for index, name in enumerate(outcomes.classes)}
-    tagged, right, near = np.zeros((3, len(verdicts)), bool)
-    for track, verdict in enumerate(verdicts):
+    """Score the verdicts, one for each example, on the tracks that `result` scored."""
+    outcomes = result.outcomes
+    tagged, right, near = np.zeros((3, result.tracks), bool)
+    for track, verdict in enumerate(verdicts[row] for row in outcomes.rows):
         ranked = verdict.candidates or verdict.scores
         best = verdict.subgenre or max(ranked, key=ranked.__getitem__)
-        best, accepted = result.counted_as.get(best, best), outcomes.accepted[track]
+        best = result.counted_as.get(best, best)
+        names = list(compress(outcomes.classes, outcomes.accepted[track]))
         tagged[track] = verdict.subgenre is not None
-        right[track] = accepted[column[best]]
-        near[track] = right[track] or any(
-            taxonomy.acceptable(outcomes.classes[name], best)
-            for name in np.flatnonzero(accepted)
-        )
+        right[track] = best in names
+        near[track] = any(taxonomy.acceptable(name, best) for name in names)
     return PooledResult(
-        accuracy=metrics.weighted_mean(right, weights),
-        coverage=metrics.weighted_mean(tagged, weights),
-        right=metrics.weighted_mean(tagged & right, weights),
-        precision=metrics.weighted_mean(right, weights * tagged),
-        unacceptable=metrics.weighted_mean(tagged & ~near, weights),
+        accuracy=outcomes.share(right),
+        coverage=outcomes.share(tagged),
+        right=outcomes.share(tagged & right),
+        precision=outcomes.share(right, among=tagged),
+        unacceptable=outcomes.share(tagged & ~near),
+        is_right=tagged & right,
     )
 
 
-def _classes(
-    outcomes: Outcomes, shown: Ints, confusion: Floats, acceptable: Bools
-) -> Iterator[ClassResult]:
-    recall, precision = metrics.recall(confusion), metrics.precision(confusion)
-    f_measure = metrics.f_measure(confusion)
-    quality = metrics.class_quality(confusion, acceptable)
-    for place, index in enumerate(shown):
-        own = outcomes.truth == index
-        artists = outcomes.artists[own]
-        yield ClassResult(
-            name=outcomes.classes[index],
-            known=bool(outcomes.known[index]),
-            tracks=len(artists),
-            artists=len(np.unique(artists)),
-            recall=float(recall[place]),
-            precision=float(precision[place]),
-            f_measure=float(f_measure[place]),
-            classification_quality=float(quality[place]),
-            recall_interval=accuracy_interval(outcomes.right[own], artists)
-            if own.any()
-            else None,
-        )
-
-
-def _families(
-    outcomes: Outcomes, families: list[str], in_family: Bools
-) -> Iterator[FamilyResult]:
-    for family in dict.fromkeys(families):
-        members = np.equal(families, family)[outcomes.truth]
-        if members.any():
-            weights = outcomes.weights[members]
-            yield FamilyResult(
-                name=family,
-                tracks=len(weights),
-                accuracy=metrics.weighted_mean(outcomes.right[members], weights),
-                family_accuracy=metrics.weighted_mean(in_family[members], weights),
-            )
-
-
-def _calibration(outcomes: Outcomes) -> Iterator[CalibrationBin]:
-    table = metrics.reliability(outcomes.confidence, outcomes.right, outcomes.weights)
-    bins = np.column_stack(table).tolist()
-    for index, (share, *figures) in enumerate(bins):
-        if share > 0:
-            low, high = index / len(bins), (index + 1) / len(bins)
-            yield CalibrationBin(low, high, share, *figures)
+def _class_result(outcomes: Outcomes, index: int, near: Bools) -> ClassResult:
+    own, guessed = outcomes.truth == index, outcomes.column == index
+    right, artists = outcomes.right, outcomes.artists[own]
+    either = outcomes.share(own) + outcomes.share(guessed)
+    return ClassResult(
+        name=outcomes.classes[index],
+        known=bool(outcomes.known[index]),
+        tracks=len(artists),
+        artists=len(np.unique(artists)),
+        recall=outcomes.share(right, among=own),
+        precision=outcomes.share(right, among=guessed),
+        f_measure=2 * outcomes.share(own & right) / either,
+        classification_quality=outcomes.share(near, among=own & ~right),
+        recall_interval=accuracy_interval(right[own], artists) if own.any() else None,
+    )

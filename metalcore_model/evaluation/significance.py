@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,16 +12,9 @@ from metalcore_model.evaluation.splits import artist_means
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from metalcore_model.arrays import Floats
-
 RESAMPLES = 4000
 SIGNIFICANT = 0.05
-
-# Beyond this many artists on whom two models differ, the normal curve is as good.
-_MAX_FOR_EXACT_TEST = 200
-# The exact test counts an artist's difference in whole steps. 840 is divisible by
-# 1 to 8, and rounds larger discographies by under a thousandth.
-_STEPS = 840
+COIN_TOSSES = 40_000  # enough to know a p near 0.05 to about 0.001
 
 
 class Interval(NamedTuple):
@@ -65,32 +57,17 @@ def accuracy_interval(right: ArrayLike, artists: ArrayLike) -> Interval:
 def mcnemar(first: ArrayLike, second: ArrayLike, artists: ArrayLike) -> McNemar:
     """McNemar's test on which tracks two models got right, clustered by artist.
 
-    Each artist gives one difference in accuracy, whose sign would be a coin toss
-    if the models were equally good. With one track per artist this is the
-    ordinary exact test, and copying an artist's tracks changes nothing.
+    Each artist gives one difference in accuracy, whose sign would be a coin toss if
+    the models were equally good. So copying an artist's tracks changes nothing.
     """
     differences = artist_means(np.subtract(first, second, dtype=float), artists)
-    discordant = differences[differences != 0]
-    exact = len(discordant) <= _MAX_FOR_EXACT_TEST
+    percents = np.rint(100 * differences)
+    # Counting the heads among equal differences is tossing for each, but far quicker.
+    sizes, counts = np.unique(np.abs(percents), return_counts=True)
+    heads = np.random.default_rng(0).binomial(counts, 0.5, (COIN_TOSSES, len(sizes)))
     return McNemar(
         difference=float(differences.mean()),
-        first_better=int((discordant > 0).sum()),
-        second_better=int((discordant < 0).sum()),
-        p=_exact_p(discordant) if exact else _normal_p(discordant),
+        first_better=int((differences > 0).sum()),
+        second_better=int((differences < 0).sum()),
+        p=float(np.mean(np.abs((2 * heads - counts) @ sizes) >= abs(percents.sum()))),
     )
-
-
-def _exact_p(differences: Floats) -> float:
-    """The chance that random signs give a sum at least as far from zero."""
-    sizes = np.rint(np.abs(differences) * _STEPS).astype(int)
-    # chances[n] is the chance that the positive differences add up to n steps.
-    chances = np.ones(1)
-    for size in sizes:
-        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
-    smaller_side = min(sizes[differences > 0].sum(), sizes[differences < 0].sum())
-    return min(1.0, 2 * float(chances[: smaller_side + 1].sum()))
-
-
-def _normal_p(differences: Floats) -> float:
-    z = abs(differences.sum()) / np.linalg.norm(differences)
-    return math.erfc(z / math.sqrt(2))

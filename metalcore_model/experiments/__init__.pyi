@@ -1,4 +1,3 @@
-from . import caveats as caveats
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .contest import Contest as Contest
@@ -6,8 +5,11 @@ from .contest import hold_contest as hold_contest
 from .contest import objection as objection
 from .held_out import RefitReason as RefitReason
 from .held_out import evaluate_models as evaluate_models
+from .methods import BASELINE as BASELINE
 from .methods import PRESETS as PRESETS
+from .methods import describe as describe
 from .methods import method_name as method_name
 from .methods import method_parts as method_parts
 from .methods import parse_classifier as parse_classifier
 from .methods import parse_method as parse_method
+from .methods import train_command as train_command

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -12,7 +12,6 @@ from sklearn.utils import gen_batches
 
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import (
-    Versus,
     ancestors_to_count,
     artist_folds,
     evaluate,
@@ -20,7 +19,7 @@ from metalcore_model.evaluation import (
     evaluate_verdicts,
     find_disagreements,
 )
-from metalcore_model.experiments import caveats
+from metalcore_model.formats import counted, listed
 from metalcore_model.learn import (
     Recipe,
     Tick,
@@ -33,13 +32,14 @@ from metalcore_model.model import Scores
 from metalcore_model.verdicts import Policy, judge_by_sound
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Sequence
+    from collections.abc import Hashable, Iterator, Mapping, Sequence
 
     from metalcore_model.arrays import Bools
-    from metalcore_model.evaluation import Evaluation, Examples, Fold, PooledResult
+    from metalcore_model.evaluation import Evaluation, Examples, Fold
     from metalcore_model.model import Model
     from metalcore_model.vocabulary import Taxonomy
 
+FEW_ARTISTS = 20
 _BATCH_ROWS = 4096
 
 
@@ -58,6 +58,7 @@ class HeldOut:
     fair: Bools  # for the subgenres
     gate_fair: Bools  # fewer after a refit, whose gate starts from the shipped one
     refitted_folds: int = 0
+    min_confidence: float = 0
 
 
 def refit_reason(
@@ -89,7 +90,13 @@ def as_it_is(model: Model, examples: Examples) -> HeldOut:
         model.predict(examples.features[rows, columns])
         for rows in gen_batches(len(examples), _BATCH_ROWS)
     ]
-    return HeldOut(Scores.joined(parts), new, new)
+    return HeldOut(Scores.joined(parts), new, new, min_confidence=model.min_confidence)
+
+
+def teachable(examples: Examples, recipe: Recipe, taxonomy: Taxonomy) -> Examples:
+    """The examples as `train` would give them to this recipe."""
+    known = starting_point(examples, recipe).labels
+    return fold_thin_classes(examples, known, taxonomy)[0]
 
 
 def refit(
@@ -100,11 +107,69 @@ def refit(
     tick: Tick,
 ) -> HeldOut:
     """Follow a recipe once for each fold, as `train` would."""
-    start = starting_point(examples, recipe)
-    teachable, _ = fold_thin_classes(examples, start.labels, taxonomy)
-    scores, _ = cross_validate(teachable, recipe, folds, taxonomy, tick)
-    new_to_gate = ~examples.by_artists(start.artist_hashes)
+    taught = teachable(examples, recipe, taxonomy)
+    scores, _ = cross_validate(taught, recipe, folds, taxonomy, tick)
+    new_to_gate = ~examples.by_artists(starting_point(examples, recipe).artist_hashes)
     return HeldOut(scores, np.ones(len(examples), bool), new_to_gate, len(folds))
+
+
+def evaluate_alike(
+    held: Mapping[str, HeldOut], examples: Examples, wanted: Bools, taxonomy: Taxonomy
+) -> tuple[list[Evaluation], list[str]]:
+    """Evaluate named models on the `wanted` tracks that are fair for them all.
+
+    Also returns sentences that qualify the figures.
+    """
+    fair = np.all([wanted, *(each.fair for each in held.values())], axis=0)
+    notes = []
+    for name, each in held.items():
+        if each.refitted_folds:
+            notes.append(
+                f"{name} was trained in this library, so it was trained again, each"
+                " time without the artists to be scored."
+            )
+        elif (learnt := wanted & ~each.fair).any():
+            tracks = counted(int(learnt.sum()), "track")
+            artists = counted(examples.count_artists(learnt), "artist")
+            notes.append(f"Not scored: {tracks} by {artists} that {name} has learnt.")
+    if wanted.any() and not fair.any():
+        raise LabelError(
+            f"no artist is left to score. {' '.join(notes)} Select other artists, or"
+            " cross-validate with `beet metalgenre compare --method default`"
+        )
+    judged = examples.labelled_only_on(fair)
+    vocabularies = [each.scores.labels for each in held.values()]
+    counted_as = ancestors_to_count(judged, vocabularies, taxonomy)
+    results = [
+        evaluate(
+            name,
+            each.scores,
+            judged,
+            taxonomy,
+            counted_as=counted_as,
+            min_confidence=each.min_confidence,
+        )
+        for name, each in held.items()
+    ]
+    return results, [*_caveats(results), *notes]
+
+
+def _caveats(results: Sequence[Evaluation]) -> Iterator[str]:
+    first = results[0]
+    if first.artists < FEW_ARTISTS:
+        artists = counted(first.artists, "artist")
+        yield f"Only {artists}: these figures are rough. Label or select more artists."
+    if sum(each.tracks > 0 for each in first.classes) == 1:
+        yield f"Every label is {first.majority_label}, so none had to be told apart."
+    if pairs := [f"{old} as {new}" for old, new in first.counted_as.items()]:
+        yield f"Counted as a broader subgenre: {listed(pairs)}."
+    lacking = defaultdict(list)
+    for result in results:
+        lacked = sorted((-c.tracks, c.name) for c in result.classes if not c.known)
+        if names := [f"{name} ({counted(-n, 'track')})" for n, name in lacked]:
+            lacking[listed(names)].append(result.model)
+    for labels, models in lacking.items():
+        yield f"{listed(models)} cannot give {labels}. Those tracks still count."
 
 
 def evaluate_models(
@@ -117,69 +182,40 @@ def evaluate_models(
     seconds: Sequence[float] | None = None,
     selected: Bools | None = None,
     tick: Tick = no_tick,
-) -> Evaluation:
-    """Evaluate the first model, with the second (if any) as its `versus`.
+) -> tuple[list[Evaluation], list[str]]:
+    """Evaluate models as `evaluate_alike` does, with their gates and pooled verdicts.
 
     Only the `selected` examples are scored, though a refit also learns from others.
-    An artist that is left out for one model is left out for both. `albums` holds a key
-    for each example, and `seconds` its length. `tick` follows each refit.
+    `albums` holds a key for each example, and `seconds` its length.
     """
     if selected is None:
         selected = np.ones(len(examples), bool)
-    albums = albums or range(len(examples))
-    seconds = seconds or [math.inf] * len(examples)
-    fair = wanted = selected & examples.labelled
-    held = [_hold_out(m, examples, wanted, taxonomy, library, tick) for m in models]
+    albums, bands = albums or range(len(examples)), examples.artists.tolist()
+    wanted = selected & examples.labelled
+    held = {
+        m.name: _hold_out(m, examples, wanted, taxonomy, library, tick) for m in models
+    }
+    results, notes = evaluate_alike(held, examples, wanted, taxonomy)
+    gate_rows = np.all([selected, *(each.gate_fair for each in held.values())], axis=0)
 
-    notes: list[str] = []
-    for model, each in zip(models, held, strict=True):
-        if fair.any() and not (fair & each.fair).any():
-            raise LabelError(caveats.nothing_left(model.name, examples, fair))
-        notes += caveats.left_out(model.name, examples, fair & ~each.fair)
-        fair = fair & each.fair
-    gate_rows = np.all([selected, *(each.gate_fair for each in held)], axis=0)
-    notes += caveats.gate_leaves_out(gate_rows, selected & (fair | ~wanted))
-    judged = examples.labelled_only_on(fair)
-    counted_as = ancestors_to_count(judged, [h.scores.labels for h in held], taxonomy)
+    def completed(result: Evaluation, model: Model) -> Evaluation:
+        scores, policy = held[model.name].scores, Policy.of(model, taxonomy)
+        verdicts = judge_by_sound(
+            scores, policy, bands=bands, albums=albums, seconds=seconds
+        )
+        return replace(
+            result,
+            pooled=evaluate_verdicts(verdicts, result, taxonomy),
+            gate=evaluate_gate(scores, examples, model.min_metal, gate_rows),
+            refitted_folds=held[model.name].refitted_folds,
+            disagreements=find_disagreements(
+                scores, examples, selected, albums, policy
+            ),
+        )
 
-    results = []
-    for model, each in zip(models, held, strict=True):
-        result = evaluate(
-            model.name,
-            each.scores,
-            judged,
-            taxonomy,
-            min_confidence=model.min_confidence,
-            counted_as=counted_as,
-        )
-        policy = Policy(taxonomy, model.min_confidence, model.min_metal)
-        by_album, by_band = (
-            _pool(each.scores, result, policy, bands, albums, seconds)
-            for bands in (None, examples.artists.tolist())
-        )
-        results.append(
-            replace(
-                result,
-                album_accuracy=by_album.accuracy,
-                pooled=by_band,
-                gate=evaluate_gate(each.scores, examples, model.min_metal, gate_rows),
-                refitted_folds=each.refitted_folds,
-                left_out_artists=examples.count_artists(wanted & ~fair),
-                left_out_tracks=int((wanted & ~fair).sum()),
-                disagreements=find_disagreements(result.outcomes, albums, taxonomy),
-            )
-        )
-        if each.refitted_folds:
-            notes.append(caveats.refitted(model.name, each.refitted_folds))
-        elif not model.card.calibrated:
-            notes.append(f"The confidence of {model.name} has not been calibrated.")
-        notes += caveats.unknown_labels(result)
-    first, *others = results
-    return replace(
-        first,
-        versus=Versus(others[0], first.against(others[0])) if others else None,
-        notes=(*caveats.too_little(first), *notes),
-    )
+    raw = [model.name for model in models if not model.card.calibrated]
+    notes += [f"The confidence of {name} has not been calibrated." for name in raw]
+    return list(map(completed, results, models)), notes
 
 
 def _hold_out(
@@ -202,20 +238,5 @@ def _hold_out(
     ]
     if not all(taught.labelled[train].any() for train, _ in folds):
         return as_it_is(model, examples)
-    return refit(Recipe.of(model), taught, folds, taxonomy, tick)
-
-
-def _pool(
-    scores: Scores,
-    result: Evaluation,
-    policy: Policy,
-    bands: Sequence[Hashable] | None,
-    albums: Sequence[Hashable],
-    seconds: Sequence[float],
-) -> PooledResult:
-    """Judge as tagging would, but with no genre tag, band table or label."""
-    verdicts = judge_by_sound(
-        scores, policy, bands=bands, albums=albums, seconds=seconds
-    )
-    scored = [verdicts[row] for row in result.outcomes.rows]
-    return evaluate_verdicts(scored, result, policy.taxonomy)
+    held = refit(Recipe.of(model), taught, folds, taxonomy, tick)
+    return replace(held, min_confidence=model.min_confidence)

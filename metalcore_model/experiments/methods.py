@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
-from metalcore_model.features import DEFAULT_FEATURES, FEATURE_SETS, names_in
+from metalcore_model.features import DEFAULT_FEATURES, FEATURE_SETS
 from metalcore_model.learn import CLASSIFIERS, SELECTORS, Recipe
-from metalcore_model.model import DEFAULT_CLASSIFIER
+from metalcore_model.model import DEFAULT_CLASSIFIER, SHIPPED_MODEL_NAME, Model
 
 MAX_NUMBER = 500
 
@@ -24,7 +24,7 @@ _PARTS: dict[str, Collection[str]] = {
 }
 # Each part of a method in plain words.
 _MEANINGS = {
-    "embedding": "the built-in encoder",
+    "embedding": "the plugin's own encoding of the sound (the embedding)",
     "discogs": "the Discogs encoder",
     "mitri": "the features of Mitri et al. (2004)",
     "tsatsishvili": "the features of Tsatsishvili's thesis",
@@ -34,7 +34,7 @@ _MEANINGS = {
     "wrapper-c45": "those that serve a decision tree best",
     "ranked": "the best ranked of them",
     "ranked-knn": "the best ranked of those that serve nearest neighbours",
-    "default": "The classifier that train uses by default",
+    "default": "The default classifier of train",
     "reference": "Subgenres meet in pairs, and the nearer reference track wins",
     "reference-voting": "Parts of a track vote by their nearest reference tracks",
     "reference-hierarchy": "Parts of a track vote by reference tracks, family first",
@@ -106,23 +106,50 @@ def parse_method(text: str) -> Recipe:
 def parse_classifier(text: str) -> tuple[str, dict[str, int]]:
     """The name and the options in "knn:5"."""
     name, colon, number = text.partition(":")
-    return name, _option(name, number) if colon else {}
+    if not colon:
+        return name, {}
+    if name not in _NUMBERS:
+        raise ModelError(f"{name} takes no number; only {' and '.join(_NUMBERS)} do")
+    if not re.fullmatch(r"[0-9]{1,9}", number) or not 1 <= int(number) <= MAX_NUMBER:
+        raise ModelError(
+            f"{name} takes a whole number from 1 to {MAX_NUMBER}, as in {name}:5,"
+            f" not {number[:50]!r}"
+        )
+    return name, {_NUMBERS[name]: int(number)}
 
 
 def method_name(recipe: Recipe) -> str:
     """The text that `parse_method` reads back as this recipe."""
-    classifier = ":".join([recipe.classifier, *map(str, recipe.options.values())])
-    return "/".join(filter(None, (recipe.features, recipe.select, classifier)))
+    return "/".join(filter(None, (recipe.features, recipe.select, _classifier(recipe))))
 
 
-def describe(recipe: Recipe) -> str:
-    """What a method does, for someone who does not know its name."""
-    if recipe.classifier == BASELINE:
+def describe(method: Recipe | Model) -> str:
+    """Say what a method or a model is, for someone who does not know its name."""
+    if isinstance(method, Model):
+        if method.name == SHIPPED_MODEL_NAME:
+            return "The model that comes with the plugin."
+        return "A model that you trained or added."
+    if method.classifier == BASELINE:
         return "A baseline that ignores the sound and names the commonest subgenre."
-    number = "".join(f" ({each} of them)" for each in recipe.options.values())
-    sets = " and ".join(_MEANINGS[name] for name in names_in(recipe.features))
-    kept = f", keeping {_MEANINGS[recipe.select]}" if recipe.select else ""
-    return f"{_MEANINGS[recipe.classifier]}{number}, going by {sets}{kept}."
+    kept = f", keeping {_in_words(method.select)}" if method.select else ""
+    return (
+        f"{_in_words(method.classifier)}, going by {_in_words(method.features)}{kept}."
+    )
+
+
+def train_command(recipe: Recipe) -> str:
+    """The command that makes a model by this recipe."""
+    select = f" --select {recipe.select}" if recipe.select else ""
+    options = f"--features {recipe.features}{select} --classifier {_classifier(recipe)}"
+    return f"beet metalgenre train {options}"
+
+
+def _classifier(recipe: Recipe) -> str:
+    return ":".join([recipe.classifier, *map(str, recipe.options.values())])
+
+
+def _in_words(parts: str) -> str:
+    return " and ".join(_MEANINGS[part] for part in parts.split("+"))
 
 
 def method_parts() -> list[str]:
@@ -142,14 +169,3 @@ def _kind_of(name: str) -> str:
     else:
         hint = f"there are {'; '.join(method_parts())}"
     raise ModelError(f"{name!r} is no feature set, selector or classifier; {hint}")
-
-
-def _option(name: str, number: str) -> dict[str, int]:
-    if name not in _NUMBERS:
-        raise ModelError(f"{name} takes no number; only {' and '.join(_NUMBERS)} do")
-    if not re.fullmatch(r"[0-9]{1,9}", number) or not 1 <= int(number) <= MAX_NUMBER:
-        raise ModelError(
-            f"{name} takes a whole number from 1 to {MAX_NUMBER}, as in {name}:5,"
-            f" not {number[:50]!r}"
-        )
-    return {_NUMBERS[name]: int(number)}

@@ -1,4 +1,5 @@
 from . import result_text as result_text
+from . import tables as tables
 from .colours import codes as codes
 from .colours import colour as colour
 from .colours import ink as ink
@@ -14,7 +15,6 @@ from .library_map import LibraryMap as LibraryMap
 from .library_map import map_page as map_page
 from .result_json import comparison_json as comparison_json
 from .result_json import evaluation_json as evaluation_json
-from .result_pages import comparison_page as comparison_page
-from .result_pages import evaluation_page as evaluation_page
+from .result_pages import results_page as results_page
 from .tracks import ShownTrack as ShownTrack
 from .tracks import playlist as playlist

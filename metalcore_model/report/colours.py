@@ -1,11 +1,15 @@
 """One colour for each subgenre, and a short code for where colour is not enough."""
 
-import colorsys
+import math
 import zlib
 from collections.abc import Iterable
-from itertools import chain, count
+from functools import cache
+from itertools import chain, count, product
 
-from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL, SILENCE
+from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL, SILENCE, Taxonomy
+
+UNSURE = "unsure"
+BLANKS = NO_SUBGENRE, UNSURE  # no view shows both
 
 # Mid-tones, so that each shows on white and on black. Related styles share a hue.
 _CHOSEN = {
@@ -28,20 +32,38 @@ _CHOSEN = {
     "symphonic metal": "#b3a2f7",
     "thrash metal": "#f27d18",
     NOT_METAL: "#85858c",
-    NO_SUBGENRE: "#b4b4ba",
+    **dict.fromkeys(BLANKS, "#b4b4ba"),
     SILENCE: "#55555c",
 }
-_LIGHTNESS = (0.42, 0.52, 0.62)
-_MARKS = {NOT_METAL: "--", NO_SUBGENRE: "??", SILENCE: ".."}
+_CLEARANCE = 42  # in RGB, between a chosen colour and any other
+_SHADES = 8  # for the relatives of one chosen subgenre
+_MARKS = {NOT_METAL: "--", SILENCE: "..", **dict.fromkeys(BLANKS, "??")}
+
+_shipped_taxonomy = cache(Taxonomy.load)
 
 
+@cache
 def colour(name: str) -> str:
-    """The subgenre's colour as "#rrggbb". It depends on the name alone."""
+    """The subgenre's colour as "#rrggbb": its own, or a shade near its relative's."""
     if name in _CHOSEN:
         return _CHOSEN[name]
-    shade, degrees = divmod(zlib.crc32(name.encode(errors="replace")), 360)
-    channels = colorsys.hls_to_rgb(degrees / 360, _LIGHTNESS[shade % 3], 0.55)
-    return "#" + bytes(round(255 * channel) for channel in channels).hex()
+    taxonomy = _shipped_taxonomy()
+    relatives = *taxonomy.lineage(name), taxonomy.family(name)
+    shades = _shades(next((each for each in relatives if each in _CHOSEN), None))
+    return "#" + shades[zlib.crc32(name.encode(errors="replace")) % len(shades)].hex()
+
+
+@cache
+def _shades(relative: str | None) -> list[bytes]:
+    """Colours that pass for no chosen one; with a `relative`, those most its own."""
+    chosen = {name: bytes.fromhex(text[1:]) for name, text in _CHOSEN.items()}
+    found = []
+    for shade in map(bytes, product(range(36, 240, 24), repeat=3)):
+        gaps = {name: math.dist(shade, each) for name, each in chosen.items()}
+        if min(gaps.values()) > _CLEARANCE and max(shade) > 100:
+            found.append((gaps.pop(relative or "", 0) - min(gaps.values()), shade))
+    nearest = [shade for lead, shade in sorted(found) if lead < 0]
+    return nearest[:_SHADES] if relative else nearest
 
 
 def ink(name: str) -> str:

@@ -20,16 +20,9 @@ def render(
     """Fill in a template, with the named stylesheets and scripts inlined."""
     script = _inline(scripts)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    page = (
-        _environment()
-        .get_template(template)
-        .render(
-            stylesheet=_inline(["base.css", *styles]),
-            script=script,
-            script_digest=digest,
-            **values,
-        )
-    )
+    values |= {"script": script, "script_digest": digest}
+    values["stylesheet"] = _inline(["base.css", *styles])
+    page = _environment().get_template(template).render(values)
     # A file name need not be valid Unicode, but the page must.
     return page.encode(errors="replace").decode()
 

@@ -15,61 +15,39 @@ if TYPE_CHECKING:
     from metalcore_model.experiments import Comparison
     from metalcore_model.report.tracks import ShownTrack
 
-# `compare` fits no gate and no calibration, so it reports only on the guesses.
-_COMPARED = (
-    "accuracy",
-    "interval",
-    "strict_accuracy",
-    "balanced_accuracy",
-    "top3_accuracy",
-    "family_accuracy",
-    "classification_quality",
-    "labels",
-    "confusion",
-    "classes",
-)
 _SHARED = ("tracks", "artists", "chance", "majority", "majority_label", "counted_as")
 
 
 def evaluation_json(
-    evaluation: Evaluation, tracks: Sequence[ShownTrack]
+    results: Sequence[Evaluation], tracks: Sequence[ShownTrack], notes: Sequence[str]
 ) -> dict[str, Any]:
-    result = _without(evaluation, "outcomes", "disagreements", "versus")
-    result["disagreements"] = [
-        {
-            "artist": tracks[each.rows[0]].artist,
-            "album": tracks[each.rows[0]].album,
-            **_without(each, "rows"),
-            "paths": [tracks[row].path for row in each.rows],
-        }
-        for each in evaluation.disagreements
-    ]
-    if versus := evaluation.versus:
-        result["versus"] = evaluation_json(versus.evaluation, tracks)
-        result["mcnemar"] = _plain(versus.mcnemar)
-    return result
+    """The first model's figures, with those of a second under "versus"."""
+    first, *others = results
+    record = _plain(first) | {"notes": list(notes)}
+    for entry, each in zip(record["disagreements"], first.disagreements, strict=True):
+        own = [tracks[row] for row in each.rows]
+        entry |= {"artist": own[0].artist, "album": own[0].album}
+        entry["paths"] = [track.path for track in own]
+    if others:
+        record["versus"] = evaluation_json(others, tracks, ())
+        record["mcnemar"] = _plain(first.against(others[0]))
+        record["pooled_mcnemar"] = _plain(first.against(others[0], pooled=True))
+    return record
 
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:
-    methods = [
-        _without(method, "evaluation") | _only(method.evaluation, *_COMPARED)
-        for method in comparison.methods
-    ]
-    shared = _only(comparison.best, *_SHARED)
-    return shared | _without(comparison, "methods") | {"methods": methods}
+    """What holds for all methods, then the figures of each, the best first."""
+    methods = [_plain(m) | _plain(m.evaluation) for m in comparison.methods]
+    return _only(comparison.best, *_SHARED) | _plain(comparison) | {"methods": methods}
 
 
 def _only(record: object, *names: str) -> dict[str, Any]:
     return {name: _plain(getattr(record, name)) for name in names}
 
 
-def _without(record: Any, *names: str) -> dict[str, Any]:
-    return _only(record, *(f.name for f in fields(record) if f.name not in names))
-
-
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        return _without(value)
+        return _only(value, *(field.name for field in fields(value) if field.repr))
     if isinstance(value, np.ndarray):
         return value.tolist()
     if isinstance(value, tuple):

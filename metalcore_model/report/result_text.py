@@ -1,76 +1,53 @@
-"""What `evaluate` and `compare` say in words, on a page and in the terminal alike."""
+"""What `evaluate` and `compare` say in words, on a page and in the terminal alike.
+
+A label is the user's, a guess is the model's likeliest subgenre, and a chance is a
+probability that the model gives.
+"""
 
 from __future__ import annotations
 
 import math
+import shlex
 from typing import TYPE_CHECKING, NamedTuple
 
 from metalcore_model.formats import counted, listed, percent
+from metalcore_model.vocabulary import NOT_METAL
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Sequence
 
-    from metalcore_model.evaluation import Evaluation, GateResult, Interval, McNemar
+    from metalcore_model.evaluation import Disagreement, Evaluation, Interval, McNemar
     from metalcore_model.experiments import Comparison
-
-
-class Figure(NamedTuple):
-    title: str
-    attribute: str  # of an `Evaluation`, or of its `pooled`
-    meaning: str
-
-
-POOLED_FIGURES = (
-    Figure("Gets a subgenre", "coverage", "the rest is unsure, or not heard as metal"),
-    Figure("Of that, right", "precision", "one of your names for the track"),
-    Figure("Far off", "unacceptable", "gets one that is not even a neighbour"),
-    Figure("Best guess right", "accuracy", "counting the unsure guesses too"),
-)
-_FIGURES = (
-    Figure("With album context", "album_accuracy", "each album heard as a whole"),
-    Figure("Main label only", "strict_accuracy", "further names do not count"),
-    Figure("Top-3 accuracy", "top3_accuracy", "right within three guesses"),
-    Figure("Family accuracy", "family_accuracy", "at least in the right family"),
-    Figure("Balanced accuracy", "balanced_accuracy", "each subgenre weighs the same"),
-    Figure("Near misses", "classification_quality", "the errors that name a neighbour"),
-)
+    from metalcore_model.report.tracks import ShownTrack
 
 SOUND_ALONE = (
-    "That is what a band gets if no band table, genre tag or label of yours names it:"
-    " its tracks are heard together, and nothing else counts here."
-)
-COLUMNS = (
-    "Recognised (recall) is the share of a subgenre that the best guess gets right."
-    " Reliable (precision) is how often a guess of that subgenre is right. Near misses"
-    " (classification quality) are the errors that name a neighbour, such as heavy for"
-    " power metal."
+    "That is what an unknown band without genre tags would get: your labels only mark"
+    " the answers, and no band table has a say."
 )
 LUCK = (
-    "p is how often two equally good methods would differ this much by luck"
+    "p is how often two that are equally good would differ this much by luck"
     " (McNemar's test). Below 0.05, the gap counts as clear."
+)
+DISAGREEMENTS = (
+    "Either side may be wrong, so listen first. The command makes the sound's answer"
+    " your label. A label that the model lacks is checked against its neighbours, and"
+    " one that has none only for being metal."
 )
 
 
-def figures(*results: Evaluation) -> Iterator[Figure]:
-    """The further figures that were measured, and that add something."""
-    for figure in _FIGURES:
-        shares = [getattr(result, figure.attribute) for result in results]
-        is_repeat = figure.attribute == "strict_accuracy" and all(
-            math.isclose(each.strict_accuracy, each.accuracy) for each in results
-        )
-        if None not in shares and not is_repeat:
-            yield figure
+class Doubt(NamedTuple):
+    """A disagreement in words, with the command that accepts the sound's answer."""
 
-
-def sample(result: Evaluation) -> str:
-    tracks = counted(result.tracks, "track")
-    return f"{tracks} by {counted(result.artists, 'artist')}"
+    name: str
+    chances: str
+    command: str
 
 
 def weighting(result: Evaluation) -> str:
     return (
-        f"Measured on {sample(result)}. Each artist weighs the same in every"
-        " percentage, however many tracks they have."
+        f"Measured on {counted(result.tracks, 'track')} by"
+        f" {counted(result.artists, 'artist')}. Each artist weighs the same in every"
+        " share, however many tracks they have."
     )
 
 
@@ -84,55 +61,36 @@ def p_value(test: McNemar) -> str:
 
 def baselines(result: Evaluation) -> str:
     return (
-        f"Chance scores {percent(result.chance)}, and always saying"
-        f" {result.majority_label} scores {percent(result.majority)}."
+        f"A random guess is right for {percent(result.chance)} of the tracks, and"
+        f" always saying {result.majority_label} for {percent(result.majority)}."
     )
 
 
-def split(comparison: Comparison) -> str:
-    return (
-        "Each method heard one track at a time, and was scored only on artists that it"
-        f" had not learnt ({comparison.split})."
-    )
-
-
-def summary(result: Evaluation) -> str:
-    """The result in a sentence, and one more if there are two models."""
-    if pooled := result.pooled:
+def summary(results: Sequence[Evaluation]) -> str:
+    """Say what tagging by sound gives with each model, all by that one measure."""
+    sentences = []
+    for result in results:
+        pooled = result.pooled
+        assert pooled
         # Rounded first, so that the three add up.
         right, tagged = round(100 * pooled.right), round(100 * pooled.coverage)
-        sentence = (
-            f"By sound alone, {result.model} gives the right subgenre to {right}% of"
-            f" the metal that you labelled, a wrong one to {tagged - right}%, and none"
-            f" to {100 - tagged}%."
+        sentences.append(
+            f"{result.model} gives the right subgenre to {right}% of the metal that you"
+            f" labelled, a wrong one to {tagged - right}%, and none to {100 - tagged}%."
         )
-    else:
-        sentence = (
-            f"By sound alone, {result.model} guesses the right subgenre for"
-            f" {percent(result.accuracy)} of the metal that you labelled."
-        )
-    if not result.versus:
-        return sentence
-    rival, test = result.versus.evaluation, result.versus.mcnemar
-    return f"{sentence} {gap(result, rival, test)}"
+    if len(results) == 2:
+        first, second = results
+        sentences.append(gap(first, second, first.against(second, pooled=True)))
+    return f"By sound alone, {' '.join(sentences)}"
 
 
 def gap(first: Evaluation, second: Evaluation, test: McNemar) -> str:
+    """Say which model the test favours, and whether that could be luck."""
     if not round(test.difference, 9):
-        return f"Track by track, {first.model} and {second.model} are right as often."
+        return f"{first.model} and {second.model} are right as often."
     better, worse = (first, second) if test.difference > 0 else (second, first)
-    luck = "which is too much to be luck" if test.significant else "which could be luck"
-    return (
-        f"Track by track, {better.model} is right more often than {worse.model}"
-        f" ({percent(better.accuracy)} against {percent(worse.accuracy)}), {luck}."
-    )
-
-
-def gap_in_detail(first: Evaluation, second: Evaluation, test: McNemar) -> str:
-    return (
-        f"{first.model} does better on {counted(test.first_better, 'artist')} and"
-        f" {second.model} on {test.second_better:,} ({p_value(test)}). {LUCK}"
-    )
+    luck = "beyond mere luck" if test.significant else "which could be luck"
+    return f"{better.model} is right more often than {worse.model}, {luck}."
 
 
 def comparison_summary(comparison: Comparison) -> str:
@@ -140,7 +98,8 @@ def comparison_summary(comparison: Comparison) -> str:
     place = f" does best of the {len(others) + 1}: it" if others else ""
     sentences = [
         f"{best.name}{place} guesses the right subgenre for"
-        f" {percent(best.evaluation.accuracy)} of the metal that you labelled."
+        f" {percent(best.evaluation.accuracy)} of the metal that you labelled, hearing"
+        " each track alone."
     ]
     worse = [m.name for m in others if m.against_best and m.against_best.significant]
     if close := [method.name for method in others if method.name not in worse]:
@@ -151,28 +110,28 @@ def comparison_summary(comparison: Comparison) -> str:
     return " ".join(sentences)
 
 
-def gate(result: GateResult) -> str:
-    sentences = [
-        "The metal gate decides whether a track is metal at all, and must be"
-        f" {percent(result.min_metal)} sure. Here it hears each track alone."
-    ]
-    if result.metal_tracks:
-        tracks = counted(result.metal_tracks, "track")
-        sentences.append(
-            f"It passes {percent(result.metal_passed)} of metal ({tracks})."
+def doubt(found: Disagreement, tracks: Sequence[ShownTrack]) -> Doubt:
+    """Put a disagreement into words. `tracks` holds one for each example."""
+    first, *rest = own = [tracks[row] for row in found.rows]
+    what = f"{first.album} ({counted(len(own), 'track')})" if rest else first.title
+    chances = f"By its sound, the chance that it is metal is {percent(found.metal)}."
+    if NOT_METAL not in (found.label, found.sounds_like):
+        chances += f" If it is, the chance of {found.sounds_like} is"
+        chances += f" {percent(found.probability)}, and " + (
+            f"the model lacks {found.label}."
+            if math.isnan(found.label_probability)
+            else f"that of {found.label} {percent(found.label_probability)}."
         )
-    if result.other_tracks:
-        tracks = counted(result.other_tracks, "track")
-        stopped = percent(result.other_stopped)
-        sentences.append(f"It stops {stopped} of other music ({tracks}).")
-    if result.metal_tracks and result.other_tracks:
-        sentences.append(
-            f"Metal outscores other music {percent(result.auc)} of the time (AUC)."
-        )
-    return " ".join(sentences)
+    answer = "none" if found.sounds_like == NOT_METAL else found.sounds_like
+    command = f"beet metalgenre set {shlex.quote(answer)} {_query(own)}"
+    name = " - ".join(filter(None, (first.artist, what.strip())))
+    return Doubt(name, chances, command)
 
 
-def notes(sentences: Iterable[str], result: Evaluation) -> list[str]:
-    pairs = [f"{old} as {new}" for old, new in result.counted_as.items()]
-    broader = [f"Counted as a broader subgenre: {listed(pairs)}."] if pairs else []
-    return [*sentences, *broader]
+def _query(tracks: Sequence[ShownTrack]) -> str:
+    """A query for just these tracks, such as "id:4..9 , id:12"."""
+    ids = {track.id for track in tracks}
+    starts = sorted(each for each in ids if each - 1 not in ids)
+    ends = sorted(each for each in ids if each + 1 not in ids)
+    runs = zip(starts, ends, strict=True)
+    return " , ".join(f"id:{a}" if a == b else f"id:{a}..{b}" for a, b in runs)

@@ -2,13 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
-from metalcore_model.report.colours import codes, colour, ink
+from metalcore_model.report.colours import colour, ink
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _NOT_UTF_8 = re.compile("[\ud800-\udfff]")
@@ -49,31 +48,16 @@ def playlist(tracks: Iterable[ShownTrack]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def track_table(tracks: Sequence[ShownTrack]) -> dict[str, Any]:
-    """The tracks as tracks.js reads them: by column, albums and folders stored once."""
-    albums: dict[tuple[str, str], int] = {}
-    folders: dict[str, int] = {}
-    album_of, folder_of, files = [], [], []
+def page_data(
+    tracks: Sequence[ShownTrack], codes: Mapping[str, str]
+) -> dict[str, object]:
+    """What tracks.js reads: the tracks, with each album stored once, and the chips."""
+    albums: dict[tuple[str, str, str], int] = {}
+    rows = []
     for track in tracks:
         entry = playlist_entry(track.path)
         cut = max(entry.rfind("/"), entry.rfind(os.sep)) + 1
-        album_of.append(albums.setdefault((track.artist, track.album), len(albums)))
-        folder_of.append(folders.setdefault(entry[:cut], len(folders)))
-        files.append(entry[cut:])
-    return {
-        "albums": list(albums),
-        "folders": list(folders),
-        "albumOf": album_of,
-        "folderOf": folder_of,
-        "titles": [track.title for track in tracks],
-        "files": files,
-    }
-
-
-def label_table(names: Sequence[str]) -> list[dict[str, str]]:
-    """What tracks.js needs to draw each subgenre's chip."""
-    code = codes(names)
-    return [
-        {"name": name, "code": code[name], "colour": colour(name), "ink": ink(name)}
-        for name in names
-    ]
+        album = albums.setdefault((track.artist, track.album, entry[:cut]), len(albums))
+        rows.append((album, track.title, entry[cut:]))
+    chips = [(name, code, colour(name), ink(name)) for name, code in codes.items()]
+    return {"albums": list(albums), "tracks": rows, "chips": chips}

@@ -54,7 +54,9 @@ def test_search_ignores_case_and_accents(visit):
         page.get_by_role("searchbox").fill(typed)
         expect(page.locator("#found h3")).to_have_text([artist])
         page.locator(".cell.hit").click()
-        expect(page.locator("#opened h3").first).to_contain_text(artist)
+        expect(page.locator("#opened > div:last-child h3").first).to_contain_text(
+            artist
+        )
     page.get_by_role("searchbox").fill("nobody (")
     expect(page.get_by_role("status")).to_contain_text("Nothing matches")
     expect(page.locator(".cell.hit")).to_have_count(0)
@@ -73,9 +75,66 @@ def test_the_map_is_one_tab_stop_with_arrow_keys(visit):
     page.get_by_role("searchbox").focus()
     for key in ["Tab", "ArrowLeft", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"]:
         page.keyboard.press(key)
-    expect(page.locator("#opened h2")).to_have_text("Row 2, column 3")
+    expect(page.locator(".cell").nth(6)).to_have_attribute("aria-pressed", "true")
     page.keyboard.press("Tab")
     expect(page.get_by_label("Subgenres", exact=True)).to_be_focused()
+
+
+def test_a_subgenre_is_saved_one_tab_from_the_legend(visit, large):
+    page = visit("large")
+    page.locator(".legend button").first.focus()
+    for key in ["ArrowRight", "Enter", "Tab"]:
+        page.keyboard.press(key)
+    expect(page.locator(".legend button").nth(1)).to_have_attribute(
+        "aria-pressed", "true"
+    )
+    expect(page.get_by_role("button", name="Save as M3U")).to_be_focused()
+
+
+def test_search_forgives_punctuation_and_counts_as_the_legend_does(visit, collection):
+    names = [
+        "Guns \u2019n\u2019 Roses",
+        "H.I.M.",
+        "Chimaira",
+        "AC/DC",
+        "The Sword",
+        "!!!",
+    ]
+    tracks = [ShownTrack(name, "Death Metal Hits", "Song", "/a") for name in names]
+    labels = ["unsure", "death metal", *["brutal death metal"] * 4]
+    som = SelfOrganisingMap(2, 2).fit(np.arange(6.0)[:, None])
+    html = map_page(LibraryMap(som, tracks, labels, "sound", "subgenre"))
+    (collection.folder / "names.html").write_text(html, "utf-8")
+    page = visit("names")
+    sought = "guns n' roses", "him", "maira", "acdc", "sword", "!!!"
+    cases = [*zip(sought, names, strict=True), *zip(labels[:2], names, strict=False)]
+    for typed, artist in cases:
+        page.get_by_role("searchbox").fill(typed)
+        expect(page.locator("#found h3")).to_have_text([artist])
+
+
+def test_a_phone_shows_every_column_legibly_and_a_way_back(visit, large):
+    page = visit("large", viewport={"width": 360, "height": 640})
+    assert page.evaluate("frame.scrollWidth - frame.clientWidth") == 0
+    pixels = "t => parseFloat(getComputedStyle(t).fontSize) * t.getScreenCTM().a"
+    assert page.locator(".code").first.evaluate(pixels) >= 11
+    cell = page.locator(".cell").nth(40)
+    cell.click()
+    expect(page.get_by_role("button", name="Save as M3U")).to_be_in_viewport()
+    page.get_by_role("button", name="Back to the map").click()
+    expect(cell).to_be_in_viewport(ratio=1)
+    page.keyboard.press("ArrowDown")
+    expect(page.locator(".cell").nth(41)).to_be_focused()
+
+
+def test_closing_a_cell_goes_back_to_what_was_sought(visit, large):
+    page = visit("large")
+    page.get_by_role("searchbox").fill("band 7")
+    sought = listed_files(page)
+    page.locator(".cell.hit").first.click()
+    assert listed_files(page) != sought
+    page.get_by_role("button", name="Close this cell").click()
+    assert listed_files(page) == sought
 
 
 def test_the_legend_marks_a_subgenre_and_lets_go_again(visit):

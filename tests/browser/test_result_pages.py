@@ -19,7 +19,7 @@ HIDDEN_PIXELS = """card => Math.max(...[...card.querySelectorAll("div, ul")].map
 def test_each_cell_of_the_matrix_opens_its_tracks(visit, collection):
     page, artists = visit("evaluate"), []
     figures = json.loads(collection("metalgenre", "evaluate", "--json").stdout)
-    expect(page.locator(".by-track strong").first).to_have_text(
+    expect(page.locator(".figure-table").nth(1).locator("td").first).to_have_text(
         f"{figures['accuracy']:.1%}"
     )
     for cell in page.locator(".matrix td[title]").all():
@@ -34,7 +34,7 @@ def test_each_cell_of_the_matrix_opens_its_tracks(visit, collection):
 
 
 def test_the_kinds_of_error_differ_in_more_than_colour(visit):
-    marks = visit("evaluate").locator("[data-kind] .mark")
+    marks = visit("evaluate").locator(".key .mark")
     shapes = marks.evaluate_all(
         "marks => marks.map(mark => getComputedStyle(mark).borderRadius)"
     )
@@ -55,25 +55,23 @@ def test_two_models_are_set_side_by_side(visit, collection):
     models = "--model", "shipped", "--model", "twin.mgmodel"
     collection("metalgenre", "evaluate", *models, "--html", "versus.html")
     page = visit("versus")
-    expect(page.locator("main")).to_contain_text("(p = 1.000). p is how often")
     expect(page.locator(".lead")).to_contain_text("are right as often")
     expect(page.locator("#chooser option")).to_have_count(2)
 
 
 def test_choosing_a_method_shows_its_own_results(visit):
     page = visit("compare")
-    rows = page.locator("#ranking tbody tr").all()
+    rows = page.locator(".ranking tbody tr").all()
     assert len(rows) == 2
     for row in reversed(rows):
         page.locator("#chooser").select_option(row.locator("th span").inner_text())
         shown = page.locator(".result:visible")
-        accuracy = row.locator("td").first.inner_text()
-        expect(shown.locator(".by-track strong").first).to_have_text(accuracy)
+        accuracy = row.locator("td").first.inner_text().strip()
+        expect(shown.locator(".figure-table td").first).to_have_text(accuracy)
         cell = shown.locator(".matrix td[title]").last
         cell.click()
         truth = cell.get_attribute("title").split(" taken for ")[0]
         expect(shown.locator(".panel h2 bdi").first).to_have_text(truth)
-    expect(page.locator("#mean-recall .whisker")).to_have_count(3)
 
 
 @pytest.mark.parametrize("name", ["evaluate", "compare"])
@@ -91,7 +89,7 @@ def test_the_matrix_and_the_table_give_a_subgenre_the_same_share(visit):
     marks = page.locator(".matrix .right").all_inner_texts()
     recalls = page.locator(".by-subgenre tbody td:first-of-type").all_inner_texts()
     assert [f"{mark or 0}%" for mark in marks] == [
-        r.replace("n/a", "0%") for r in recalls
+        r.strip().replace("n/a", "0%") for r in recalls
     ]
 
 
@@ -106,13 +104,19 @@ def test_disagreements_are_all_in_view_and_make_a_playlist(visit, collection):
 
 @pytest.mark.parametrize("name", ["evaluate", "compare"])
 def test_on_a_phone_no_answer_is_off_the_screen(visit, name):
-    tables = visit(name, viewport=PHONE).locator(".card:has(.bars):visible").all()
-    assert len(tables) >= 2
-    assert {table.evaluate(HIDDEN_PIXELS) for table in tables} == {0}
+    page = visit(name, viewport=PHONE)
+    cells = page.locator(":is(.bars, .matrix) td:visible")
+    edges = cells.evaluate_all("all => all.map(td => td.getBoundingClientRect().right)")
+    assert 300 < max(edges) <= PHONE["width"]
 
 
 def test_the_terms_are_explained(visit):
-    ranking = visit("compare").locator(".card:has(#ranking)")
+    ranking = visit("compare").locator(".ranking")
     for words in "similar labelled tracks vote", "ignores the sound", "p is how often":
         expect(ranking).to_contain_text(words)
-    expect(visit("evaluate").locator("main")).to_contain_text("The metal gate decides")
+    expect(visit("compare").locator(".lead code").first).to_contain_text("train")
+    page = visit("evaluate")
+    for words in "shipped: The model that comes with", "Your labels come from":
+        expect(page.locator(".caveats")).to_contain_text(words)
+    expect(page.locator(".coverage .now")).to_have_text(re.compile(r"now 0\.\d\d"))
+    expect(page.locator(".coverage")).to_contain_text("beet config -e")

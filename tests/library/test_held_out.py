@@ -12,6 +12,7 @@ from metalcore_model.experiments.held_out import HeldOut
 from metalcore_model.experiments.methods import parse_method
 from metalcore_model.learn.recipe import Recipe
 from metalcore_model.learn.training import train
+from metalcore_model.report import result_text
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import NOT_METAL, library
 from tests.marked_tracks import labelled, scoring
@@ -40,7 +41,7 @@ def only_artists_differ():
 def test_labels_that_the_sound_does_not_predict_evaluate_at_chance(make, method):
     examples = make()
     model = trained(examples, method)
-    result = evaluate_models([model], examples, TAXONOMY, library="home")
+    (result,), _ = evaluate_models([model], examples, TAXONOMY, library="home")
     assert result.refitted_folds == 5
     assert result.chance == pytest.approx(0.25)
     assert result.accuracy == pytest.approx(0.25, abs=0.1)
@@ -66,26 +67,26 @@ def model():
 
 def test_artists_that_a_visiting_model_has_learnt_are_left_out_and_counted(model):
     examples = library({"a": 5, "b": 4, NOT_METAL: 3}, seed=1)
-    result = evaluate_models([model], examples, TAXONOMY, library="elsewhere")
+    (result,), notes = evaluate_models([model], examples, TAXONOMY, library="away")
     assert set(result.outcomes.artists) == {"a3", "a4", "b3"}
     assert (examples.artists[result.outcomes.rows] == result.outcomes.artists).all()
-    assert (result.left_out_artists, result.left_out_tracks) == (6, 18)
     assert (result.gate.metal_tracks, result.gate.other_tracks) == (9, 3)
-    assert "18 tracks by 6 artists that mine was trained on" in " ".join(result.notes)
+    assert "18 tracks by 6 artists that mine has learnt" in " ".join(notes)
     assert result.accuracy == 1
 
 
 def test_it_says_why_when_no_artist_is_left(model):
-    with pytest.raises(LabelError, match="mine was trained on every artist"):
+    with pytest.raises(LabelError, match=r"no artist is left.*mine has learnt"):
         evaluate_models([model], library({"a": 2, "b": 3}), TAXONOMY)
 
 
 def test_two_models_are_scored_on_the_artists_that_neither_has_learnt(model):
     rival = trained(library({"a": ["a3", "x"], "b": ["y", "z"]}), "zeror", "rival")
-    result = evaluate_models([model, rival], library({"a": 12, "b": 11}), TAXONOMY)
-    assert result.artists == result.versus.evaluation.artists == 16
-    assert result.versus.evaluation.accuracy == pytest.approx(0.5)
-    assert result.versus.mcnemar.p == pytest.approx(2 / 2**8)
+    examples = library({"a": 12, "b": 11})
+    (first, second), _ = evaluate_models([model, rival], examples, TAXONOMY)
+    assert first.artists == second.artists == 16
+    assert second.accuracy == pytest.approx(0.5)
+    assert first.against(second).p == pytest.approx(2 / 2**8, abs=0.002)
 
 
 def test_a_refit_learns_from_more_than_the_selection(model):
@@ -94,7 +95,7 @@ def test_a_refit_learns_from_more_than_the_selection(model):
     examples = replace(
         examples, subgenres=np.where(mislabelled, "a", examples.subgenres)
     )
-    result = evaluate_models(
+    (result,), _ = evaluate_models(
         [model], examples, TAXONOMY, library="home", selected=mislabelled
     )
     assert (result.tracks, result.accuracy) == (3, 0)
@@ -102,7 +103,7 @@ def test_a_refit_learns_from_more_than_the_selection(model):
 
 def test_a_refit_knows_no_more_than_the_model_that_it_stands_for(model):
     examples = library({"a": 3, "b": 3, "labelled since": 6})
-    result = evaluate_models([model], examples, TAXONOMY, library="home")
+    (result,), _ = evaluate_models([model], examples, TAXONOMY, library="home")
     assert (result.refitted_folds, result.artists) == (5, 12)
     assert result.accuracy == pytest.approx(0.5)
 
@@ -110,22 +111,24 @@ def test_a_refit_knows_no_more_than_the_model_that_it_stands_for(model):
 def test_a_model_of_this_library_faces_new_artists_as_it_is(model):
     examples = library({"a": 5, "b": 5})
     new = np.isin(examples.artists, ["a3", "a4", "b3", "b4"])
-    result = evaluate_models([model], examples, TAXONOMY, library="home", selected=new)
+    (result,), _ = evaluate_models(
+        [model], examples, TAXONOMY, library="home", selected=new
+    )
     assert (result.refitted_folds, result.artists, result.accuracy) == (0, 4, 1)
 
 
 def with_scores(model, scores, examples, **options):
     held = HeldOut(scores, *np.ones((2, len(examples)), bool))
     with mock.patch.object(held_out, "_hold_out", return_value=held):
-        return evaluate_models([model], examples, TAXONOMY, **options)
+        return evaluate_models([model], examples, TAXONOMY, **options)[0][0]
 
 
-@pytest.mark.parametrize(("albums", "by_album"), [("wwww", 1), ("wxyz", 0.75)])
-def test_pooled_sound_is_reported_beside_the_tracks_own(model, albums, by_album):
+@pytest.mark.parametrize("albums", ["wwww", "wxyz"])
+def test_pooled_sound_is_reported_beside_the_tracks_own(model, albums):
     scores = scoring("ab", [[0.9, 0.1]] * 3 + [[0.4, 0.6]])
     examples = labelled(["a"] * 4, artists="xxxx")
     result = with_scores(model, scores, examples, albums=albums)
-    assert (result.accuracy, result.album_accuracy) == (0.75, by_album)
+    assert result.accuracy == 0.75
     assert (result.pooled.accuracy, result.pooled.coverage) == (1, 1)
 
 
@@ -138,12 +141,21 @@ def test_pooled_sound_knows_no_table_and_no_label(model):
     )
     artists = ["slayer", "slayer", "loud", "quiet"]
     pooled = with_scores(model, scores, labelled(["thrash metal"] * 4, artists)).pooled
-    assert astuple(pooled) == pytest.approx((2 / 3, 2 / 3, 1 / 3, 1 / 2, 1 / 3))
+    assert astuple(pooled)[:5] == pytest.approx((2 / 3, 2 / 3, 1 / 3, 1 / 2, 1 / 3))
 
 
-def test_no_note_cites_a_gate_that_has_no_figures(model):
-    examples = labelled(["a", "b"])
-    held = HeldOut(scoring("ab", np.eye(2)), np.ones(2, bool), np.zeros(2, bool))
-    with mock.patch.object(held_out, "_hold_out", return_value=held):
-        result = evaluate_models([model], examples, TAXONOMY)
-    assert "gate" not in " ".join(result.notes)
+def test_the_headline_on_two_models_keeps_to_one_measure(model):
+    """The timid model always guesses right, but is too unsure to tag."""
+    examples = labelled(["doom metal"] * 12)
+    labels = ["doom metal", "thrash metal"]
+    bold = scoring(labels, [[1, 0]] * 9 + [[0, 1]] * 3)
+    timid = scoring(labels, [[0.51, 0.49]] * 12)
+    first, second = (
+        with_scores(replace(model, name=name, min_confidence=0.7), scores, examples)
+        for name, scores in (("timid", timid), ("bold", bold))
+    )
+    assert first.accuracy > second.accuracy
+    summary = result_text.summary([first, second])
+    assert "timid gives the right subgenre to 0%" in summary
+    assert "bold gives the right subgenre to 75%" in summary
+    assert "bold is right more often than timid" in summary

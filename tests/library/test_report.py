@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import re
 from urllib.parse import unquote_to_bytes
@@ -13,13 +14,12 @@ from metalcore_model.model.model_file import load_shipped
 from metalcore_model.report.colours import codes, colour, ink
 from metalcore_model.report.library_map import LibraryMap, map_page
 from metalcore_model.report.tracks import ShownTrack, playlist_entry
-from metalcore_model.verdicts.evidence import Policy
 from metalcore_model.vocabulary import NO_SUBGENRE
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.systems import needs_posix
 
 TRACK = ShownTrack("Artist", "Album", "Title", "/music/track.flac")
-POLICY = Policy(Taxonomy.load(), min_confidence=0.3, min_metal=0.5)
+TAXONOMY = Taxonomy.load()
 SOM = SelfOrganisingMap(2, 2).fit([[0.0], [0.0], [0.0], [1.0]])
 
 
@@ -38,7 +38,19 @@ def test_the_shipped_subgenres_differ_in_colour_and_keep_their_codes():
     assert all(codes([name]) == {name: together[name]} for name in names)
 
 
-@given(st.sampled_from(POLICY.taxonomy.names) | st.text())
+def test_other_subgenres_are_shades_of_a_relative_and_pass_for_no_shipped_one():
+    def rgb(name):
+        return bytes.fromhex(colour(name)[1:])
+
+    for name in {*TAXONOMY.names, "caverncore"} - {*load_shipped().labels}:
+        for shipped in load_shipped().labels:
+            assert math.dist(rgb(name), rgb(shipped)) > 35, (name, shipped)
+    brutal = rgb("brutal death metal")
+    nearest = min(load_shipped().labels, key=lambda name: math.dist(brutal, rgb(name)))
+    assert nearest == "death metal"
+
+
+@given(st.sampled_from(TAXONOMY.names) | st.text())
 def test_a_code_is_legible_on_its_colour(name):
     darker, lighter = sorted(map(luminance, (colour(name), ink(name))))
     assert (lighter + 0.05) / (darker + 0.05) >= 4.5
@@ -80,7 +92,7 @@ def test_users_text_adds_no_markup_to_the_map(text):
     html = page(text)
     assert html.count("<") == page("plain").count("<")
     data = json.loads(re.search(r'id="data">(.*?)</script>', html, re.S)[1])
-    assert data["tracks"]["albums"] == [[text, text]]
+    assert data["albums"] == [[text, text, "/music/"]]
 
 
 def test_a_cell_is_named_after_a_subgenre_if_it_has_any():

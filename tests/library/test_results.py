@@ -11,10 +11,10 @@ from metalcore_model.evaluation import (
     evaluate,
     evaluate_gate,
     find_disagreements,
-    line_up,
 )
-from metalcore_model.experiments import caveats
-from metalcore_model.report import evaluation_json
+from metalcore_model.experiments.held_out import HeldOut, evaluate_alike
+from metalcore_model.report import ShownTrack, evaluation_json, result_text
+from metalcore_model.verdicts import Policy
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled, scoring
 
@@ -74,13 +74,11 @@ def test_the_finer_model_need_not_know_the_ancestor():
 
 
 def test_labels_that_the_model_cannot_give_are_errors_and_are_named():
-    result = marked([DOOM] * 3, [DOOM, "kvlt", "kvlt"])
+    rows, examples = np.ones(3, bool), labelled([DOOM, "kvlt", "kvlt"])
+    held = {"it": HeldOut(guessing([DOOM] * 3), rows, rows)}
+    (result,), notes = evaluate_alike(held, examples, rows, TAXONOMY)
     assert result.accuracy == pytest.approx(1 / 3)
-    (note,) = caveats.unknown_labels(result)
-    assert (
-        "kvlt (2 tracks)" in note
-        and "without them its accuracy by track is 100.0%" in note
-    )
+    assert "it cannot give kvlt (2 tracks)" in " ".join(notes)
 
 
 def test_a_class_without_probability_is_not_in_the_top_three():
@@ -89,9 +87,7 @@ def test_a_class_without_probability_is_not_in_the_top_three():
 
 def test_a_relative_is_in_the_family():
     result = marked([STONER, BLACK, DOOM], [DOOM] * 3)
-    (family,) = result.families
-    assert family.name == DOOM
-    assert (family.accuracy, family.family_accuracy) == pytest.approx((1 / 3, 2 / 3))
+    assert (result.accuracy, result.family_accuracy) == pytest.approx((1 / 3, 2 / 3))
 
 
 def test_the_gate_is_judged_on_every_track_and_subgenres_whatever_it_says():
@@ -103,25 +99,64 @@ def test_the_gate_is_judged_on_every_track_and_subgenres_whatever_it_says():
     assert (result.tracks, result.accuracy) == (1, 1)
 
 
+def disagreements(scores, examples, albums=None):
+    rows, policy = np.ones(len(examples), bool), Policy(TAXONOMY, 0.3, 0.5)
+    return find_disagreements(
+        scores, examples, rows, albums or range(len(rows)), policy
+    )
+
+
+def in_words(found, *tracks):
+    return result_text.doubt(found, tracks or [ShownTrack("A", "", "Song", "a", 7)])
+
+
+def test_other_music_with_a_metal_label_sounds_like_no_subgenre():
+    scores = scoring([DEATH, HEAVY], [[0.19, 0.81]], metal=[0.06])
+    (found,) = disagreements(scores, labelled([DEATH]))
+    doubt = in_words(found)
+    assert (found.sounds_like, doubt.name) == ("not metal", "A - Song")
+    assert "metal is 6%" in doubt.chances and HEAVY not in doubt.chances
+    assert doubt.command == "beet metalgenre set none id:7"
+
+
+def test_metal_labelled_as_other_music_is_a_disagreement():
+    scores = scoring([DEATH, HEAVY], [[0.9, 0.1]] * 2, metal=[0.99, 0.1])
+    (found,) = disagreements(scores, labelled(["", ""], metal=[False, False]))
+    assert (found.rows, found.label, found.sounds_like) == ([0], "not metal", DEATH)
+
+
+def test_a_label_that_the_model_lacks_is_checked_against_its_neighbours():
+    scores = scoring([DOOM, "nu metal"], [[0.1, 0.9], [0.9, 0.1]])
+    (found,) = disagreements(scores, labelled(["sludge metal"] * 2))
+    assert (found.rows, found.sounds_like) == ([0], "nu metal")
+    assert "the model lacks sludge metal" in in_words(found).chances
+
+
+def test_the_command_of_a_disagreement_names_just_its_tracks():
+    (found,) = disagreements(
+        guessing([HEAVY] * 4, [DEATH]), labelled([DEATH] * 4), "aaaa"
+    )
+    doubt = in_words(found, *(ShownTrack("A", "B", "", "", n) for n in (4, 9, 2, 3)))
+    assert doubt.name == "A - B (4 tracks)"
+    assert doubt.command == "beet metalgenre set 'heavy metal' id:2..4 , id:9"
+
+
 def test_disagreements_are_whole_albums_and_the_plainest_come_first():
     examples = labelled([HEAVY] * 7 + ["kvlt"])
     heavy, power, death = np.eye(3)
     sound = [heavy, heavy, death, power, power, death, (3 * death + heavy) / 4, death]
-    outcomes = line_up(scoring([HEAVY, POWER, DEATH], sound), examples, TAXONOMY, {})
-    found = find_disagreements(outcomes, "aaabbccd", TAXONOMY)
+    scores = scoring([HEAVY, POWER, DEATH], sound)
+    found = disagreements(scores, examples, "aaabbccd")
     assert [(each.rows, each.sounds_like, each.acceptable) for each in found] == [
-        ((5, 6), DEATH, False),
-        ((3, 4), POWER, True),
+        ([5, 6], DEATH, False),
+        ([3, 4], POWER, True),
     ]
 
 
 def test_a_near_tie_is_no_disagreement():
     scores = scoring([BLACK, DEATH, DOOM], [[0.3, 0.35, 0.35], [0.1, 0.42, 0.48]] * 2)
     examples = labelled([BLACK] * 4, also=[[], [DEATH], [], []])
-    found = find_disagreements(
-        line_up(scores, examples, TAXONOMY, {}), "abcd", TAXONOMY
-    )
-    assert [each.rows for each in found] == [(3,)]
+    assert [each.rows for each in disagreements(scores, examples)] == [[3]]
 
 
 NAMES = st.sampled_from([BLACK, DEATH, TECHNICAL, DOOM, STONER, "kvlt"])
@@ -141,5 +176,5 @@ def test_the_figures_are_consistent_and_valid_json(tracks):
     low, high = result.interval
     assert low - 1e-9 <= result.accuracy <= min(high, result.family_accuracy) + 1e-9
     assert result.strict_accuracy <= result.accuracy + 1e-9
-    saved = json.loads(json.dumps(evaluation_json(result, []), allow_nan=False))
+    saved = json.loads(json.dumps(evaluation_json([result], [], []), allow_nan=False))
     assert saved["confusion"] == result.confusion.tolist()

@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 
 import pytest
@@ -50,7 +51,7 @@ def test_json_sets_two_models_side_by_side_and_the_page_is_saved(labelled, tmp_p
     assert mine["gate"]["other_stopped"] == 1
     assert mine["mcnemar"]["difference"] == pytest.approx(8 / 9 - shipped["accuracy"])
     assert "shipped cannot give kvlt (6 tracks)" in " ".join(mine["notes"])
-    assert [each["album"] for each in mine["disagreements"]] == ["Wrong"]
+    assert mine["disagreements"][0]["album"] == "Wrong"
     assert "Confusion matrix" in page.read_text() and HOSTILE not in page.read_text()
 
 
@@ -60,9 +61,9 @@ def test_the_terminal_shows_every_figure_and_nothing_is_changed(labelled):
     text = said(result)
     assert text.startswith("By sound alone, mine gives the right subgenre to ")
     assert "10 tracks by 9 artists" in text and "Accuracy 88.9%" in text
-    for part in "95% interval", "With album", "Top-3", "Coverage", "Chance", "gate":
+    for part in "95% interval", "Top-3", "Kept", "(now)", "Metal or not":
         assert part in text
-    assert "kvlt 20! 80=" in text
+    assert "Kv 20! 80=" in text
     assert "Only 9 artists" in text
     assert "\x1b" not in result.stdout
     assert labelled.database.read_bytes() == before
@@ -73,8 +74,14 @@ def test_disagreements_in_a_query_are_heard_by_a_model_of_the_whole_library(labe
     result = labelled("metalgenre", "evaluate", *words)
     saved = (labelled.folder / "listen.m3u").read_text("utf-8").splitlines()[2::2]
     assert saved == [str(item.filepath) for item in labelled.items("album:Wrong")]
-    assert "1 disagreement with your labels, in 2 tracks by 1 artist" in said(result)
-    assert r"[red]Odd\x1b[2J <b> - Wrong kvlt" in said(result)
+    assert "1 disagreement with your labels" in said(result)
+    assert r"[red]Odd\x1b[2J <b> - Wrong (2 tracks) Your label is kvlt" in said(result)
+
+
+def test_the_command_of_a_disagreement_corrects_just_its_tracks(labelled):
+    lines = labelled("metalgenre", "evaluate", "--disagreements").stdout.splitlines()
+    command = next(line for line in lines if line.startswith("beet metalgenre set"))
+    assert "2 tracks" in said(labelled(*shlex.split(command)[1:], "--pretend"))
 
 
 def moved(beet, folder):
@@ -95,7 +102,7 @@ def test_a_model_of_other_artists_is_not_adopted(labelled, tmp_path):
     beet = moved(labelled, tmp_path / "other")
     beet("modify", "-yWM", "artist:Fast", "artist=New $artist")
     result = json.loads(beet("metalgenre", "evaluate", "--json").stdout)
-    assert (result["refitted_folds"], result["left_out_artists"]) == (0, 5)
+    assert (result["refitted_folds"], result["artists"]) == (0, 4)
 
 
 def test_compare_ranks_methods_and_saved_models(labelled, tmp_path):
@@ -118,6 +125,7 @@ def test_compare_prints_one_table_for_a_half_split(labelled):
     text = said(labelled("metalgenre", "compare", "--half", "-m", "zeror", "-m", "knn"))
     assert text.startswith("embedding/knn does best of the 2: it guesses the right")
     assert "trained on half the artists" in text and "by 4 artists" in text
+    assert "`beet metalgenre train --features embedding --classifier knn`" in text
     assert "embedding/zeror: A baseline that ignores the sound" in text
 
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from rich.cells import cell_len
 
-from beetsplug.metalgenre.cli.result_tables import show_evaluation
+from beetsplug.metalgenre.cli.result_tables import show_confusion, show_table
 from beetsplug.metalgenre.cli.terminal import out
 from metalcore_model.evaluation import evaluate
+from metalcore_model.report import tables
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.marked_tracks import guessing, labelled
 
@@ -20,7 +21,9 @@ def shown(monkeypatch):
     def show(truth, guesses):
         result = evaluate("it", guessing(guesses), labelled(truth), TAXONOMY)
         with out.capture() as captured:
-            show_evaluation(result)
+            codes = tables.subgenre_codes([result])
+            show_table(tables.by_subgenre(result), codes)
+            show_confusion(result, codes)
         return captured.get()
 
     return show
@@ -39,4 +42,4 @@ def test_every_cell_of_the_matrix_fits_in_80_columns(shown, classes):
 
 def test_marks_tell_the_kinds_of_error_apart(shown):
     guesses = ["heavy metal"] + ["power metal"] * 3 + ["death metal"] * 6
-    assert "He heavy  60! 10= 30~" in shown(["heavy metal"] * 10, guesses)
+    assert "He  60! 10= 30~" in shown(["heavy metal"] * 10, guesses)

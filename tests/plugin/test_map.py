@@ -29,8 +29,8 @@ def test_tracks_are_coloured_by_their_label_or_else_as_tag_would(beet):
     names = {verdict, "funeral doom metal", "djent", "not metal"}
     assert legend(result.stdout) == dict.fromkeys(names, 1)
     assert "quiet.flac: left out" in result.stderr
-    assert "4 tracks on a hexagonal map" in result.stdout
-    assert re.search(r"Quantisation error \d.*topographic error \d", result.stdout)
+    assert result.stdout.startswith("4 tracks by 1 artist. The largest groups: ")
+    assert re.search(r"Quantisation\s+error\s+\d.*topographic", result.stdout, re.S)
 
 
 def test_the_band_table_colours_a_track_before_and_after_a_run(beet):
@@ -40,6 +40,15 @@ def test_the_band_table_colours_a_track_before_and_after_a_run(beet):
     beet.tag()
     beet.configure(bands=[])
     assert legend(draw(beet).stdout) == before == {"thrash metal": 1, "not metal": 1}
+
+
+def test_an_unsure_track_is_called_so_before_and_after_a_run(beet):
+    beet.configure(min_confidence=1)
+    for sample in (0, 1):
+        beet.add(sounds.metal(sample), artist=f"Band {sample}")
+    before = legend(draw(beet).stdout)
+    beet.tag()
+    assert legend(draw(beet).stdout) == before == {"unsure": 2}
 
 
 def test_any_field_feature_set_and_grid(beet):

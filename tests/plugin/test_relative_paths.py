@@ -1,10 +1,12 @@
 """With `relative_to`, playlists and pages do not give the folder away."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
+from metalcore_model.model.model_file import SHIPPED_PATH
 from tests import sounds
 from tests.beet import Beet
 
@@ -38,6 +40,15 @@ def test_no_page_names_the_folder(relative, verb):
     relative("metalgenre", *verb.split(), *labels, "--html", "page.html")
     page = (relative.folder / "page.html").read_text("utf-8")
     assert "b.flac" in page and FOLDER not in page
+
+
+@pytest.mark.parametrize("verb", ["evaluate", "compare"])
+def test_no_page_names_the_folder_of_a_model_or_a_query(relative, verb):
+    file = shutil.copy(SHIPPED_PATH, relative.folder)
+    words = "--model", file, "--model", "shipped", f"^title:{FOLDER}"
+    relative("metalgenre", verb, *words, "--html", "page.html")
+    page = (relative.folder / "page.html").read_text("utf-8")
+    assert "shipped (2)" in page and FOLDER not in page
 
 
 def test_json_keeps_whole_paths(relative):

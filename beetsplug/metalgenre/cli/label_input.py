@@ -9,20 +9,15 @@ from typing import TYPE_CHECKING
 from rich.table import Table
 
 from beetsplug.metalgenre.cli.terminal import err, plain
-from beetsplug.metalgenre.labels.collecting import (
-    LeftOut,
-    classes_by_id,
-    collect_labels,
-)
+from beetsplug.metalgenre.labels.collecting import collect_labels
 from beetsplug.metalgenre.labels.fields import read_field
 from metalcore_model.errors import LabelError
 from metalcore_model.formats import counted
 from metalcore_model.learn import MAX_CLASSES, artists_by_subgenre, require_enough
-from metalcore_model.vocabulary import is_unknown_genre
+from metalcore_model.vocabulary import NOT_METAL, is_unknown_genre
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Iterator
 
     from rich.console import Console
 
@@ -59,12 +54,18 @@ def given_classes(context: Context, args: Namespace) -> dict[int | None, str]:
     """Each selected track's subgenre or "not metal", by id. There may be none."""
     labelled, tally = collect_labels(context, args.query, args.field, args.labels)
     if args.field or args.labels:
-        show_tally(tally, context.taxonomy, args.labels)
-    return classes_by_id(labelled)
+        show_tally(tally, context.taxonomy)
+    named = (each for each in labelled if each.subgenre or not each.metal)
+    return {each.track.id: each.subgenre or NOT_METAL for each in named}
 
 
-def labels_to_score(context: Context, args: Namespace) -> list[LabelledTrack]:
-    """The selection's labels, of which at least one is a subgenre."""
+def labels_to_score(
+    context: Context, args: Namespace
+) -> tuple[list[LabelledTrack], list[str]]:
+    """Read the selection's labels, of which at least one must be a subgenre.
+
+    Also returns notes on where they come from, and on what was left out.
+    """
     labelled, tally = collect_labels(context, args.query, args.field, args.labels)
     names = {each.subgenre for each in labelled} - {""}
     if len(names) > MAX_CLASSES:
@@ -72,14 +73,22 @@ def labels_to_score(context: Context, args: Namespace) -> list[LabelledTrack]:
             f"the labels name {len(names):,} subgenres, and at most {MAX_CLASSES} can"
             " be scored; is this the right field?"
         )
-    if names:
-        _show_notes(tally, args.labels, err)
-        return labelled
-    show_tally(tally, context.taxonomy, args.labels)
-    raise LabelError(
-        "no selected track has a subgenre of yours to be scored against. Label some"
-        " with `beet metalgenre review`, or point at them with --field or --labels"
-    )
+    if not names:
+        show_tally(tally, context.taxonomy)
+        raise LabelError(
+            "no selected track has a subgenre of yours to be scored against. Label some"
+            " with `beet metalgenre review`, or point at them with --field or --labels"
+        )
+    sources = [args.labels.name] if args.labels else []
+    sources += args.field or ["the subgenres that you set", "your genre tags"]
+    origin = f"Your labels come from {', or else '.join(sources)}."
+    return labelled, [origin, *tally.notes]
+
+
+def unheard(count: int) -> list[str]:
+    """The note on labelled tracks that gave no features, if there are any."""
+    tracks = counted(count, "track")
+    return [f"Left out: {tracks} with no sound that could be read."] if count else []
 
 
 def require_learnable(labelled: list[LabelledTrack], taxonomy: Taxonomy) -> None:
@@ -89,10 +98,8 @@ def require_learnable(labelled: list[LabelledTrack], taxonomy: Taxonomy) -> None
     require_enough(artists, (), taxonomy)
 
 
-def show_tally(
-    tally: Tally, taxonomy: Taxonomy, file: Path | None, console: Console = err
-) -> None:
-    """How each spelling was understood, and what was left out and why."""
+def show_tally(tally: Tally, taxonomy: Taxonomy, console: Console = err) -> None:
+    """Print how each spelling was understood, and what was left out and why."""
     by_meaning: dict[str, Counter[str]] = defaultdict(Counter)
     for (field, value), tracks in tally.spellings.items():
         by_meaning[_meaning(field, value, taxonomy)][value] += tracks
@@ -104,7 +111,8 @@ def show_tally(
             table.add_row(plain(meaning), _list_spellings(by_meaning[meaning]))
     if by_meaning:
         console.print(table)
-    _show_notes(tally, file, console)
+    for note in tally.notes:
+        console.print(plain(note), soft_wrap=True)
 
 
 def _meaning(field: str, value: str, taxonomy: Taxonomy) -> str:
@@ -128,27 +136,3 @@ def _list_spellings(spellings: Counter[str]) -> str:
     if (more := len(spellings) - MAX_LISTED) > 0:
         listed.append(f"and {more:,} more")
     return ", ".join(listed)
-
-
-def _show_notes(tally: Tally, file: Path | None, console: Console) -> None:
-    for note in _notes(tally, file):
-        console.print(plain(note), soft_wrap=True)
-
-
-def _notes(tally: Tally, file: Path | None) -> Iterator[str]:
-    if file and tally.file:
-        for line, cause in tally.file.unused:
-            yield f"{file.name}: line {line} {cause}"
-        if more := tally.file.unused_count - len(tally.file.unused):
-            yield f"{file.name}: {more:,} more rows were not used"
-    if tally.heavy_as_metal:
-        yield (
-            f'"Heavy Metal" on {counted(tally.heavy_as_metal, "track")} counts as just'
-            " metal: its field holds no more specific names."
-        )
-    if tally.never_tagged:
-        tracks = counted(tally.never_tagged, "track")
-        yield f'{tracks} marked "never tag": taken as not metal.'
-    for reason in LeftOut:
-        if count := tally.left_out[reason]:
-            yield f"Left out: {counted(count, 'track')} {reason.value}."

@@ -23,12 +23,14 @@ MIN_ARTISTS_KEPT = 0.75
 
 
 def load_all_to_score(context: Context, typed: Sequence[str]) -> list[Model]:
-    """The models that were asked for. Two of one name are called as typed."""
+    """The models that were asked for. Two of one name are numbered."""
     models = [load_to_score(context, text) for text in typed]
     names = [model.name for model in models]
     return [
-        model if names.count(model.name) == 1 else replace(model, name=text)
-        for model, text in zip(models, typed, strict=True)
+        replace(model, name=f"{model.name} ({n})")
+        if names.count(model.name) > 1
+        else model
+        for n, model in enumerate(models, 1)
     ]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -18,13 +17,13 @@ from beetsplug.metalgenre.labels.fields import (
     read_field,
     users_values,
 )
-from beetsplug.metalgenre.labels.track_label import Label, labels_of
+from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.storage.tags import Tags
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import Examples
+from metalcore_model.formats import counted
 from metalcore_model.vocabulary import (
     HEAVY_METAL,
-    NOT_METAL,
     Reading,
     bands_of,
     read_label_file,
@@ -37,13 +36,15 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
     from metalcore_model.features import FeatureSet
-    from metalcore_model.vocabulary import Band, FileLabels, Taxonomy
+    from metalcore_model.vocabulary import Band, Taxonomy
 
 
-class LeftOut(Enum):
-    BLANK = "without a label"
-    OURS = "with only the plugin's own output"
-    UNINFORMATIVE = "with only vague or unknown labels"
+# Remarks on how labels were read, each to be filled in with its number of tracks.
+_BLANK = "Left out: {} without a label."
+_OURS = "Left out: {} with only the plugin's own output."
+_VAGUE = "Left out: {} with only vague or unknown labels."
+_NEVER_TAGGED = '{} marked "never tag": taken as not metal.'
+_HEAVY = '"Heavy Metal" on {} counts as just metal, as its field names nothing finer.'
 
 
 @dataclass
@@ -51,10 +52,13 @@ class Tally:
     """How the labels were understood. Counts are of tracks."""
 
     spellings: Counter[tuple[str, str]] = field(default_factory=Counter)  # by field
-    left_out: Counter[LeftOut] = field(default_factory=Counter)
-    heavy_as_metal: int = 0
-    never_tagged: int = 0
-    file: FileLabels | None = None
+    remarks: Counter[str] = field(default_factory=Counter)
+    unused_rows: list[str] = field(default_factory=list)  # of a file, in words
+
+    @property
+    def notes(self) -> list[str]:
+        counts = sorted(self.remarks.items())
+        return self.unused_rows + [r.format(counted(n, "track")) for r, n in counts]
 
 
 class LabelledTrack(NamedTuple):
@@ -96,9 +100,12 @@ def collect_labels(
     ]
     if file:
         credits = [(t.artist, t.albumartist, t.album, t.year) for t in tracks]
-        tally.file = read_label_file(file.expanduser(), taxonomy, credits)
+        read = read_label_file(file.expanduser(), taxonomy, credits)
+        tally.unused_rows = [f"{file.name}: line {n} {why}" for n, why in read.unused]
+        if more := read.unused_count - len(read.unused):
+            tally.unused_rows.append(f"{file.name}: {more:,} more rows were not used")
         # The file's labels are read as those of the user's own subgenre field are.
-        values: list[Values] = [(text,) if text else () for text in tally.file.labels]
+        values: list[Values] = [(text,) if text else () for text in read.labels]
         columns.insert(0, _Column(SUBGENRE, values))
 
     labelled = []
@@ -109,25 +116,16 @@ def collect_labels(
             labelled.append(
                 LabelledTrack(track, band, reading.metal, reading.subgenres)
             )
-        elif _is_never_tagged(label, taxonomy):
-            tally.never_tagged += 1
+        elif label.subgenre == "" and label.reading(taxonomy).metal is False:
+            tally.remarks[_NEVER_TAGGED] += 1
             labelled.append(LabelledTrack(track, band, False, ()))
         elif any(column.values[row] for column in columns):
-            tally.left_out[LeftOut.UNINFORMATIVE] += 1
+            tally.remarks[_VAGUE] += 1
         else:
             tags = Tags.of_row(track.fields)
             is_ours = tags.source and not tags.is_users
-            tally.left_out[LeftOut.OURS if is_ours else LeftOut.BLANK] += 1
+            tally.remarks[_OURS if is_ours else _BLANK] += 1
     return labelled, tally
-
-
-def classes_by_id(labelled: Sequence[LabelledTrack]) -> dict[int | None, str]:
-    """Each track's subgenre, or "not metal". One that is just metal has neither."""
-    return {
-        each.track.id: each.subgenre or NOT_METAL
-        for each in labelled
-        if each.subgenre or not each.metal
-    }
 
 
 def as_examples(
@@ -178,14 +176,10 @@ def _first_reading(
         for value in values[row]:
             tally.spellings[name, value] += 1
         if heavy_means_metal and said.subgenres:
-            tally.heavy_as_metal += 1
+            tally.remarks[_HEAVY] += 1
             said = Reading(True)
         if said.metal or reading.metal is None:
             reading = said
         if reading.subgenres or reading.metal is False:
             break
     return reading
-
-
-def _is_never_tagged(label: Label, taxonomy: Taxonomy) -> bool:
-    return label.subgenre == "" and label.reading(taxonomy).metal is False

@@ -3,11 +3,12 @@
 const map = document.getElementById("map");
 const frame = document.getElementById("frame");
 const toolbar = document.getElementById("toolbar");
+const turned = matchMedia("(max-width: 40rem) and (orientation: portrait)"); // as in map.css
 const panel = document.getElementById("panel");
 const toList = document.getElementById("to-list");
 const search = document.getElementById("search");
 const status = document.getElementById("status");
-const found = document.getElementById("found");
+const found = element("div", { id: "found", hidden: true });
 const opened = document.getElementById("opened");
 const cells = [...map.querySelectorAll(".cell")];
 const legend = [...document.querySelectorAll(".legend button")];
@@ -17,58 +18,72 @@ const CELLS_PER_ARTIST = 6;
 const SUBGENRES_LISTED = 5;
 const MARGIN = 8; // in pixels, around cells that are brought into view
 // Letters that Unicode does not take apart into a plain letter and an accent.
-const PLAIN = { ø: "o", ł: "l", æ: "ae", œ: "oe", ß: "ss", ð: "d", đ: "d", þ: "th", "’": "'" };
+const PLAIN = { ø: "o", ł: "l", æ: "ae", œ: "oe", ß: "ss", ð: "d", đ: "d", þ: "th" };
 
+const labels = data.chips.map(([name]) => name);
+const labelOf = (row) => labels[data.labelOf[row]];
 const allRows = data.cellOf.map((_, row) => row);
 const rowsByCell = groupBy(allRows, (row) => data.cellOf[row]);
 const introduction = [...opened.children];
 let searchable;
+let showSought = () => opened.replaceChildren(...introduction);
 let highlighted = new Set();
 
+// Text without case, accents or punctuation, unless it has nothing else.
 function fold(text) {
-  const bare = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  return bare.replace(/[^ -~]/gu, (letter) => PLAIN[letter] ?? letter).replace(/\s+/g, " ").trim();
+  const bare = text.replace(/['’‘`´ʼ.]/g, "").normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const plain = bare.replace(/[^ -~]/gu, (letter) => PLAIN[letter] ?? letter).replaceAll("&", " and ");
+  return plain.replace(/[^\p{L}\p{N}]+/gu, " ").trim() || text.trim();
 }
 
-const placeOf = (cell) => [Math.floor(cell / data.columns) + 1, (cell % data.columns) + 1];
+const joined = (folded) => folded.replace(/^the /, "").replaceAll(" ", "");
 const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length);
+const byArtist = (rows) => groupBy(rows, (row) => tracks[row].artist);
 
 function press(buttons, chosen) {
   for (const button of buttons) button.setAttribute("aria-pressed", button === chosen);
 }
 
 function breakdown(rows) {
-  const groups = largestFirst(groupBy(rows, (row) => data.labelOf[row]));
+  const groups = largestFirst(groupBy(rows, labelOf));
   const lines = groups.slice(0, SUBGENRES_LISTED).map(([label, members]) => {
-    const share = element("small", {}, `${Math.round((100 * members.length) / rows.length)}%`);
-    return element("li", { className: "row spread" }, subgenre(label), share);
+    const size = element("small", {}, counted(members.length, "track"));
+    return element("li", { className: "row spread" }, subgenre(label), size);
   });
-  return element("ul", {}, ...lines);
+  return element("ul", { hidden: groups.length === 1 }, ...lines);
 }
 
 // Lists the tracks in the panel, where they can be saved as the playlist `name`.
 function list(title, rows, name) {
   const heading = element("h2", {}, title);
-  const size = note(`${counted(rows.length, "track")} from ${counted(byAlbum(rows).size, "album")}`);
+  const size = note(`${counted(rows.length, "track")} by ${counted(byArtist(rows).size, "artist")}`);
   opened.replaceChildren(
     element("div", { className: "row spread" }, element("div", {}, heading, size), playlistButton(rows, name)),
+    found,
     breakdown(rows),
-    albumList(rows, (row) => [chip(data.labelOf[row])]),
+    albumList(rows, (row) => [chip(labelOf(row))]),
   );
 }
 
 function openCell(cell) {
   const rows = rowsByCell.get(cell) ?? [];
-  const [row, column] = placeOf(cell);
-  const title = `Row ${row}, column ${column}`;
   press(cells, cells[cell]);
   panel.scrollTop = 0;
   if (rows.length === 0) {
-    opened.replaceChildren(element("h2", {}, title), note("No track lies in this cell."));
+    opened.replaceChildren(element("h2", {}, "An empty cell"));
   } else {
     const soughtFirst = rows.toSorted((a, b) => highlighted.has(b) - highlighted.has(a));
-    list(title, soughtFirst, `map-row-${row}-column-${column}`);
+    const artist = largestFirst(byArtist(rows))[0][0] || "an unknown artist";
+    list(element("bdi", {}, `Around ${artist}`), soughtFirst, `Around ${artist}`);
   }
+  opened.prepend(Object.assign(control("×", closeCell), { id: "close", ariaLabel: "Close this cell" }));
+}
+
+// Goes back to what was sought, or else to the introduction.
+function closeCell() {
+  cells.find((cell) => cell.getAttribute("aria-pressed") === "true")?.focus();
+  press(cells, null);
+  showSought();
 }
 
 function boundsOf(nodes) {
@@ -107,17 +122,17 @@ function highlight(rows, message, title, name) {
   press(cells, null);
   status.textContent = message;
   toList.hidden = rows.length === 0;
-  if (rows.length === 0) opened.replaceChildren(...introduction);
-  else list(title, rows, name);
+  showSought = () => (rows.length > 0 ? list(title, rows, name) : opened.replaceChildren(...introduction));
+  showSought();
   panel.scrollTop = found.scrollTop = 0;
   bringIntoView([...hits.keys()].map((cell) => cells[cell]));
 }
 
 function cellButton([cell, rows]) {
-  const [[commonest]] = largestFirst(groupBy(rows, (row) => data.labelOf[row]));
+  const [[commonest]] = largestFirst(groupBy(rows, labelOf));
   const button = control(` ${counted(rows.length, "track")}`, () => openCell(cell));
   button.prepend(chip(commonest));
-  button.title = `Open row ${placeOf(cell).join(", column ")}`;
+  button.title = "Open their cell";
   return button;
 }
 
@@ -128,28 +143,31 @@ function artistEntry([artist, rows]) {
   return element("li", {}, heading, element("div", { className: "row" }, ...buttons));
 }
 
-// The tracks that hold the whole phrase in one field or, if none does, all its words.
+// The first of these that finds anything: a subgenre as the legend counts it, a whole
+// name or title, a phrase, all the words in any order, and letters within words.
 function matching(query) {
   if (query === "") return [];
-  if (!searchable) {
-    const albums = tracks.albums.map((names) => names.map(fold).join("\n"));
-    const labels = data.labels.map(({ name }) => fold(name));
-    const textOf = (row) => [albums[tracks.albumOf[row]], fold(titleOf(row)), labels[data.labelOf[row]]];
-    searchable = allRows.map((row) => textOf(row).join("\n"));
+  const label = labels.find((name) => joined(fold(name)) === joined(query));
+  if (label) return allRows.filter((row) => labelOf(row) === label);
+  searchable ??= tracks.map(({ artist, album, title }, row) => {
+    const fields = [artist, album, title, labelOf(row)].map(fold);
+    return ` ${fields.join("\n ")}\n${fields.map(joined).join("\n")}\n`;
+  });
+  const words = query.split(" ").map((word) => ` ${word}`);
+  for (const parts of [[`\n${joined(query)}\n`], [` ${query}`], words, [joined(query)]]) {
+    const rows = allRows.filter((row) => parts.every((part) => searchable[row].includes(part)));
+    if (rows.length > 0) return rows;
   }
-  const holding = (parts) => allRows.filter((row) => parts.every((part) => searchable[row].includes(part)));
-  const rows = holding([query]);
-  return rows.length > 0 ? rows : holding(query.split(" "));
+  return [];
 }
 
 function find() {
   const typed = search.value.trim();
   const query = fold(typed);
   const rows = matching(query);
-  const artists = largestFirst(groupBy(rows, artistOf));
-  const exact = artists.filter(([artist]) => fold(artist) === query);
-  const begun = artists.filter(([artist]) => fold(artist).startsWith(query));
-  const listed = [...new Set([...exact, ...begun, ...artists])].slice(0, ARTISTS_LISTED);
+  const artists = largestFirst(byArtist(rows));
+  const begun = artists.filter(([artist]) => joined(fold(artist)).startsWith(joined(query)));
+  const listed = [...new Set([...begun, ...artists])].slice(0, ARTISTS_LISTED);
   found.replaceChildren(element("ul", { className: "albums" }, ...listed.map(artistEntry)));
   if (listed.length < artists.length) found.append(note("Type more to see the others."));
   found.hidden = rows.length === 0;
@@ -160,15 +178,20 @@ function find() {
   highlight(rows, message, element("bdi", {}, `“${typed}”`), typed);
 }
 
-function toggleSubgenre(label) {
-  const wasChosen = legend[label].getAttribute("aria-pressed") === "true";
+function toggleSubgenre(button) {
+  const wasChosen = button.getAttribute("aria-pressed") === "true";
+  const name = labels[button.value];
   search.value = "";
   find();
   if (wasChosen) return;
-  const rows = allRows.filter((row) => data.labelOf[row] === label);
-  const { name } = data.labels[label];
-  press(legend, legend[label]);
-  highlight(rows, `${name}: ${counted(rows.length, "track")}.`, subgenre(label), name);
+  const rows = allRows.filter((row) => labelOf(row) === name);
+  press(legend, button);
+  highlight(rows, `${name}: ${counted(rows.length, "track")}.`, subgenre(name), name);
+}
+
+// On a phone the map is turned, so that its long side runs down the screen.
+function turn() {
+  map.setAttribute("viewBox", map.dataset[turned.matches ? "turnedBox" : "box"]);
 }
 
 function showView(view) {
@@ -176,23 +199,27 @@ function showView(view) {
   for (const key of document.querySelectorAll("[id^=key-]")) key.hidden = key.id !== `key-${view}`;
 }
 
-navigateByKeys(cells, data.columns);
+turn();
+turned.addEventListener("change", turn);
+navigateByKeys(cells, () => Number(map.dataset.columns), () => turned.matches);
+navigateByKeys(legend, () => getComputedStyle(legend[0].closest("ul")).gridTemplateColumns.split(" ").length);
 cells.forEach((cell, index) =>
   cell.addEventListener("click", () => {
     openCell(index);
-    reveal(panel, opened);
+    reveal(panel, cell, "map");
   }),
 );
-legend.forEach((button, label) => button.addEventListener("click", () => toggleSubgenre(label)));
+for (const button of legend) button.addEventListener("click", () => toggleSubgenre(button));
 for (const radio of document.getElementsByName("view")) {
   radio.addEventListener("change", () => showView(radio.value));
 }
-toList.addEventListener("click", () => reveal(panel));
+toList.addEventListener("click", () => reveal(panel, toList, "map"));
 search.addEventListener("input", find);
 search.addEventListener("keydown", (event) => {
   if (event.key === "Enter") found.querySelector("button")?.click();
 });
 addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && event.target !== search) closeCell();
   if (event.key !== "/" || event.target === search) return;
   event.preventDefault();
   search.focus();

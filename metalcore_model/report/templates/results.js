@@ -2,43 +2,39 @@
 
 const results = [...document.querySelectorAll(".result")];
 
-function describeCell(result, matrix, index) {
-  const size = matrix.labels.length;
-  const truth = matrix.labels[Math.floor(index / size)];
-  const guess = matrix.labels[index % size];
-  const percents = new Map();
-  matrix.cells.forEach((cell, at) => {
-    if (cell === index) percents.set(matrix.rows[at], matrix.percents[at]);
-  });
-  const rows = [...percents.keys()];
+function describeCell(cell, guesses) {
+  const { truth, guess, kind } = cell.dataset;
+  const [row, column] = [truth, guess].map((name) => guesses.classes.indexOf(name));
+  const places = [...guesses.rows.keys()].filter((at) => guesses.truth[at] === row && guesses.guess[at] === column);
+  places.sort((a, b) => guesses.confidence[b] - guesses.confidence[a]);
+  const confidence = new Map(places.map((at) => [guesses.rows[at], guesses.confidence[at]]));
+  const rows = [...confidence.keys()];
   const outcome = truth === guess ? [" recognised"] : [" taken for ", subgenre(guess)];
   const heading = element("h2", {}, subgenre(truth), ...outcome);
   if (rows.length === 0) return [heading, note("No tracks.")];
 
-  const kind = result.querySelectorAll(".matrix td")[index].firstElementChild.classList[1];
-  const meaning = result.querySelector(`[data-kind=${kind}]`).textContent;
-  const save = playlistButton(rows, `${data.labels[truth].name} as ${data.labels[guess].name}`);
+  const save = playlistButton(rows, `${truth} as ${guess}`);
   return [
     heading,
-    element("div", { className: "row spread" }, note(`${counted(rows.length, "track")}: ${meaning}`), save),
-    albumList(rows, (row) => [element("small", { title: "Confidence" }, `${percents.get(row)}%`)]),
+    element("div", { className: "row spread" }, note(`${counted(rows.length, "track")}: ${kind}`), save),
+    albumList(rows, (each) => [element("small", {}, `confidence ${confidence.get(each).toFixed(2)}`)]),
   ];
 }
 
 results.forEach((result, number) => {
-  const matrix = data.results[number];
+  const guesses = data.results[number];
   const cells = [...result.querySelectorAll(".matrix td")];
   const panel = result.querySelector(".panel");
-  result.querySelector(".disagreements .spread")?.append(playlistButton(matrix.disagreements, "disagreements"));
-  navigateByKeys(cells, matrix.labels.length);
-  cells.forEach((cell, index) =>
+  result.querySelector(".disagreements .spread")?.append(playlistButton(guesses.disagreements, "disagreements"));
+  navigateByKeys(cells, () => cells[0].parentElement.querySelectorAll("td").length);
+  for (const cell of cells) {
     cell.addEventListener("click", () => {
       result.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
       cell.setAttribute("aria-selected", true);
-      panel.replaceChildren(...describeCell(result, matrix, index));
-      reveal(panel);
-    }),
-  );
+      panel.replaceChildren(...describeCell(cell, guesses));
+      reveal(panel, cell, "matrix");
+    });
+  }
 });
 
 document.getElementById("chooser")?.addEventListener("change", ({ target }) => {

@@ -1,7 +1,11 @@
 // Lists of tracks, and playlists of them. Users' text only ever becomes text nodes.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const tracks = data.tracks;
+const tracks = data.tracks.map(([number, title, file]) => {
+  const [artist, album, folder] = data.albums[number];
+  return { artist, album, title: title || file, path: folder + file };
+});
+const chips = new Map(data.chips.map(([name, code, colour, ink]) => [name, { code, colour, ink }]));
 const TRACKS_PER_STEP = 300;
 
 function element(tag, properties, ...children) {
@@ -22,17 +26,16 @@ function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-function chip(label) {
-  const { name, code, colour, ink } = data.labels[label];
+function chip(name) {
+  const { code, colour, ink } = chips.get(name);
   const node = element("span", { className: "chip", title: name }, code);
   node.style.setProperty("--colour", colour);
   node.style.setProperty("--ink", ink);
   return node;
 }
 
-function subgenre(label) {
-  const name = element("bdi", {}, data.labels[label].name);
-  return element("span", { className: "subgenre" }, chip(label), name);
+function subgenre(name) {
+  return element("span", { className: "subgenre" }, chip(name), element("bdi", {}, name));
 }
 
 function groupBy(values, keyOf) {
@@ -45,20 +48,17 @@ function groupBy(values, keyOf) {
   return groups;
 }
 
-const artistOf = (row) => tracks.albums[tracks.albumOf[row]][0];
-const titleOf = (row) => tracks.titles[row] || tracks.files[row];
-
-function albumEntry(album, rows, decorate) {
-  const [artist, title] = tracks.albums[album];
+function albumEntry(rows, decorate) {
+  const { artist, album } = tracks[rows[0]];
   const heading = element("h3", {}, element("bdi", {}, artist || "Unknown artist"));
-  if (title) heading.append(element("span", {}, " · ", element("bdi", {}, title)));
+  if (album) heading.append(element("span", {}, " · ", element("bdi", {}, album)));
   const lines = rows.map((row) =>
-    element("li", {}, element("bdi", {}, titleOf(row)), ...decorate(row)),
+    element("li", {}, element("bdi", {}, tracks[row].title), ...decorate(row)),
   );
   return element("li", {}, heading, element("ul", {}, ...lines));
 }
 
-const byAlbum = (rows) => groupBy(rows, (row) => tracks.albumOf[row]);
+const byAlbum = (rows) => groupBy(rows, (row) => `${tracks[row].artist}\0${tracks[row].album}`);
 // The order of lists and playlists alike: each album stands where its first track does.
 const inOrderShown = (rows) => [...byAlbum(rows).values()].flat();
 
@@ -70,8 +70,8 @@ function albumList(rows, decorate) {
   const more = control("", showMore);
 
   function showMore() {
-    for (const [album, members] of byAlbum(waiting.splice(0, TRACKS_PER_STEP))) {
-      list.append(albumEntry(album, members, decorate));
+    for (const members of byAlbum(waiting.splice(0, TRACKS_PER_STEP)).values()) {
+      list.append(albumEntry(members, decorate));
     }
     more.textContent = `Show more (${waiting.length.toLocaleString("en")} left)`;
     more.hidden = waiting.length === 0;
@@ -83,9 +83,9 @@ function albumList(rows, decorate) {
 
 function playlist(rows) {
   const entries = inOrderShown(rows).map((row) => {
-    const name = [artistOf(row), titleOf(row)].filter(Boolean).join(" - ");
+    const { artist, title, path } = tracks[row];
+    const name = [artist, title].filter(Boolean).join(" - ");
     const oneLine = name.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ");
-    const path = tracks.folders[tracks.folderOf[row]] + tracks.files[row];
     return `#EXTINF:-1,${oneLine}\n${path}\n`;
   });
   return `#EXTM3U\n${entries.join("")}`;
@@ -98,15 +98,26 @@ function playlistButton(rows, name) {
   });
 }
 
-// Shows a panel from its start. On a narrow screen it lies below what was clicked.
-function reveal(panel, part = panel) {
+// Shows a panel from its start. On a narrow screen it lies below what was clicked, so the
+// page scrolls to it, and a button leads back to `origin`.
+function reveal(panel, origin, name) {
   panel.scrollTop = 0;
-  const hiddenBy = part.getBoundingClientRect().top - innerHeight * 0.6;
-  if (hiddenBy > 0 && getComputedStyle(panel).position !== "sticky") scrollBy(0, hiddenBy);
+  if (getComputedStyle(panel).position === "sticky") return;
+  const before = scrollY;
+  const back = control(`↑ Back to the ${name}`, () => {
+    back.remove();
+    origin.focus({ preventScroll: true });
+    scrollTo(0, before);
+  });
+  back.classList.add("back");
+  panel.querySelector(".back")?.remove();
+  panel.prepend(back);
+  panel.scrollIntoView();
 }
 
 // A grid is one tab stop: arrow keys move in it, and Enter or Space clicks.
-function navigateByKeys(cells, columns) {
+// A grid that `isTurned` is drawn with its rows running down.
+function navigateByKeys(cells, columnsOf, isTurned = () => false) {
   const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
   let stop = cells[0];
   cells.forEach((cell, index) => {
@@ -119,7 +130,8 @@ function navigateByKeys(cells, columns) {
     cell.addEventListener("keydown", (event) => {
       if (event.altKey || event.ctrlKey || event.metaKey) return;
       if (event.key in STEPS) {
-        const [across, down] = STEPS[event.key];
+        const [across, down] = isTurned() ? STEPS[event.key].toReversed() : STEPS[event.key];
+        const columns = columnsOf();
         const column = (index % columns) + across;
         if (column >= 0 && column < columns) cells[index + across + down * columns]?.focus();
       } else if (event.key === "Enter" || event.key === " ") {

@@ -14,43 +14,36 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from rich.text import Text
-
 from beetsplug.metalgenre.cli import options
 from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
     labels_to_score,
     require_learnable,
+    unheard,
 )
 from beetsplug.metalgenre.cli.model_choice import feature_sets, load_all_to_score
-from beetsplug.metalgenre.cli.result_tables import show_notes
-from beetsplug.metalgenre.cli.terminal import (
-    out,
-    plain,
-    print_json,
-    progress,
-    save_text,
-)
-from beetsplug.metalgenre.cli.widgets import as_shown, paragraph, table
+from beetsplug.metalgenre.cli.result_tables import show_notes, show_table
+from beetsplug.metalgenre.cli.terminal import print_json, progress, save_text
+from beetsplug.metalgenre.cli.widgets import as_shown, paragraph
 from beetsplug.metalgenre.labels.collecting import as_examples
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.evaluation import FOLDS, artist_folds
 from metalcore_model.experiments import (
+    BASELINE,
     PRESETS,
     compare,
     method_name,
     method_parts,
     parse_method,
+    train_command,
 )
-from metalcore_model.formats import percent
 from metalcore_model.learn import Recipe
-from metalcore_model.report import comparison_json
+from metalcore_model.report import comparison_json, results_page, tables
 from metalcore_model.report import result_text as text
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from metalcore_model.evaluation import Examples, Fold
-    from metalcore_model.experiments import Comparison
     from metalcore_model.model import Model
 
 MAX_FOLDS = 100
@@ -96,11 +89,12 @@ def add_options(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     methods = _methods(context, args)
     sets = feature_sets(context, methods.values())
-    labelled = labels_to_score(context, args)
+    labelled, on_labels = labels_to_score(context, args)
     recipes = sum(isinstance(method, Recipe) for method in methods.values())
     if recipes:
         require_learnable(labelled, context.taxonomy)
-    rows, examples = as_examples(context, [e for e in labelled if e.subgenre], sets)
+    labelled = [each for each in labelled if each.subgenre]
+    rows, examples = as_examples(context, labelled, sets)
 
     folds = _folds(examples, args)
     with progress(recipes * len(folds), "Fitting") as tick:
@@ -115,15 +109,23 @@ def run(context: Context, args: Namespace) -> None:
         )
     context.failures += len(comparison.failures)
 
+    notes = [
+        f"{name} could not run: {why}." for name, why in comparison.failures.items()
+    ]
+    notes += [*on_labels, *unheard(len(labelled) - len(rows)), *comparison.notes]
+    advice = _advice(methods[comparison.best.model], args)
     if args.json:
-        print_json(comparison_json(comparison))
+        print_json(comparison_json(comparison) | {"notes": notes})
     else:
-        show_comparison(comparison)
+        paragraph(text.comparison_summary(comparison), "bold")
+        paragraph(advice)
+        show_table(tables.ranking(comparison))
+        show_notes([text.weighting(comparison.best), *notes])
     if args.html:
-        from metalcore_model.report import comparison_page
-
         tracks = [as_shown(row, context.settings.relative_to) for row in rows]
-        save_text(args.html, comparison_page(comparison, tracks, context.taxonomy))
+        results = [method.evaluation for method in comparison.methods]
+        values = {"comparison": comparison, "notes": notes, "advice": advice}
+        save_text(args.html, results_page("comparison.html", results, tracks, **values))
 
 
 def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:
@@ -149,41 +151,14 @@ def _folds(examples: Examples, args: Namespace) -> list[Fold]:
     return artist_folds(examples.subgenres, examples.artists, args.folds or usual)
 
 
-def show_comparison(comparison: Comparison) -> None:
-    best = comparison.best
-    paragraph(text.comparison_summary(comparison), "bold")
-    paragraph(f"{text.split(comparison)} {text.weighting(best)}")
-    rows = table("Method", "Accuracy (95%)", "Near", "Features", "CPU", "Against best")
-    rows.padding = (0, 0, 0, 1)
-    for method in comparison.methods:
-        result = method.evaluation
-        spread = f" ({text.span(result.interval)})".rjust(10)
-        rows.add_row(
-            plain(method.name),
-            Text.assemble(percent(result.accuracy, 1), (spread, "dim")),
-            percent(result.classification_quality),
-            f"{method.features_used:.0f}",
-            _duration(method.seconds),
-            text.p_value(method.against_best) if method.against_best else "",
-            style="bold" if result is best else "",
-        )
-    out.print()
-    out.print(rows)
-    out.print()
-    for method in comparison.methods:
-        paragraph(f"{method.name}: {method.description}")
-    out.print()
-    paragraph(
-        "Accuracy is how often the best guess for one track is right; with other"
-        " artists it would probably fall in the range beside it. Near is the share of"
-        f" errors that name a neighbour. {text.baselines(best)} {text.LUCK}",
-        "dim",
-    )
-    for failure in comparison.failures:
-        out.print()
-        paragraph(f"{failure.name} could not run: {failure.reason}.", "red")
-    show_notes(comparison.notes, best)
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:.1f}s" if seconds < 100 else f"{seconds / 60:.0f}min"
+def _advice(best: Recipe | Model, args: Namespace) -> str:
+    """Say how to tag with the winner. No folder is named, as a page may be shared."""
+    if not isinstance(best, Recipe):
+        if best.name in args.model:
+            return f"To tag with it, run `beet metalgenre models use {best.name}`."
+        return "To tag with it, give its name or file to `beet metalgenre --model`."
+    if best.classifier == BASELINE:
+        return "The winner ignores the sound, so there is nothing to tag with."
+    is_narrowed = args.query or args.field or args.labels
+    same = " with the same labels and query as here" if is_narrowed else ""
+    return f"To tag with it, run `{train_command(best)}`{same}, then `beet metalgenre`."

@@ -13,41 +13,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from rich.table import Table
-from rich.text import Text
 
-from beetsplug.metalgenre.cli import options
+from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
     labels_to_score,
+    unheard,
 )
 from beetsplug.metalgenre.cli.model_choice import (
     feature_sets,
     load_all_to_score,
     load_to_score,
 )
-from beetsplug.metalgenre.cli.result_tables import (
-    ACCEPTABLE,
-    UNACCEPTABLE,
-    show_evaluation,
-    show_notes,
-)
-from beetsplug.metalgenre.cli.terminal import (
-    out,
-    plain,
-    print_json,
-    progress,
-    save_text,
-)
-from beetsplug.metalgenre.cli.widgets import as_shown, paragraph
+from beetsplug.metalgenre.cli.result_tables import show_evaluation, show_notes
+from beetsplug.metalgenre.cli.widgets import as_shown, heading, paragraph
 from beetsplug.metalgenre.database import with_album_mates
 from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
 from beetsplug.metalgenre.tagging.discography import releases_of
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
-from metalcore_model.experiments import evaluate_models
-from metalcore_model.formats import counted, percent
-from metalcore_model.report import colour, evaluation_json, playlist, result_text
+from metalcore_model.experiments import describe, evaluate_models
+from metalcore_model.formats import counted
+from metalcore_model.report import evaluation_json, playlist, result_text, results_page
 from metalcore_model.vocabulary import artist_hash
 
 if TYPE_CHECKING:
@@ -56,7 +43,7 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
     from beetsplug.metalgenre.labels.collecting import LabelledTrack
-    from metalcore_model.evaluation import Disagreement, Evaluation
+    from metalcore_model.evaluation import Evaluation
     from metalcore_model.model import Model
     from metalcore_model.report import ShownTrack
 
@@ -87,15 +74,15 @@ def add_options(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     models = _models(context, args.model)
     sets = feature_sets(context, models)
-    labelled = labels_to_score(context, args)
+    labelled, on_labels = labels_to_score(context, args)
     selected = {each.track.id for each in labelled}
     own = [model for model in models if model.card.is_from(context.library_id)]
     if own and args.query:
         labelled = _with_training_tracks(context, args, selected, own)
     rows, examples = as_examples(context, labelled, sets)
 
-    with progress(FOLDS * len(own), "Scoring") as tick:
-        evaluation = evaluate_models(
+    with terminal.progress(FOLDS * len(own), "Scoring") as tick:
+        results, notes = evaluate_models(
             models,
             examples,
             context.taxonomy,
@@ -106,20 +93,25 @@ def run(context: Context, args: Namespace) -> None:
             tick=tick,
         )
 
+    names = [f"{model.name}: {describe(model)}" for model in models]
+    notes = [*names, *on_labels, *unheard(len(selected - {r.id for r in rows})), *notes]
     tracks = [as_shown(row, context.settings.relative_to) for row in rows]
     if args.json:
-        print_json(evaluation_json(evaluation, [as_shown(row) for row in rows]))
+        terminal.print_json(
+            evaluation_json(results, [as_shown(row) for row in rows], notes)
+        )
     elif args.disagreements:
-        show_disagreements(evaluation, tracks)
+        for result in results:
+            _show_disagreements(result, tracks)
+        show_notes(notes)
     else:
-        show_evaluation(evaluation)
+        show_evaluation(results, notes)
     if args.m3u:
-        doubted = (row for each in evaluation.disagreements for row in each.rows)
-        save_text(args.m3u, playlist(tracks[row] for row in doubted))
+        doubted = (row for each in results[0].disagreements for row in each.rows)
+        terminal.save_text(args.m3u, playlist(tracks[row] for row in doubted))
     if args.html:
-        from metalcore_model.report import evaluation_page
-
-        save_text(args.html, evaluation_page(evaluation, tracks, context.taxonomy))
+        page = results_page("evaluation.html", results, tracks, notes=notes)
+        terminal.save_text(args.html, page)
 
 
 def _models(context: Context, names: list[str]) -> list[Model]:
@@ -157,53 +149,16 @@ def _release_numbers(context: Context, tracks: list[Track]) -> list[int]:
     return [numbers[track.id] for track in tracks]
 
 
-def show_disagreements(evaluation: Evaluation, tracks: Sequence[ShownTrack]) -> None:
-    _show_list(evaluation, tracks)
-    if evaluation.versus:
-        out.print()
-        _show_list(evaluation.versus.evaluation, tracks)
-    show_notes(evaluation.notes, evaluation)
-
-
-def _show_list(result: Evaluation, tracks: Sequence[ShownTrack]) -> None:
+def _show_disagreements(result: Evaluation, tracks: Sequence[ShownTrack]) -> None:
     found = result.disagreements
-    paragraph(
-        f"{result.model} hears {counted(len(found), 'disagreement')}"
-        f" with your labels, in {result_text.sample(result)}.",
-        "bold",
-    )
-    if not found:
-        return
-    rows = Table(box=None, pad_edge=False, header_style="dim")
-    rows.add_column()
-    for name in ("Album or track", "Your label", "Sounds like"):
-        rows.add_column(name, overflow="fold")
+    count = counted(len(found), "disagreement")
+    paragraph(f"{result.model} hears {count} with your labels.", "bold")
+    paragraph(result_text.DISAGREEMENTS)
     for each in found[:MAX_LISTED]:
-        rows.add_row(
-            Text(*(ACCEPTABLE if each.acceptable else UNACCEPTABLE)),
-            _name(each, tracks),
-            _probability(each.label, each.label_probability),
-            _probability(each.sounds_like, each.probability),
-        )
-    out.print()
-    out.print(rows)
+        doubt = result_text.doubt(each, tracks)
+        heading(doubt.name)
+        paragraph(f"Your label is {each.label}, but it sounds like {each.sounds_like}.")
+        paragraph(doubt.chances, "dim")
+        terminal.say(terminal.plain(doubt.command))
     if len(found) > MAX_LISTED:
-        paragraph(f"and {len(found) - MAX_LISTED:,} weaker ones, which --json lists")
-    out.print()
-    out.print(
-        Text.assemble(UNACCEPTABLE, " far off   ", ACCEPTABLE, " near miss   ").append(
-            "Either side may be wrong: listen, with --m3u FILE.", "dim"
-        )
-    )
-
-
-def _name(found: Disagreement, tracks: Sequence[ShownTrack]) -> str:
-    first = tracks[found.rows[0]]
-    parts = [first.artist, first.album]
-    if len(found.rows) == 1:
-        parts.append(first.title)
-    return plain(" - ".join(filter(None, parts)))
-
-
-def _probability(name: str, share: float) -> Text:
-    return Text.assemble((plain(name), colour(name)), (f" {percent(share)}", "dim"))
+        heading(f"{len(found) - MAX_LISTED:,} weaker ones are in --json and --m3u.")

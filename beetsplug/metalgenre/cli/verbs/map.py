@@ -31,7 +31,7 @@ from metalcore_model.learn import (
     SelfOrganisingMap,
     default_shape,
 )
-from metalcore_model.report import LibraryMap, label_for, map_page
+from metalcore_model.report import LibraryMap, map_page
 from metalcore_model.verdicts import Status
 from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL
 
@@ -84,20 +84,23 @@ def run(context: Context, args: argparse.Namespace) -> None:
     )
     labels = _subgenres(context, judge, tracks) if given is None else given
     names = "+".join(each.name for each in sets)
+    is_default = names == features.DEFAULT_FEATURES
     library = LibraryMap(
         som.fit(vectors),
         tracks=[as_shown(track, context.settings.relative_to) for track in tracks],
         labels=[labels.get(track.id, NO_SUBGENRE) for track in tracks],
-        laid_out_by="sound"
-        if names == features.DEFAULT_FEATURES
-        else f"the {names} features",
+        laid_out_by="sound" if is_default else f"the {names} features",
         coloured_by="subgenre" if given is None else "your labels",
     )
+    out.print(plain(library.summary))
     if args.html:
         terminal.save_text(args.html, map_page(library))
     else:
         _show_map(library)
-    _show_fit(library)
+    out.print(
+        f"{library.layout} Quantisation error {som.quantisation_error_:.2f},"
+        f" topographic error {percent(som.topographic_error_, 1)} of the tracks."
+    )
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -117,20 +120,21 @@ def _subgenres(
     unjudged = []
     for track, label in zip(tracks, labels_of(context.lib, tracks), strict=True):
         stored, status = map(track.fields.get, ("subgenre", "subgenre_status"))
-        if label.subgenre is not None:
-            names = label.names(context.taxonomy)
-            labels[track.id] = NO_SUBGENRE if names is None else (*names, NOT_METAL)[0]
-        elif status == Status.NOT_METAL:
-            labels[track.id] = NOT_METAL
+        if (names := label.names(context.taxonomy)) is not None:
+            labels[track.id] = names[0] if names else NOT_METAL
         elif stored or status:
-            labels[track.id] = stored or NO_SUBGENRE
+            labels[track.id] = _name(stored, status)
         else:
             unjudged.append(track)
     with terminal.progress(len(unjudged), "Judging") as advance:
         for track, verdict in judge.verdicts(unjudged):
             advance()
-            labels[track.id] = label_for(verdict)
+            labels[track.id] = _name(verdict.subgenre, verdict.status)
     return labels
+
+
+def _name(subgenre: str | None, status: str | None) -> str:
+    return NOT_METAL if status == Status.NOT_METAL else subgenre or Status.UNSURE.value
 
 
 ROOMY_CELL, TIGHT_CELL = 4, 2
@@ -140,62 +144,36 @@ SHADES = (" ░▒▓█", " .:*#")
 def _show_map(library: LibraryMap) -> None:
     """Draw the subgenres, the U-matrix and the legend, side by side where they fit."""
     lattice = library.som.lattice_
-    if _fits(lattice, TIGHT_CELL):
-        out.print(
-            Columns([_subgenre_grid(library), _u_matrix(library)], padding=(1, 3))
+    room = out.width / (lattice.columns + 0.5)
+    if room >= TIGHT_CELL:
+        width = ROOMY_CELL if room >= ROOMY_CELL else TIGHT_CELL
+        names = [cell[0][0] if cell else "" for cell in library.contents]
+        codes = [_code(library, name, width) for name in names]
+        heights = library.shades(library.som.u_matrix_)
+        shades = [Text(glyph(each, *SHADES) * TIGHT_CELL) for each in heights]
+        grids = (
+            _grid("Commonest subgenre", codes, lattice),
+            _grid(f"U-matrix ({glyph(1, *SHADES)} unlike)", shades, lattice),
         )
+        out.print("", Columns(grids, padding=(1, 3)))
     else:
         out.print("The map is too wide for this terminal: use --html or --size.")
-    out.print()
-    out.print(Columns(_legend(library), padding=(0, 3), column_first=True))
-    out.print()
-
-
-def _show_fit(library: LibraryMap) -> None:
-    som = library.som
-    out.print(plain(library.summary))
-    out.print(
-        f"Quantisation error {som.quantisation_error_:.2f}, "
-        f"topographic error {percent(som.topographic_error_, 1)}."
+    legend = (
+        Text.assemble(subgenre(name, library.codes[name]), (f" {count:,}", "dim"))
+        for name, count in library.totals
     )
+    out.print("", Columns(legend, padding=(0, 3), column_first=True), "")
 
 
-def _fits(lattice: Lattice, cell_width: int) -> bool:
-    return (lattice.columns + 0.5) * cell_width <= out.width
-
-
-def _subgenre_grid(library: LibraryMap) -> Text:
-    lattice = library.som.lattice_
-    width = ROOMY_CELL if _fits(lattice, ROOMY_CELL) else TIGHT_CELL
-    names = [contents[0][0] if contents else None for contents in library.contents]
-    cells = [
-        painted(library.codes[name][:width].center(width), name)
-        if name
-        else Text(".".center(width), "dim")
-        for name in names
-    ]
-    return _grid("Commonest subgenre", cells, lattice)
-
-
-def _u_matrix(library: LibraryMap) -> Text:
-    shades = library.shades(library.som.u_matrix_)
-    cells = [Text(glyph(shade, *SHADES) * TIGHT_CELL) for shade in shades]
-    title = f"U-matrix ({glyph(1, *SHADES)} unlike)"
-    return _grid(title, cells, library.som.lattice_)
+def _code(library: LibraryMap, name: str, width: int) -> Text:
+    code = library.codes.get(name, ".")[:width].center(width)
+    return painted(code, name) if name else Text(code, "dim")
 
 
 def _grid(title: str, cells: Sequence[Text], lattice: Lattice) -> Text:
     grid = Text.assemble((title, "bold"), no_wrap=True)
     for row in range(lattice.rows):
         shift = len(cells[0]) // 2 if lattice.hexagonal and row % 2 else 0
-        grid.append("\n" + " " * shift)
-        for cell in cells[row * lattice.columns : (row + 1) * lattice.columns]:
-            grid.append(cell)
+        own = cells[row * lattice.columns : (row + 1) * lattice.columns]
+        grid.append(Text.assemble("\n", " " * shift, *own))
     return grid
-
-
-def _legend(library: LibraryMap) -> list[Text]:
-    return [
-        Text.assemble(subgenre(name, library.codes[name]), (f" {count:,}", "dim"))
-        for name, count in library.totals
-    ]

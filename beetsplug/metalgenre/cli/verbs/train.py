@@ -123,7 +123,7 @@ def _examples(
 ) -> Examples:
     """Only the examples are kept, as the tracks would take as much memory again."""
     labelled, tally = collect_labels(context, args.query, args.field, args.labels)
-    show_tally(tally, context.taxonomy, args.labels, out)
+    show_tally(tally, context.taxonomy, out)
     require_learnable(labelled, context.taxonomy)
     return as_examples(context, labelled, sets)[1]
 
