@@ -31,7 +31,7 @@ def test_a_trained_model_takes_over_and_a_worse_one_does_not(labelled):
     said = run(labelled, "train")
     assert "DEATH (4)" in said
     assert "technical death metal has one artist, so it is counted as death" in said
-    assert "mine (new)" in said and "shipped (active)" in said
+    assert "Each track heard alone mine shipped Accuracy" in said
     assert "gate is unchanged" in said
     assert "mine is now the active model" in said
 
@@ -92,7 +92,7 @@ def test_discogs_tags_untrained_and_can_be_trained(labelled, tmp_path):
     add("Rock---Sludge Metal")
     assert labelled.tag("-p", "title:new")["track9"]["subgenre"] == "sludge metal"
 
-    assert "discogs (active)" in run(
+    assert "mine discogs Accuracy" in run(
         labelled, "train", "--features", "discogs", "^comments:x"
     )
     said = run(labelled, "models", "show", "mine")

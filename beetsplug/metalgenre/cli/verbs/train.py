@@ -8,9 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from rich.table import Table
-
-from beetsplug.metalgenre.cli import widgets
 from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
     require_learnable,
@@ -18,6 +15,7 @@ from beetsplug.metalgenre.cli.label_input import (
 )
 from beetsplug.metalgenre.cli.model_choice import feature_sets, load_to_score
 from beetsplug.metalgenre.cli.options import add_features, add_jobs
+from beetsplug.metalgenre.cli.result_tables import show_notes, show_table
 from beetsplug.metalgenre.cli.terminal import out, plain, progress, say, warn
 from beetsplug.metalgenre.cli.verbs.models import (
     save_model,
@@ -27,12 +25,7 @@ from beetsplug.metalgenre.cli.verbs.models import (
 from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS
-from metalcore_model.experiments import (
-    RefitReason,
-    hold_contest,
-    objection,
-    parse_classifier,
-)
+from metalcore_model.experiments import hold_contest, objection, parse_classifier
 from metalcore_model.formats import counted, listed, percent
 from metalcore_model.learn import (
     CLASSIFIERS,
@@ -43,13 +36,13 @@ from metalcore_model.learn import (
     train,
 )
 from metalcore_model.model import DEFAULT_CLASSIFIER, new_name
-from metalcore_model.report import result_text as text
+from metalcore_model.report import result_text, tables
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.evaluation import Evaluation, Examples
+    from metalcore_model.evaluation import Examples
     from metalcore_model.experiments import Contest
     from metalcore_model.features import FeatureSet
     from metalcore_model.learn import Training
@@ -107,7 +100,7 @@ def run(context: Context, args: Namespace) -> None:
     if not reason:
         store.activate(name)
     _show(training, contest)
-    say(saved)
+    say(f"\n{saved}")
     if reason:
         say(
             plain(f"{name} is not activated, as {reason}; {store.active} stays active.")
@@ -140,78 +133,35 @@ def _active_model(context: Context) -> Model | None:
 
 
 def _show(training: Training, contest: Contest | None) -> None:
-    for thin in training.thin_classes:
-        fate = f"counted as {thin.counted_as}" if thin.counted_as else "left out"
-        tracks = counted(thin.tracks, "track")
-        say(plain(f"{thin.name} has one artist, so it is {fate} ({tracks})."))
-    say("")
-    out.print(_classes(training))
-    if untaught := sorted(set(training.model.labels) - set(training.model.card.tracks)):
-        out.print(plain(f"Still possible, without examples: {', '.join(untaught)}."))
+    """Report in the tables of `evaluate`."""
+    result = training.evaluation
+    show_table(tables.by_subgenre(result), tables.subgenre_codes([result]))
     show_workings(training.model, training.columns, MAX_LINES_OF_RULES)
-    say(
-        f"\nOn artists new to it ({len(training.folds)} folds; artists weigh the same):"
-    )
-    out.print(_figures(training, contest))
-    for note in _notes(training, contest):
-        out.print(plain(note))
-    say("")
-
-
-def _classes(training: Training) -> Table:
-    table = widgets.table("Learnt", "Artists", "Tracks", "Recognised")
-    for each in training.evaluation.classes:
-        if each.tracks:
-            counts = f"{each.artists:,}", f"{each.tracks:,}"
-            table.add_row(plain(each.name), *counts, percent(each.recall))
-    return table
-
-
-def _figures(training: Training, contest: Contest | None) -> Table:
-    headings = "Accuracy", "95% interval", "Balanced", "Top 3", "Near"
-    table = widgets.table("Model", *headings)
-    table.add_row(*_row("new", contest.new if contest else training.evaluation))
-    if contest:
-        table.add_row(*_row("active", contest.rival))
-    return table
-
-
-def _row(role: str, result: Evaluation) -> tuple[str, ...]:
-    return (
-        plain(f"{result.model} ({role})"),
-        percent(result.accuracy, 1),
-        text.span(result.interval),
-        percent(result.balanced_accuracy),
-        percent(result.top3_accuracy),
-        percent(result.classification_quality),
-    )
+    for table in tables.overview([contest.new, contest.rival] if contest else [result]):
+        show_table(table)
+    show_notes(_notes(training, contest))
 
 
 def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
-    result = contest.new if contest else training.evaluation
-    yield "Near is the share of errors that name a neighbouring subgenre."
-    yield text.baselines(result)
+    folds = len(training.folds)
+    yield f"It was tested in {folds} folds, on artists new to it, who weigh the same."
+    for thin in training.thin_classes:
+        fate = f"counted as {thin.counted_as}" if thin.counted_as else "left out"
+        tracks = counted(thin.tracks, "track")
+        yield f"{thin.name} has one artist, so it is {fate} ({tracks})."
+    if untaught := sorted(set(training.model.labels) - set(training.model.card.tracks)):
+        yield f"Still possible, without examples: {', '.join(untaught)}."
     if contest:
-        yield from _contest_notes(contest)
+        yield result_text.gap(contest.new, contest.rival, contest.test)
+        if contest.refit_reason:
+            yield "The active model had learnt these artists, so each fold refitted it."
+        elif contest.left_out_artists:
+            artists = counted(contest.left_out_artists, "artist")
+            yield f"The comparison leaves out {artists} that the active model knew."
+        if contest.added_classes:
+            yield f"Only the new model can give {listed(contest.added_classes)}."
     yield _confidence(training)
     yield _gate(training)
-
-
-def _contest_notes(contest: Contest) -> Iterator[str]:
-    name = contest.rival.model
-    if contest.refit_reason is RefitReason.TRAINED_HERE:
-        yield "The active model was trained here, so it was refitted for each fold."
-    elif contest.refit_reason is RefitReason.TOO_FEW_NEW_ARTISTS:
-        yield (
-            "The active model was trained on most of these artists, so its recipe "
-            "stands in for it, refitted for each fold."
-        )
-    elif contest.left_out_artists:
-        artists = counted(contest.left_out_artists, "artist")
-        yield f"Both rows leave out {artists} that {name} was trained on."
-    yield text.gap(contest.new, contest.rival, contest.test)
-    if contest.added_classes:
-        yield f"Only the new model can give {listed(contest.added_classes)}."
 
 
 def _confidence(training: Training) -> str:
