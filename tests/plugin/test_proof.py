@@ -3,6 +3,7 @@
 import errno
 import random
 import re
+import struct
 from contextlib import suppress
 from io import BytesIO
 
@@ -516,6 +517,21 @@ def test_the_index_of_an_m4a_proves_no_more_than_its_packets(make, monkeypatch, 
 
     assert by_index == list(map(passes, copies))
     assert by_index[0] and not all(by_index)
+
+
+def test_a_shift_of_an_m4as_times_that_its_index_hides_is_caught():
+    def with_offsets(first):
+        """The table takes the place of a less important one, of the same size."""
+        data = plain(".m4a")
+        start = data.index(b"sgpd") - 4
+        size = data.index(b"udta") - 4 - start
+        entries = (5, 0, 1, first, 1000, 0)
+        table = struct.pack(">I4s8I", size, b"ctts", 0, 3, *entries).ljust(size, b"\0")
+        return BytesIO(data[:start] + table + data[start + size :])
+
+    proof.prove(with_offsets(0), with_offsets(0), Edit([b""]))
+    with pytest.raises(UnsafeWriteError, match="change its audio"):
+        proof.prove(with_offsets(0), with_offsets(100), Edit([b""]))
 
 
 def test_an_m4a_is_proved_without_reading_every_packet(make, monkeypatch):

@@ -9,12 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
-from itertools import zip_longest
+from itertools import chain, zip_longest
+from operator import attrgetter
 from typing import Any, BinaryIO
 
 import av
+import numpy as np
 from av.container import InputContainer
-from av.stream import Disposition
+from mutagen.mp4 import AtomError, Atoms
 
 from beetsplug.metalgenre.storage.files.file_errors import UnsafeWriteError
 from beetsplug.metalgenre.storage.files.older_tags import decode
@@ -24,6 +26,7 @@ from beetsplug.metalgenre.storage.files.rewrite import (
     read_at,
     size_of,
 )
+from metalcore_model.arrays import Ints
 from metalcore_model.audio import ANY_TAG_ENCODING
 
 OPTIONS = {
@@ -66,7 +69,7 @@ def prove(
         if old.chapters() != new.chapters():
             raise UnsafeWriteError("saving its tags would change its chapters")
         if old.format.name == MP4 and _same_by_index(old, new, original, copy):
-            # Pictures are read after any seek, and fragments after the last entry.
+            # That leaves the pictures, which are read after any seek.
             for container in (old, new):
                 audio = container.streams.audio[0]
                 container.seek(audio.index_entries[-1].timestamp, stream=audio)
@@ -149,36 +152,47 @@ def _same_by_index(
     FFmpeg takes each packet's place and time from the index. To compare the entries and
     all the bytes that they span is several times quicker than to read every packet.
     """
-    streams = [s for s in old.streams if Disposition.attached_pic not in s.disposition]
-    olds, news = old.streams.audio[0].index_entries, new.streams.audio[0].index_entries
-    if len(streams) > 1 or not 0 < len(olds) == len(news):
+    olds, news = _index(old), _index(new)
+    if not 0 < len(olds) == len(news):
         return False
-    start = end = olds[0].pos
-    shift = news[0].pos - start
-    for before, after in zip(olds, news, strict=True):
-        place, size = before.pos, before.size
-        entry = place + shift, size, before.timestamp, before.flags
-        if place < end or entry != (
-            after.pos,
-            after.size,
-            after.timestamp,
-            after.flags,
-        ):
-            return False
-        end = place + size
-    return _same_bytes(original, copy, range(start, end), shift)
+    starts, ends = olds[:, 0], olds[:, 0] + olds[:, 1]
+    shift = int(news[0, 0] - starts[0])
+    with ExitStack() as places:
+        for file in (original, copy):  # FFmpeg reads on from where it was
+            places.callback(file.seek, file.tell())
+        return (
+            np.array_equal(news - olds, np.broadcast_to([shift, 0, 0, 0], olds.shape))
+            and not any(map(_has_unindexed_times, (original, copy)))
+            and _same_bytes(original, copy, range(starts.min(), ends.max()), shift)
+        )
+
+
+def _index(container: InputContainer) -> Ints:
+    """The place, size, time and flags of each packet, if all of them are audio."""
+    audio = container.streams.audio[0]
+    is_alone = not any(s.index_entries for s in container.streams if s is not audio)
+    entries = audio.index_entries if is_alone else ()
+    values = map(attrgetter("pos", "size", "timestamp", "flags"), entries)
+    return np.fromiter(chain.from_iterable(values), np.int64).reshape(-1, 4)
+
+
+def _has_unindexed_times(file: BinaryIO) -> bool:
+    """Whether an MP4 file may have fragments, or a table that shifts its times."""
+    file.seek(0)
+    try:
+        atoms = Atoms(file).atoms
+    except AtomError:
+        return True
+    return any(a.name == b"moof" or any(a.findall(b"ctts", True)) for a in atoms)
 
 
 def _same_bytes(original: BinaryIO, copy: BinaryIO, span: range, shift: int) -> bool:
     """Whether the copy has all of this span of the original, `shift` bytes further."""
-    with ExitStack() as places:
-        for file in (original, copy):  # FFmpeg reads on from where it was
-            places.callback(file.seek, file.tell())
-        while span:
-            data = read_at(original, span.start, min(len(span), BUFFER_BYTES))
-            if not data or data != read_at(copy, span.start + shift, len(data)):
-                return False
-            span = span[len(data) :]
+    while span:
+        data = read_at(original, span.start, min(len(span), BUFFER_BYTES))
+        if not data or data != read_at(copy, span.start + shift, len(data)):
+            return False
+        span = span[len(data) :]
     return True
 
 
