@@ -6,21 +6,21 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
-from metalcore_model.analysis.cache import FeatureCache, Outcome
+from metalcore_model.analysis.cache import Entry, FeatureCache, Outcome
 from metalcore_model.analysis.pool import Pool
 from metalcore_model.arrays import Bools, Floats
 from metalcore_model.audio import fingerprint, stat_track
 from metalcore_model.errors import AudioError, TooLittleSoundError
-from metalcore_model.features import FeatureSet
+from metalcore_model.features import FeatureSet, columns_of
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class Analysis:
         return cls(path, np.concatenate(vectors), None, cached)
 
 
-class Analyser:
+class Analyser(ExitStack):
     """Analyses tracks on up to `jobs` cores, keeping results in the file `cache`.
 
     Any thread may use it. Workers start when there is audio to decode and live until
@@ -59,27 +59,16 @@ class Analyser:
     def __init__(
         self, cache: Path | None, jobs: int, timeout: float = TRACK_TIMEOUT_SECONDS
     ) -> None:
+        super().__init__()
         self._cache = FeatureCache(cache)
         self._pool, self._timeout = Pool(jobs), timeout
-        # There are more threads than workers, so that a worker never waits for a
-        # fingerprint.
+        # With more threads than workers, a worker never waits for a fingerprint.
         self._threads = ThreadPoolExecutor(2 * jobs, thread_name_prefix="analysis")
         self._prefetched: dict[tuple[str, ...], Future[Analysis]] = {}
-
-    def __enter__(self) -> Analyser:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        """Drop unfinished work, and save the rest."""
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        try:
-            self._pool.close()
-            self._threads.shutdown()
-        finally:
-            self._cache.close()
+        # Closing runs these from the last: drop unfinished work, and save the rest.
+        for step in (self._cache.close, self._threads.shutdown, self._pool.close):
+            self.callback(step)
+        self.callback(self._threads.shutdown, wait=False, cancel_futures=True)
 
     def analyse(
         self, paths: Iterable[str], sets: Sequence[FeatureSet], *, refresh: bool = False
@@ -89,12 +78,10 @@ class Analyser:
         The vector joins those of `sets`. `refresh` decodes even what is cached.
         """
         ahead: deque[Analysis | Future[Analysis]] = deque()
+        remaining = iter(paths)
         try:
-            for batch in _batches(paths):
-                if refresh:
-                    ahead.extend(self._submit(p, sets, refresh=True) for p in batch)
-                else:
-                    ahead.extend(self._begin(batch, sets))
+            while batch := list(islice(remaining, _BATCH)):
+                ahead.extend(self._begin(batch, sets, refresh=refresh))
                 while len(ahead) > _BATCH:
                     yield _finished(ahead.popleft())
             while ahead:
@@ -113,18 +100,17 @@ class Analyser:
         No audio file is touched, so one that was replaced still has its old vector.
         A row that was not found is zero.
         """
-        edges = np.cumsum([0, *(len(s.columns) for s in sets)])
-        vectors = np.zeros((len(paths), edges[-1]), np.float32)
-        found = np.zeros(len(paths), bool)
-        for first in range(0, len(paths), _BATCH):
-            names = [_absolute(path) for path in paths[first : first + _BATCH]]
-            known = [self._cache.last_vectors(names, s.key) for s in sets]
-            complete = set(names).intersection(*known)
-            if hits := [i for i, name in enumerate(names) if name in complete]:
-                rows = np.add(hits, first)
-                found[rows] = True
-                for part, (start, stop) in zip(known, pairwise(edges), strict=True):
-                    vectors[rows, start:stop] = [part[names[i]] for i in hits]
+        names = [_absolute(path) for path in paths]
+        vectors = np.zeros((len(names), sum(len(s.columns) for s in sets)), np.float32)
+        found = np.ones(len(names), bool)
+        for each in sets:
+            part = vectors[:, columns_of(sets, each.name)]
+            for row, (_, outcome) in enumerate(self._cache.by_path(names, each.key)):
+                if isinstance(outcome, np.ndarray):
+                    part[row] = outcome
+                else:
+                    found[row] = False
+        vectors[~found] = 0
         return vectors, found
 
     def analysed(
@@ -134,11 +120,8 @@ class Analyser:
 
         Like `cached_vectors`, it touches no audio file.
         """
-        flags: list[bool] = []
-        for names in _batches(map(_absolute, paths)):
-            known = [self._cache.with_outcome(names, s.key) for s in sets]
-            flags += map(set(names).intersection(*known).__contains__, names)
-        return np.array(flags, bool)
+        known = self._entries(paths, sets)
+        return np.array([all(o is not None for _, o in each) for each in known], bool)
 
     def moved(self, moves: Iterable[tuple[str | bytes, str | bytes]]) -> None:
         """Tell the cache of (old, new) paths, in order, so `cached_vectors` follows."""
@@ -151,15 +134,13 @@ class Analyser:
         """
         self._cache.prune(set(map(_absolute, library)))
 
-    def prefetch(self, paths: Iterable[str], sets: Sequence[FeatureSet]) -> None:
+    def prefetch(self, paths: Sequence[str], sets: Sequence[FeatureSet]) -> None:
         """Start on tracks that `analyse` will be asked for, without waiting."""
-        for batch in _batches(paths):
-            for path, known in zip(batch, self._look_up(batch, sets), strict=True):
-                job = _job(path, sets)
-                if known is None and job not in self._prefetched:
-                    self._prefetched[job] = future = self._submit(path, sets)
-                    # From then on the cache has the answer.
-                    future.add_done_callback(partial(self._prefetched.pop, job))
+        for path, result in zip(paths, self._begin(paths, sets), strict=True):
+            if isinstance(result, Future):
+                self._prefetched[job := _job(path, sets)] = result
+                # From then on the cache has the answer.
+                result.add_done_callback(partial(self._prefetched.pop, job))
 
     @contextmanager
     def retagging(self, path: str) -> Iterator[None]:
@@ -174,84 +155,64 @@ class Analyser:
         timeout = self._timeout * _CALL_TIMEOUT_FACTOR
         return self._pool.call(function, *args, timeout=timeout)
 
+    def _entries(
+        self, paths: Iterable[str | bytes], sets: Sequence[FeatureSet]
+    ) -> Iterator[tuple[Entry, ...]]:
+        names = [_absolute(path) for path in paths]
+        return zip(*(self._cache.by_path(names, s.key) for s in sets), strict=True)
+
     def _begin(
-        self, paths: list[str], sets: Sequence[FeatureSet]
+        self, paths: Sequence[str], sets: Sequence[FeatureSet], *, refresh: bool = False
     ) -> Iterator[Analysis | Future[Analysis]]:
         """Answer for untouched files at once, and start work on the others."""
-        for path, known in zip(paths, self._look_up(paths, sets), strict=True):
-            begun = self._prefetched.pop(_job(path, sets), None)
-            yield begun or known or self._submit(path, sets)
-
-    def _look_up(
-        self, paths: list[str], sets: Sequence[FeatureSet]
-    ) -> Iterator[Analysis | None]:
-        """The cached result for each path, or None if its file must be opened."""
-        names = [_absolute(path) for path in paths]
-        stamps = dict(zip(names, map(stamp_of, paths), strict=True))
-        known = [self._cache.by_path(stamps, s.key) for s in sets]
-        for path, name in zip(paths, names, strict=True):
-            outcomes = [found[name] for found in known if name in found]
-            complete = len(outcomes) == len(sets)
-            yield Analysis.of(path, outcomes, cached=True) if complete else None
-
-    def _submit(
-        self, path: str, sets: Sequence[FeatureSet], *, refresh: bool = False
-    ) -> Future[Analysis]:
-        return self._threads.submit(self._work, path, sets, refresh)
+        for path, entries in zip(paths, self._entries(paths, sets), strict=True):
+            now = stamp_of(path)
+            known = [o for stamp, o in entries if stamp == now and o is not None]
+            if len(known) == len(sets) and not refresh:
+                yield Analysis.of(path, known, cached=True)
+            else:
+                begun = self._prefetched.pop(_job(path, sets), None)
+                yield begun or self._threads.submit(self._work, path, sets, refresh)
 
     def _work(self, path: str, sets: Sequence[FeatureSet], refresh: bool) -> Analysis:
-        before = stamp_of(path)
+        name, before = _absolute(path), stamp_of(path)
         try:
             audio = fingerprint(path)
-            outcomes = {} if refresh else self._stored(audio, sets)
-            fresh = self._decode(path, [s for s in sets if s.key not in outcomes])
+            known = {s.key: self._cache.by_fingerprint(audio, s.key) for s in sets}
+            outcomes = {k: o for k, o in known.items() if o is not None and not refresh}
+            if due := [s for s in sets if s.key not in outcomes]:
+                fresh = self._pool.call(
+                    extract, os.fsdecode(name), due, timeout=self._timeout
+                )
+                outcomes.update(zip((s.key for s in due), fresh, strict=True))
         except AudioError as error:
             return Analysis(path, None, error, cached=False)
         # A file that changed meanwhile may hold other audio than was fingerprinted.
         if before and stamp_of(path) == before:
-            for key, outcome in fresh.items():
-                self._cache.add_outcome(audio, key, outcome)
-            self._cache.add_path(_absolute(path), before, audio)
-        outcomes |= fresh
-        return Analysis.of(path, [outcomes[s.key] for s in sets], cached=not fresh)
-
-    def _stored(self, audio: bytes, sets: Sequence[FeatureSet]) -> dict[str, Outcome]:
-        found = {s.key: self._cache.by_fingerprint(audio, s.key) for s in sets}
-        return {key: outcome for key, outcome in found.items() if outcome is not None}
-
-    def _decode(self, path: str, sets: list[FeatureSet]) -> dict[str, Outcome]:
-        if not sets:
-            return {}
-        absolute = os.fsdecode(_absolute(path))
-        outcomes = self._pool.call(extract, absolute, sets, timeout=self._timeout)
-        return {s.key: outcome for s, outcome in zip(sets, outcomes, strict=True)}
+            for each in due:
+                self._cache.add_outcome(audio, each.key, outcomes[each.key])
+            self._cache.add_path(name, before, audio)
+        return Analysis.of(path, [outcomes[s.key] for s in sets], cached=not due)
 
 
 def extract(path: str, sets: Sequence[FeatureSet]) -> list[Outcome]:
-    """One outcome for each set, computed in this process. Raises `AudioError`."""
-    return [_extract_one(path, feature_set) for feature_set in sets]
-
-
-def _extract_one(path: str, feature_set: FeatureSet) -> Outcome:
+    """Compute one outcome for each set, in this process. Raises `AudioError`."""
     from metalcore_model.audio import AudioFile  # loads FFmpeg
 
-    # The file is opened for each set. A decoder's noise generator would otherwise make
-    # one set's values depend on which sets came before it.
-    with AudioFile(path) as audio:
-        try:
-            vector = np.asarray(feature_set.extract(audio), np.float32)
-        except TooLittleSoundError as error:
-            if audio.damaged:
-                raise AudioError("too damaged to decode") from error
-            return error
-    if not np.isfinite(vector).all():
-        raise AudioError(f"its {feature_set.name} features are not finite")
-    return vector
-
-
-def _batches(paths: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(paths)
-    return iter(lambda: list(islice(remaining, _BATCH)), [])
+    outcomes: list[Outcome] = []
+    for each in sets:
+        # The file is opened for each set. A decoder's noise generator would otherwise
+        # make one set's values depend on which sets came before it.
+        with AudioFile(path) as audio:
+            try:
+                outcomes.append(vector := np.asarray(each.extract(audio), np.float32))
+                if not np.isfinite(vector).all():
+                    raise AudioError(f"its {each.name} features are not finite")
+            except TooLittleSoundError as error:
+                if audio.damaged:
+                    raise AudioError("too damaged to decode") from error
+                outcomes.append(error)
+    return outcomes
 
 
 def _finished(result: Analysis | Future[Analysis]) -> Analysis:

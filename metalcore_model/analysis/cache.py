@@ -12,7 +12,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,9 @@ from metalcore_model.errors import TooLittleSoundError
 
 Outcome = Floats | TooLittleSoundError
 """What one feature set makes of some audio, this time and every time."""
+
+Entry = tuple[bytes, Outcome | None]
+"""A file's stamp, and the outcome for its audio if that is known."""
 
 _Rows = list[tuple[Any, ...]]
 
@@ -43,6 +46,7 @@ KEEP_UNUSED_SECONDS = 90 * 24 * 3600
 
 _COMMIT_SECONDS = 1.0  # a commit waits for the disk, so results share one
 _MAX_UNSAVED = 2000
+_MAX_VALUES = 900  # in one statement
 _BUSY_SECONDS = 1.0  # SQLite cannot be interrupted while it waits for a lock
 _PAUSE_SECONDS = 5.0
 
@@ -64,28 +68,22 @@ class FeatureCache:
         self._next_commit = self._paused_until = 0.0
         self._warned = False
 
-    def by_path(self, stamps: Mapping[bytes, bytes], key: str) -> dict[bytes, Outcome]:
-        """The outcome for each path (900 at most) that still has its stored stamp."""
-        rows = self._entries("path, stamp, fingerprint, outcome", stamps, key)
-        return {
-            path: outcome
-            for path, stored_stamp, fingerprint, packed in rows
-            if stamps.get(path) == stored_stamp
-            and (outcome := _unpack(packed, fingerprint, key)) is not None
-        }
-
-    def last_vectors(self, paths: Collection[bytes], key: str) -> dict[bytes, Floats]:
-        """The vector that each path (900 at most) had when it was last analysed."""
-        rows = self._entries("path, fingerprint, outcome", paths, key)
-        return {
-            path: vector
-            for path, fingerprint, packed in rows
-            if isinstance(vector := _unpack(packed, fingerprint, key), np.ndarray)
-        }
-
-    def with_outcome(self, paths: Collection[bytes], key: str) -> set[bytes]:
-        """Those of the paths (900 at most) that were ever analysed. Reads no vector."""
-        return {path for (path,) in self._entries("path", paths, key)}
+    def by_path(self, paths: Sequence[bytes], key: str) -> Iterator[Entry]:
+        """Look up what each path had when it was last analysed, in order."""
+        self.commit()
+        for first in range(0, len(paths), _MAX_VALUES):
+            batch = paths[first : first + _MAX_VALUES]
+            rows = self._select(
+                "SELECT path, stamp, fingerprint, outcome"
+                " FROM files JOIN features USING (fingerprint)"
+                f" WHERE key = ? AND path IN ({','.join('?' * len(batch))})",
+                (key, *batch),
+            )
+            found = {
+                path: (stamp, _unpack(packed, fingerprint, key))
+                for path, stamp, fingerprint, packed in rows
+            }
+            yield from (found.get(path, (b"", None)) for path in batch)
 
     def fingerprint_of(self, path: bytes, stamp: bytes) -> bytes | None:
         with self._lock:
@@ -160,14 +158,6 @@ class FeatureCache:
         self._new_paths.clear()
         self._new_outcomes.clear()
 
-    def _entries(self, columns: str, paths: Collection[bytes], key: str) -> _Rows:
-        self.commit()
-        return self._select(
-            f"SELECT {columns} FROM files JOIN features USING (fingerprint)"
-            f" WHERE key = ? AND path IN ({','.join('?' * len(paths))})",
-            (key, *paths),
-        )
-
     def _select(self, query: str, values: Sequence[object]) -> _Rows:
         return self._attempt(lambda db: db.execute(query, values).fetchall())
 
@@ -240,8 +230,8 @@ def _rename(db: sqlite3.Connection, moves: Sequence[tuple[bytes, bytes]]) -> _Ro
 
 
 def _prune(db: sqlite3.Connection, present: Collection[bytes], now: float) -> _Rows:
-    stored = {name for (name,) in db.execute("SELECT fingerprint FROM features")}
-    unused = stored.copy()
+    unused = {name for (name,) in db.execute("SELECT fingerprint FROM features")}
+    count = len(unused)
     for path, fingerprint in db.execute("SELECT path, fingerprint FROM files"):
         if path in present:
             unused.discard(fingerprint)
@@ -249,23 +239,14 @@ def _prune(db: sqlite3.Connection, present: Collection[bytes], now: float) -> _R
             unused.add(path)
     with db:
         db.execute(_UNUSED_TABLE)
-        since = dict(db.execute("SELECT name, since FROM unused"))
-        old = {
-            name
-            for name in unused & since.keys()
-            if not isinstance(since[name], float)
-            or since[name] < now - KEEP_UNUSED_SECONDS
-        }
-        for statement, names in (
-            ("DELETE FROM features WHERE fingerprint = ?", old),
-            ("DELETE FROM files WHERE path = ?", old),
-            ("DELETE FROM unused WHERE name = ?", old | (since.keys() - unused)),
-            (f"INSERT INTO unused VALUES (?, {now})", unused - since.keys()),
-        ):
-            if names:
-                db.executemany(statement, zip(names))
+        back = {name for (name,) in db.execute("SELECT name FROM unused")} - unused
+        db.executemany("DELETE FROM unused WHERE name = ?", zip(back))
+        db.executemany(f"INSERT OR IGNORE INTO unused VALUES (?, {now})", zip(unused))
+        old = f"(SELECT name FROM unused WHERE since < {now - KEEP_UNUSED_SECONDS})"
+        db.execute(f"DELETE FROM files WHERE path IN {old}")
+        gone = db.execute(f"DELETE FROM features WHERE fingerprint IN {old}").rowcount
     # SQLite reuses the space, so copying the file to shrink it is rarely worthwhile.
-    if len(old & stored) > len(stored) / 4:
+    if gone > count / 4:
         db.execute("VACUUM")
     return []
 

@@ -10,6 +10,7 @@ import os
 import pickle
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -29,7 +30,7 @@ sys.path[:] = sys.argv[1:]
 from metalcore_model.analysis.worker import serve
 serve()
 """
-_ONE_THREAD = {
+_SETTINGS = {
     "MKL_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -41,85 +42,70 @@ class Pool:
     """Up to `jobs` workers, each started when a call finds all the others busy."""
 
     def __init__(self, jobs: int) -> None:
-        self._workers = [_Worker() for _ in range(jobs)]
-        self._idle: LifoQueue[_Worker] = LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
+        self._running: set[Popen[bytes]] = set()
+        self._closed = False
+        self._lock = threading.Lock()
+        # None stands for a worker that has yet to be started.
+        self._idle: LifoQueue[Popen[bytes] | None] = LifoQueue()
+        for _ in range(jobs):
+            self._idle.put(None)
 
     def call(self, function: Callable[..., T], *args: object, timeout: float) -> T:
         """Wait for `function(*args)`, from any thread. Faults become `AudioError`."""
-        call = pickle.dumps((function, args))
-        worker = self._idle.get()
-        try:
-            # A crash gets a second try, as the worker may have been killed while idle.
-            answer = worker.ask(call, timeout) or worker.ask(call, timeout)
-        except OSError as error:
-            raise AudioError(f"cannot start a worker: {error.strerror}") from error
-        finally:
-            self._idle.put(worker)
-        if answer is None:
-            raise AudioError("the decoder crashed")
-        result, fault = answer
-        if fault:
-            raise fault
-        return result
+        call = pickle.dumps((pickle.dumps((function, args)), timeout))
+        # A crash gets a second try, as the worker may have been killed while idle.
+        for _ in range(2):
+            answer, seconds = self._ask(call)
+            if answer:
+                result, error = answer
+                if error:
+                    raise error
+                return result
+            if self._closed:
+                raise CancelledError
+            if seconds > 0.9 * timeout:  # its clock and ours may differ a little
+                raise AudioError(f"gave up after {timeout:g} seconds")
+        raise AudioError("the decoder crashed")
 
     def close(self) -> None:
         """Stop at once. Calls in progress, and later ones, raise `CancelledError`."""
-        for worker in self._workers:
-            worker.closed = True
-            worker.stop()
+        with self._lock:
+            self._closed = True
+        for worker in self._running.copy():
+            self._stop(worker)
 
-
-class _Worker:
-    """A process that is started when it is needed, and again after it has died."""
-
-    def __init__(self) -> None:
-        self.closed = False
-        self._process: Popen[bytes] | None = None
-        self._lock = threading.Lock()
-
-    def ask(self, call: bytes, timeout: float) -> Any:
-        """Send a call and return its answer, or None if the process has died."""
-        process, overdue, answer = self._started(), threading.Event(), None
-        assert process.stdin and process.stdout
-
-        def give_up() -> None:
-            overdue.set()
-            process.kill()
-
-        timer = threading.Timer(timeout, give_up)
+    def _ask(self, call: bytes) -> tuple[Any, float]:
+        """Return a worker's answer, or None if it has died, and the time taken."""
+        worker, answer = self._idle.get(), None
         try:
-            timer.start()
-            # ValueError comes from a pipe that `stop` has closed meanwhile.
+            worker, start = worker or self._start(), time.monotonic()
+            assert worker.stdin and worker.stdout
+            # ValueError comes from a pipe that `close` has closed.
             with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
-                pickle.dump(call, process.stdin)
-                process.stdin.flush()
-                answer = pickle.load(process.stdout)
+                worker.stdin.write(call)
+                worker.stdin.flush()
+                answer = pickle.load(worker.stdout)
+            return answer, time.monotonic() - start
         finally:
-            timer.cancel()
-            if answer is None:
-                self.stop()
-        if answer is None and overdue.is_set():
-            raise AudioError(f"gave up after {timeout:g} seconds")
-        return answer
+            if worker and not answer:
+                self._stop(worker)
+            self._idle.put(worker if answer else None)
 
-    def stop(self) -> None:
-        with self._lock:
-            if self._process:
-                # Leaving the block closes the pipes, which fails if a call is unsent.
-                with suppress(OSError), self._process as process:
-                    process.kill()
-                self._process = None
-
-    def _started(self) -> Popen[bytes]:
-        with self._lock:
-            if self.closed:
+    def _start(self) -> Popen[bytes]:
+        command = [sys.executable, "-c", _PROGRAM, *map(str, sys.path)]
+        env = os.environ | _SETTINGS
+        with self._lock, ctrl_c_blocked(tracked=False):
+            if self._closed:
                 raise CancelledError
-            if not self._process:
-                command = [sys.executable, "-c", _PROGRAM, *map(str, sys.path)]
-                with ctrl_c_blocked(tracked=False):
-                    self._process = Popen(
-                        command, stdin=PIPE, stdout=PIPE, env=os.environ | _ONE_THREAD
-                    )
-            return self._process
+            try:
+                worker = Popen(command, stdin=PIPE, stdout=PIPE, env=env)
+            except OSError as error:
+                raise AudioError(f"cannot start a worker: {error.strerror}") from error
+            self._running.add(worker)
+        return worker
+
+    def _stop(self, worker: Popen[bytes]) -> None:
+        # Leaving the block closes the pipes, which fails if a call is unsent.
+        with self._lock, suppress(OSError), worker:
+            self._running.discard(worker)
+            worker.kill()

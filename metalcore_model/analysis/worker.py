@@ -1,12 +1,10 @@
 """The program that a worker runs: pickled calls come in, and their answers go out."""
 
+import faulthandler
 import os
 import pickle
 import signal
-import threading
 from contextlib import suppress
-from queue import SimpleQueue
-from typing import BinaryIO
 
 from metalcore_model.errors import AudioError, MetalgenreError
 
@@ -18,21 +16,15 @@ def serve() -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    calls: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
-    with suppress(OSError), answers:  # the main process may have gone
+    with suppress(OSError, EOFError), answers:  # the main process has gone
         while True:
-            answers.write(_answer(calls.get()))
+            call, timeout = pickle.load(requests)
+            # This ends us even if we are stuck in C, or the main process was killed.
+            faulthandler.dump_traceback_later(timeout, exit=True, file=1)
+            answer = _answer(call)
+            faulthandler.cancel_dump_traceback_later()
+            answers.write(answer)
             answers.flush()
-
-
-def _listen(requests: BinaryIO, calls: SimpleQueue[bytes]) -> None:
-    """This is a thread, so that even a stuck worker ends when its pipe is closed."""
-    try:
-        while True:
-            calls.put(pickle.load(requests))
-    finally:
-        os._exit(0)
 
 
 def _answer(call: bytes) -> bytes:

@@ -1,6 +1,5 @@
 from .demux import ANY_TAG_ENCODING as ANY_TAG_ENCODING
 from .excerpts import MIN_SOUND_SECONDS as MIN_SOUND_SECONDS
-from .excerpts import growing_excerpts as growing_excerpts
 from .excerpts import require_sound as require_sound
 from .excerpts import sounding_excerpts as sounding_excerpts
 from .excerpts import without_silence as without_silence

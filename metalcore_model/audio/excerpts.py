@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,48 +28,40 @@ _MAX_PROBES = 1000
 
 
 def sounding_excerpts(
-    audio: AudioFile, *, count: int, seconds: float, rate: int
+    audio: AudioFile,
+    *,
+    count: int,
+    seconds: float,
+    rate: int,
+    suffice: Callable[[list[Floats]], bool] | None = None,
 ) -> list[Floats]:
-    """Up to `count` excerpts of `seconds` from across a track, without silence.
+    """Read up to `count` excerpts of `seconds` from across a track, without silence.
 
     They never overlap. A track too short to hold them all comes back whole, as one
-    excerpt. Raises `TooLittleSoundError` for under six seconds of sound.
-    """
-    *_, all_of_them = growing_excerpts(
-        audio, first=count, count=count, seconds=seconds, rate=rate
-    )
-    return all_of_them
-
-
-def growing_excerpts(
-    audio: AudioFile, *, first: int, count: int, seconds: float, rate: int
-) -> Iterator[list[Floats]]:
-    """`first` excerpts, then one more each time, and lastly `sounding_excerpts`.
-
-    A caller that stops early saves decoding the rest. Once silence or damage turns up,
-    a few excerpts cannot stand for the track, so only the last list follows.
+    excerpt. Reading stops once those so far `suffice`, unless silence or damage has
+    turned up. Raises `TooLittleSoundError` for under six seconds of sound.
     """
     wanted = count * seconds
     if audio.duration <= wanted:
-        excerpts = without_silence([audio.read(0, wanted, rate)], rate)
+        excerpts = _read(audio, [0], wanted, rate)
     else:
         starts = (np.arange(count) + 0.5) * audio.duration / count - seconds / 2
         pieces: dict[int, Floats] = {}
-        powers: dict[int, Floats] = {}
-        # Every other excerpt is read first, so that half of them already span the
-        # track.
+        powers = []
+        # Every other excerpt is read first, so that half of them span the track.
         for index in (*range(1, count, 2), *reversed(range(0, count, 2))):
             pieces[index] = audio.read(float(starts[index]), seconds, rate)
-            if max(first, len(pieces)) < count:
-                powers[index] = _block_powers(pieces[index], rate)
-                if len(pieces) >= first and _are_whole([*powers.values()], seconds):
-                    yield [pieces[i] for i in sorted(pieces)]
-        excerpts = without_silence([pieces[i] for i in range(count)], rate)
+            excerpts = [pieces[i] for i in sorted(pieces)]
+            if suffice and len(pieces) < count:
+                powers.append(_block_powers(pieces[index], rate))
+                if _are_whole(powers, seconds) and suffice(excerpts):
+                    return excerpts
+        excerpts = without_silence(excerpts, rate)
         if not _are_enough(excerpts, wanted, rate):
             sounding = _spread(_sounding_starts(audio, seconds, rate), count)
             excerpts = _read(audio, sounding, seconds, rate)
     require_sound(sum(map(len, excerpts)) / rate)
-    yield _join_short(excerpts, MIN_SOUND_SECONDS * rate)
+    return _join_short(excerpts, MIN_SOUND_SECONDS * rate)
 
 
 def without_silence(pieces: Sequence[Floats], rate: int) -> list[Floats]:
@@ -95,7 +87,9 @@ def require_sound(seconds: float) -> None:
         )
 
 
-def _read(audio: AudioFile, starts: Floats, seconds: float, rate: int) -> list[Floats]:
+def _read(
+    audio: AudioFile, starts: Iterable[float], seconds: float, rate: int
+) -> list[Floats]:
     pieces = [audio.read(float(start), seconds, rate) for start in starts]
     return without_silence(pieces, rate)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import groupby
 
 import av
 import numpy as np
@@ -108,39 +109,28 @@ class AudioFile:
 def _to_mono(frames: Iterable[av.AudioFrame], rate: int) -> Floats:
     """Mix down, resample and join frames, which may change format on the way."""
     pieces = [np.empty(0, np.float32)]
-    nothing = pieces[0]
-    resampler, source_rate = None, 0
-    for batch in _batches(frames):
-        if resampler is None or batch.sample_rate != source_rate:
-            if resampler is not None:
-                pieces.append(resampler.resample_chunk(nothing, last=True))
-            source_rate = batch.sample_rate
-            resampler = soxr.ResampleStream(source_rate, rate, 1)
-        pieces.append(resampler.resample_chunk(_mix_down(batch)))
-    if resampler is not None:
-        pieces.append(resampler.resample_chunk(nothing, last=True))
+    batches = filter(None, _batches(frames))
+    for source_rate, run in groupby(batches, lambda batch: batch.sample_rate):
+        resampler = soxr.ResampleStream(source_rate, rate, 1)
+        pieces += [resampler.resample_chunk(_mix_down(batch)) for batch in run]
+        pieces.append(resampler.resample_chunk(pieces[0], last=True))
     return np.concatenate(pieces)
 
 
-def _batches(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-    """Join runs of like frames into long ones."""
+def _batches(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
+    """Join runs of like frames into long ones. An empty run is None."""
     queue = av.AudioFifo()
     for frame in frames:
         frame.pts = None  # or the queue would refuse the gap left by a bad packet
         try:
             queue.write(frame)
         except ValueError:  # the format changed
-            yield from _drain(queue)
+            yield queue.read()
             queue = av.AudioFifo()
             queue.write(frame)
         if queue.samples >= _BATCH_SAMPLES:
-            yield from _drain(queue)
-    yield from _drain(queue)
-
-
-def _drain(queue: av.AudioFifo) -> list[av.AudioFrame]:
-    batch = queue.read()
-    return [] if batch is None else [batch]
+            yield queue.read()
+    yield queue.read()
 
 
 def _mix_down(frame: av.AudioFrame) -> Floats:
@@ -169,6 +159,6 @@ def _channels(frame: av.AudioFrame) -> Floats:
         if not -_MAX_SAMPLE <= samples.min() <= samples.max() <= _MAX_SAMPLE:
             samples = np.where(np.abs(samples) <= _MAX_SAMPLE, samples, 0)
         return samples.astype(np.float32, copy=False)
-    scaled = samples.astype(np.float32)
+    scaled = samples.astype(np.float32, order="C")
     scaled /= 2 ** (frame.format.bits - 1)
     return scaled - 1 if samples.dtype.kind == "u" else scaled

@@ -95,19 +95,15 @@ def fingerprint(path: StrPath) -> bytes:
     Tag edits, moves and copies do not change it. An edit of the sound goes unseen
     only if it keeps the length to the byte and falls between two of those places.
     """
-    with open_bytes(path) as (read, size):
-        return _digest(read, size)
-
-
-def _digest(read: Read, size: int) -> bytes:
     digest = hashlib.blake2b(digest_size=16)
-    for span in audio_spans(read, size):
-        digest.update(b"%d:" % len(span))
-        is_ogg = read(span.start, 4) == b"OggS"
-        for probe in _probes(span):
-            digest.update(
-                _read_ogg(read, probe) if is_ogg else read(probe.start, len(probe))
-            )
+    with open_bytes(path) as (read, size):
+        for span in audio_spans(read, size):
+            digest.update(b"%d:" % len(span))
+            is_ogg = read(span.start, 4) == b"OggS"
+            for probe in _probes(span):
+                digest.update(
+                    _read_ogg(read, probe) if is_ogg else read(probe.start, len(probe))
+                )
     return digest.digest()
 
 
@@ -254,16 +250,15 @@ def _chunks(
 
 
 def _mp4(read: Read, body: range) -> list[range]:
-    return [span for name, span in _atoms(read, body) if name == b"mdat" and span]
-
-
-def _atoms(read: Read, body: range) -> Iterator[tuple[bytes, range]]:
+    spans = []
     for _ in range(_MAX_PARTS):
         header = read(body.start, 16)
         length, header_length = int.from_bytes(header[:4], "big") or len(body), 8
         if length == 1:
             length, header_length = int.from_bytes(header[8:], "big"), 16
         if length < header_length or not body:
-            return
-        yield header[4:8], body[header_length:length]
+            break
+        if header[4:8] == b"mdat" and (span := body[header_length:length]):
+            spans.append(span)
         body = body[length:]
+    return spans

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.audio import growing_excerpts
+from metalcore_model.audio import sounding_excerpts
 from metalcore_model.errors import ModelError, TooLittleSoundError
 from metalcore_model.features.feature_sets import FeatureSet
 
@@ -97,24 +97,27 @@ class Encoder(FeatureSet):
         )
 
     def extract(self, audio: AudioFile) -> Floats:
-        """It stops early once the other excerpts would hardly move the vector."""
+        """Describe a track, stopping once more excerpts would hardly change that."""
         # Each excerpt is kept, so that no other can be given its id.
         encoded: dict[int, tuple[Floats, _Patches]] = {}
-        for excerpts in growing_excerpts(
-            audio,
-            first=_MIN_EXCERPTS,
-            count=self.excerpts,
-            seconds=EXCERPT_SECONDS,
-            rate=RATE,
-        ):
+
+        def parts(excerpts: list[Floats]) -> list[_Patches]:
             for excerpt in excerpts:
                 if id(excerpt) not in encoded:
                     encoded[id(excerpt)] = excerpt, self.patches(excerpt)
-            parts = [encoded[id(excerpt)][1] for excerpt in excerpts]
-            vector = _mean(parts)
-            if self._has_settled(vector, parts):
-                break
-        return vector
+            return [encoded[id(excerpt)][1] for excerpt in excerpts]
+
+        def suffice(excerpts: list[Floats]) -> bool:
+            return len(excerpts) >= _MIN_EXCERPTS and self._has_settled(parts(excerpts))
+
+        excerpts = sounding_excerpts(
+            audio,
+            count=self.excerpts,
+            seconds=EXCERPT_SECONDS,
+            rate=RATE,
+            suffice=suffice,
+        )
+        return _mean(parts(excerpts))
 
     def describe(self, excerpts: Sequence[Floats]) -> Floats:
         """The vector of some 16 kHz mono excerpts, every instant weighing the same."""
@@ -138,17 +141,15 @@ class Encoder(FeatureSet):
         patches = rows.reshape(-1, self.description.patch_frames)
         return vectors, (1 / np.bincount(rows.ravel())[patches]).sum(axis=1)
 
-    def _has_settled(self, vector: Floats, parts: Sequence[_Patches]) -> bool:
+    def _has_settled(self, parts: Sequence[_Patches]) -> bool:
         """Whether the mean of some excerpts is likely to be near that of them all.
 
         The distance to expect is the standard error of a sample drawn without
         replacement.
         """
-        if len(parts) < _MIN_EXCERPTS:
-            return False
         variance = np.var([_mean([part]) for part in parts], axis=0, ddof=1).sum()
         error = np.sqrt(variance * (1 / len(parts) - 1 / self.excerpts))
-        return bool(error < self.description.tolerance * np.linalg.norm(vector))
+        return bool(error < self.description.tolerance * np.linalg.norm(_mean(parts)))
 
     def _rows(self, frames: int) -> Ints:
         """The frame numbers in each row, [rows, frames of a row]."""

@@ -12,6 +12,7 @@ import pytest
 from mediafile import MediaFile
 
 from metalcore_model.analysis import Analyser, stamp_of
+from metalcore_model.audio import fingerprint
 from metalcore_model.errors import AudioError, TooLittleSoundError
 from metalcore_model.features.encoder import SHIPPED_ENCODER
 from tests import sounds
@@ -128,23 +129,38 @@ def test_adding_a_set_computes_only_that_set(analyser, track):
     assert np.array_equal(both.features[2:], first.features)
 
 
-def test_a_look_up_opens_nothing(analyser, track):
+@pytest.fixture
+def opened(monkeypatch):
+    """The paths that have been fingerprinted."""
+    paths = []
+    monkeypatch.setattr(
+        "metalcore_model.analysis.analyser.fingerprint",
+        lambda path: paths.append(path) or fingerprint(path),
+    )
+    return paths
+
+
+def test_only_a_new_or_edited_file_is_opened(analyser, track, opened):
     known, unknown, edited = track(), track(), track()
     list(analyser.analyse([known, edited], STUNT))
     retitle(edited)
-    found = list(analyser._look_up([known, unknown, edited, "gone"], STUNT))
-    assert [result is not None for result in found] == [True, False, False, False]
+    opened.clear()
+    list(analyser.analyse([known, unknown, edited], STUNT))
+    assert sorted(opened) == sorted([unknown, edited])
 
 
-def test_retagging_keeps_an_entry_but_never_revives_a_stale_one(analyser, track):
+def test_retagging_keeps_an_entry_but_never_revives_a_stale_one(
+    analyser, track, opened
+):
     kept, replaced = track(), track(name="replaced.wav")
     list(analyser.analyse([kept, replaced], STUNT))
     track(2, name="replaced.wav")
     for path in (kept, replaced):
         with analyser.retagging(path):
             retitle(path)
-    found = list(analyser._look_up([kept, replaced], STUNT))
-    assert [result is not None for result in found] == [True, False]
+    opened.clear()
+    list(analyser.analyse([kept, replaced], STUNT))
+    assert opened == [replaced]
 
 
 def test_threads_prefetch_for_each_other(analyser, track):

@@ -52,13 +52,13 @@ def test_a_track_takes_under_three_kilobytes(path):
     assert path.stat().st_size / 500 < 3000
 
 
-def test_a_path_needs_its_stamp_and_its_key(path):
+def test_a_path_has_its_stamp_and_an_outcome_for_each_key(path):
     with closing(FeatureCache(path)) as cache:
         cache.add_outcome(name(1), "set-1", TooLittleSoundError("silent"))
         cache.add_path(b"caf\xe9", b"old", name(1))
-        assert str(cache.by_path({b"caf\xe9": b"old"}, "set-1")[b"caf\xe9"]) == "silent"
-        assert not cache.by_path({b"caf\xe9": b"new"}, "set-1")
-        assert not cache.by_path({b"caf\xe9": b"old"}, "set-2")
+        unknown, (stamp, outcome) = cache.by_path([b"cafe", b"caf\xe9"], "set-1")
+        assert (unknown, stamp, str(outcome)) == ((b"", None), b"old", "silent")
+        assert list(cache.by_path([b"caf\xe9"], "set-2")) == [unknown]
         assert cache.fingerprint_of(b"caf\xe9", b"old") == name(1)
         assert cache.fingerprint_of(b"caf\xe9", b"new") is None
 

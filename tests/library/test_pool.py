@@ -169,11 +169,25 @@ def test_ctrl_c_stops_a_stuck_worker_quietly_and_keeps_work(hanging, tmp_path):
     assert has_ended(worker)
     with Analyser(tmp_path / "features.db", 1) as analyser:
         finished = [str(tmp_path / name) for name in ("1.wav", "2.wav")]
-        assert all(analyser._look_up(finished, [Stunt()]))
+        assert all(analyser.analysed(finished, [Stunt()]))
 
 
-def test_a_worker_does_not_outlive_a_killed_parent(hanging):
-    run, worker = hanging
-    assert not has_ended(worker)
-    run.kill()
-    wait_until(lambda: has_ended(worker))
+ORPHANING = """
+import os, time
+from metalcore_model.analysis.pool import Pool
+pool = Pool(1)
+print(pool.call(os.getpid, timeout=60), flush=True)
+{}
+"""
+
+
+@pytest.mark.parametrize(
+    "then", ["time.sleep(600)", "pool.call(exec, 'while True: pass', timeout=2)"]
+)
+def test_an_idle_or_stuck_worker_ends_though_its_parent_was_killed(tmp_path, then):
+    with start(ORPHANING.format(then), tmp_path) as run:
+        worker = int(run.stdout.readline())
+        time.sleep(0.2)
+        run.kill()
+        wait_until(lambda: has_ended(worker))
+        assert not run.stderr.read()

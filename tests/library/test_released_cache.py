@@ -40,7 +40,6 @@ def test_its_audio_is_recognised_in_every_format(cache_file):
 def test_its_paths_are_known_and_a_first_pruning_drops_nothing(cache_file):
     with closing(FeatureCache(cache_file)) as cache:
         cache.prune(set())
-        assert cache.with_outcome(STORED_PATHS, SHIPPED_ENCODER.key) == set(
-            STORED_PATHS
-        )
-        assert len(cache.last_vectors(STORED_PATHS, SHIPPED_ENCODER.key)) == len(MUSIC)
+        outcomes = [o for _, o in cache.by_path(STORED_PATHS, SHIPPED_ENCODER.key)]
+    assert all(outcome is not None for outcome in outcomes)
+    assert sum(not isinstance(o, Exception) for o in outcomes) == len(MUSIC)
