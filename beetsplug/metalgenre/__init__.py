@@ -6,16 +6,17 @@ the verbs, the model and the audio libraries load only when they are used.
 
 from __future__ import annotations
 
+import inspect
 import logging
 import optparse
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from beets import ui
-from beets.plugins import BeetsPlugin
+from beets import plugins, ui
 from mediafile import MediaFile
 
-from beetsplug.metalgenre import queries, settings, sound_query
-from beetsplug.metalgenre.storage import media_fields, sync
+from beetsplug.metalgenre import database, queries, settings, sound_query
+from beetsplug.metalgenre.storage import media_fields
 from beetsplug.metalgenre.storage.tags import FIELDS, ITEM_TYPES
 
 if TYPE_CHECKING:
@@ -24,9 +25,10 @@ if TYPE_CHECKING:
 
     from beetsplug.metalgenre.tagging.importing import ImportTagger
 
+FAMILY = "subgenre_family"
 
-class MetalgenrePlugin(BeetsPlugin):
-    item_types: ClassVar[dict[str, Any]] = ITEM_TYPES
+
+class MetalgenrePlugin(plugins.BeetsPlugin):
     item_queries: ClassVar[dict[str, Any]] = {
         **queries.ITEM_QUERIES,
         "similar": sound_query.SimilarQuery,
@@ -40,32 +42,80 @@ class MetalgenrePlugin(BeetsPlugin):
     def __init__(self) -> None:
         super().__init__()
         self.config.add(settings.DEFAULTS)
+        self.item_types: dict[str, Any] = {}
+        self.is_ready = False  # if start-up fails, we stay out of the way
+        self._reported: set[str] = set()
         self._moves: list[tuple[bytes, bytes]] = []
-        self.template_fields["subgenre_family"] = queries.family_of
-        self.album_template_fields["subgenre_family"] = queries.family_of
-        self.early_import_stages = [self._start_analysis]
-        self.import_stages = [self._judge_task]
+        self.early_import_stages = [self._guarded(self._start_analysis)]
+        self.import_stages = [self._guarded(self._judge_task)]
         self.register_listener("pluginload", self._join_beets)
-        self.register_listener("library_opened", queries.use_library)
-        self.register_listener("after_write", sync.after_write)
-        self.register_listener("import_begin", self._begin_import)
-        self.register_listener("import_task_created", self._prepare_task)
-        # Before `album_imported`, when importadded and permissions finish the files.
-        self.register_listener("import_task_files", self._write_task)
-        self.register_listener("import", self._end_import)
-        self.register_listener("item_moved", self._note_move)
-        self.register_listener("cli_exit", self._tell_cache_of_moves)
+        self.register_listener("library_opened", self._use_library)
+        listeners: dict[Any, Callable[..., None]] = {
+            "after_write": self._after_write,
+            "import_begin": self._begin_import,
+            "import_task_created": self._prepare_task,
+            # Before `album_imported`, when importadded and permissions finish files.
+            "import_task_files": self._write_task,
+            "import": self._end_import,
+            "item_moved": self._note_move,
+            "cli_exit": self._tell_cache_of_moves,
+        }
+        for event, listener in listeners.items():
+            self.register_listener(event, self._guarded(listener))
 
     def commands(self) -> list[ui.Subcommand]:
-        return [_Command()]
+        return [_Command(self)]
+
+    def _guarded(self, listener: Callable[..., None]) -> Callable[..., None]:
+        """Make a listener report its first error, and let beets carry on."""
+
+        def guarded(*args: Any, **kwargs: Any) -> None:
+            try:
+                if self.is_ready:
+                    listener(*args, **kwargs)
+            except Exception as error:
+                if listener.__name__ not in self._reported:
+                    self._reported.add(listener.__name__)
+                    self._log.warning("{!r}; `beet metalgenre` will catch up", error)
+
+        # beets passes a listener only the arguments that it names.
+        guarded.__signature__ = inspect.signature(listener)  # type: ignore[attr-defined]
+        return guarded
 
     def _join_beets(self) -> None:
-        # Only now, after every plugin has loaded: zero's `keep_fields` would
-        # otherwise strip our tags or not, depending on the order of `plugins:`.
-        for field in set(FIELDS) - set(MediaFile.fields()):
-            self.add_media_field(field, media_fields.descriptor(field))
-        sync.wrap_beets()
-        self.register_listener("write", sync.before_write)
+        """Claim our fields, now that the other plugins have claimed theirs."""
+        try:
+            _check_fields_are_free()
+            # Not through `add_media_field`, or `beet update` would blank every value
+            # that is not in the file yet.
+            for field in set(FIELDS) - set(MediaFile.fields()):
+                MediaFile.add_field(field, media_fields.descriptor(field))
+            self.item_types = ITEM_TYPES
+            self.template_fields[FAMILY] = queries.family_of
+            self.album_template_fields[FAMILY] = queries.family_of
+            # The last to listen, so that zero cannot strip our tags.
+            self.register_listener("write", self._guarded(self._before_write))
+            self.is_ready = True
+        except Exception as error:
+            self._log.warning("switched off: {}", error)
+
+    def _use_library(self, lib: Library) -> None:
+        try:
+            database.check_tables(lib)
+            queries.use_library(lib)
+        except Exception as error:
+            self.is_ready = False
+            self._log.warning("switched off: beets' tables have changed ({})", error)
+
+    def _before_write(self, item: Item, path: bytes, tags: dict[str, Any]) -> None:
+        from beetsplug.metalgenre.storage import listeners
+
+        listeners.before_write(item, path, tags)
+
+    def _after_write(self, item: Item, path: bytes) -> None:
+        from beetsplug.metalgenre.storage import listeners
+
+        listeners.after_write(item, path)
 
     def _begin_import(self, session: ImportSession) -> None:
         from beetsplug.metalgenre.cli import terminal
@@ -83,7 +133,7 @@ class MetalgenrePlugin(BeetsPlugin):
         self._importer.judge(task)
 
     def _write_task(self, session: ImportSession, task: ImportTask) -> None:
-        # Writing sends `after_write`, and beets lets one of our listeners run
+        # Writing sends events, and beets lets one of our listeners run
         # inside another only while our log level is unset.
         self._log.setLevel(logging.NOTSET)
         self._importer.write(task)
@@ -108,12 +158,26 @@ class MetalgenrePlugin(BeetsPlugin):
                     analyser.moved(self._moves)
 
 
+def _check_fields_are_free() -> None:
+    """A computed field would pass for a label, and a second type stops beets."""
+    for plugin in plugins.find_plugins():
+        taken = {*plugin.template_fields, *plugin.album_template_fields}
+        types = getattr(plugin, "item_types", {})
+        taken.update(types.keys() & ITEM_TYPES)
+        if clash := sorted(taken & {*FIELDS, FAMILY, "album_subgenre"}):
+            raise ValueError(
+                f"the {plugin.name} plugin defines our field {clash[0]}; rename it"
+            )
+
+
 class _Command(ui.Subcommand):
     """Hands every word to the verbs: beets knows no nested commands."""
 
-    def __init__(self) -> None:
+    def __init__(self, plugin: MetalgenrePlugin) -> None:
         summary = "sort a metal collection into subgenres"
-        super().__init__("metalgenre", _EveryFlag(), summary)
+        super().__init__("metalgenre", help=summary)
+        self.parser.option_groups.append(_EveryFlag())  # type: ignore[arg-type]
+        self._plugin = plugin
         self.func = self._run
 
     def parse_args(self, args: list[str]) -> tuple[optparse.Values, list[str]]:
@@ -127,16 +191,16 @@ class _Command(ui.Subcommand):
     def _run(self, lib: Library, _: optparse.Values, words: list[str]) -> None:
         from beetsplug.metalgenre.cli import dispatch
 
+        if not self._plugin.is_ready:
+            raise SystemExit(1)  # start-up has said why
         dispatch.run(lib, words)
 
 
-class _EveryFlag(ui.CommonOptionsParser):
+class _EveryFlag:
     """Tells `beet completion` the verbs' flags, and loads them only when it asks."""
 
-    def _get_all_options(self) -> list[optparse.Option]:
+    @property
+    def option_list(self) -> list[optparse.Option]:
         from beetsplug.metalgenre.cli import dispatch
 
-        flags = [
-            optparse.Option(flag, action="store_true") for flag in dispatch.flags()
-        ]
-        return [*self.option_list, *flags]
+        return [optparse.Option(flag, action="store_true") for flag in dispatch.flags()]

@@ -26,10 +26,12 @@ if TYPE_CHECKING:
 # SQLite limits the parameters of a statement.
 VALUES_PER_QUERY = 500
 
-_TRACK_COLUMNS = """id, album_id, path, genres, IFNULL(style, ''), IFNULL(title, ''),
+_TRACK_COLUMNS = """id, album_id, path, genres, albumartists,
+    IFNULL(style, ''), IFNULL(title, ''),
     IFNULL(artist, ''), IFNULL(albumartist, ''), IFNULL(album, ''), IFNULL(comp, 0),
     COALESCE(NULLIF(original_year, 0), year, 0), IFNULL(length, 0),
-    IFNULL(mb_artistid, ''), IFNULL(mb_albumartistid, ''), IFNULL(mb_trackid, '')"""
+    IFNULL(mb_artistid, ''), IFNULL(mb_albumartistid, ''), IFNULL(mb_trackid, ''),
+    IFNULL(original_year, 0)"""
 
 
 class Track(NamedTuple):
@@ -51,6 +53,8 @@ class Track(NamedTuple):
     mb_artistid: str = ""
     mb_albumartistid: str = ""
     mb_trackid: str = ""
+    original_year: int = 0  # if there is none, `year` may be a reissue's
+    albumartists: tuple[str, ...] = ()
 
     @property
     def album_key(self) -> int:
@@ -82,6 +86,18 @@ class AlbumRow(NamedTuple):
     fields: dict[str, Any]
 
 
+def check_tables(lib: Library) -> None:
+    """Raise an error if beets' tables lack a column that our SQL relies on."""
+    with lib.transaction() as tx:
+        for columns, table in (
+            (f"{_TRACK_COLUMNS}, disc, track", "items"),
+            ("id, genres", "albums"),
+            ("entity_id, key, value", "item_attributes"),
+            ("entity_id, key, value", "album_attributes"),
+        ):
+            tx.query(f"SELECT {columns} FROM {table} LIMIT 0")
+
+
 def read_tracks(
     lib: Library,
     column: str = "id",
@@ -100,15 +116,18 @@ def read_tracks(
             )
             fields = _our_fields(lib, "item", where, values) if with_fields else {}
         tracks += [
-            Track(
-                track,
-                album,
-                _absolute(lib, path),
-                _split(genres),
-                fields.get(track, {}),
-                *rest,
+            Track._make(
+                (
+                    track,
+                    album,
+                    _absolute(lib, path),
+                    _split(genres),
+                    fields.get(track, {}),
+                    *rest,
+                    _split(artists),
+                )
             )
-            for track, album, path, genres, *rest in rows
+            for track, album, path, genres, artists, *rest in rows
         ]
     return tracks
 
@@ -131,6 +150,30 @@ def tracks_on(lib: Library, album_keys: Iterable[int]) -> list[Track]:
     singletons = read_tracks(lib, "id", [-key for key in keys if key < 0])
     on_albums = read_tracks(lib, "album_id", [key for key in keys if key > 0])
     return on_albums + [track for track in singletons if track.album_id is None]
+
+
+def by_album(tracks: Iterable[Track]) -> dict[int, list[Track]]:
+    """Group tracks by their `album_key`."""
+    albums = defaultdict(list)
+    for track in tracks:
+        albums[track.album_key].append(track)
+    return albums
+
+
+def sample_tracks(lib: Library, most: int = 1000) -> list[Track]:
+    """Take the middle track of up to `most` albums, a singleton counting as one.
+
+    Albums are ranked by a hash of their id, so new ones displace few of the sample.
+    """
+    with lib.transaction() as tx:
+        rows = tx.query(
+            "SELECT group_concat(id) FROM items GROUP BY IFNULL(album_id, -id)"
+            " ORDER BY IFNULL(album_id, id) * 2654435761 % 4294967296, min(id)"
+            " LIMIT ?",
+            (most,),
+        )
+    albums = (sorted(map(int, row[0].split(","))) for row in rows)
+    return read_tracks(lib, "id", [ids[len(ids) // 2] for ids in albums])
 
 
 def with_album_mates(lib: Library, tracks: Iterable[Track]) -> list[Track]:
@@ -220,8 +263,9 @@ def having_clause(
 
 @contextmanager
 def all_or_nothing(lib: Library) -> Iterator[None]:
-    """A transaction that an error rolls back, where beets' own would commit."""
+    """Keep other writers out, and roll back on an error, where beets would commit."""
     with lib.transaction() as tx:
+        tx.mutate("BEGIN IMMEDIATE")
         try:
             yield
         except BaseException:
@@ -267,8 +311,8 @@ def _slots(values: Sequence[Any]) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _split(genres: str | None) -> tuple[str, ...]:
-    return tuple(MULTI_VALUE_DSV.from_sql(genres))
+def _split(values: str | None) -> tuple[str, ...]:
+    return tuple(MULTI_VALUE_DSV.from_sql(values))
 
 
 def _absolute(lib: Library, stored: bytes | str | None) -> str:

@@ -135,7 +135,7 @@ def test_the_users_album_subgenre_reaches_its_tracks_and_can_be_changed(beet, de
         beet("metalgenre")
         assert beet.titles(f"subgenre:{name}") == ["one", "outro", "two"]
 
-    beet("modify", "-ayM", "Demo", "album_subgenre!")
+    beet("metalgenre", "unset", "-ayM", "Demo")
     beet("metalgenre")
     assert beet.titles("subgenre:death") == ["one", "two"]
 

@@ -98,6 +98,7 @@ def test_lastgenre(beet, tagged, tmp_path):
     beet("lastgenre")
 
     path = beet.item("song").filepath
+    del tagged["SUBGENRE_GENRE_EDIT"]
     assert (all_tags(path)["GENRE"], our_tags(path)) == (["Danish"], tagged)
     beet("metalgenre", "undo")
     assert all_tags(path)["GENRE"] == beet.item("song").genres == ["Danish"]

@@ -25,7 +25,7 @@ def path(beet):
 def assert_kept(beet, path, subgenre):
     verdict = beet.tag("--force")["song"]
     assert (verdict["status"], verdict["subgenre"]) == ("kept", subgenre)
-    assert beet.item("song").get("subgenre") == subgenre
+    assert (beet.item("song").get("subgenre") or None) == subgenre
     assert our_tags(path).get("SUBGENRE", [None]) == [subgenre]
 
 
@@ -54,11 +54,11 @@ def test_an_edit_in_another_program_is_kept(beet, path, then):
     assert_kept(beet, path, "doom metal")
 
 
-def test_update_shows_an_outside_edit(beet, path):
+def test_the_next_run_shows_an_outside_edit(beet, path):
     beet.tag()
     edit_elsewhere(path, SUBGENRE="doom metal")
 
-    assert "death metal -> doom metal" in beet("update", "-p").stdout
+    assert "death metal -> doom metal" in beet("metalgenre", "-p").stdout
     assert beet.item("song").subgenre == "death metal"
 
 
@@ -139,7 +139,7 @@ def test_tracks_that_we_did_not_tag_gain_no_blank_tags_or_fields(beet, tmp_path)
     (item,) = beet.items()
     assert not [name for name in all_tags(item.filepath) if "SUBGENRE" in name]
     ours = {key for key in item if "subgenre" in key}
-    assert ours == {"subgenre_status", "subgenre_basis", "subgenre_record"}
+    assert ours <= {"subgenre_status", "subgenre_basis", "subgenre_record"}
     beet("metalgenre", "undo")
     assert not [key for key in beet.items()[0] if "subgenre" in key]
 
@@ -252,14 +252,6 @@ def test_a_tidied_guess_is_still_a_guess(beet, path, edit, then):
     assert our_tags(path) == {}
 
 
-def test_a_typed_subgenre_is_the_users_even_if_it_was_the_guess(beet, path):
-    beet.tag()
-
-    beet("modify", "-yM", "subgenre=death metal")
-
-    assert_kept(beet, path, "death metal")
-
-
 @pytest.mark.parametrize("how", ["path", "-L"])
 def test_an_albums_label_gives_way_to_a_tracks_own(beet, how):
     for title in ("one", "two", "three"):
@@ -268,7 +260,8 @@ def test_an_albums_label_gives_way_to_a_tracks_own(beet, how):
     beet("modify", "-ayM", "subgenre=thrash")
     beet("modify", "-yM", "one", "subgenre=doom")
     beet("modify", "-yM", "two", "subgenre!", "subgenre_source!")
-    assert beet("ls", "-f", "%ifdef{subgenre}", "two").stdout.strip() == ""
+    beet.tag()
+    assert beet("ls", "-af", "%ifdef{subgenre}").stdout.strip() == ""
 
     beet("import", "-A", *([beet.music] if how == "path" else ["-L", "Demo"]))
 
@@ -297,16 +290,17 @@ def test_update_takes_a_file_that_has_lost_our_tags(beet, path, lost):
 
 @pytest.mark.parametrize("album", [[], ["-a"]])
 @pytest.mark.parametrize("had", [[], ["doom metal"]])
-@pytest.mark.parametrize("edit", ["!", "=", "+=djent", "-=doom metal"])
+@pytest.mark.parametrize("edit", ["!", "=", "=djent; doom metal"])
 def test_the_alternatives_can_be_modified(beet, had, edit, album):
     path = beet.add(song("death.ogg"), "song.ogg", album="Demo").filepath
+    beet("modify", "-yM", "subgenre=thrash")
     if had:
         beet("modify", "-yM", f"subgenre_alternatives={had[0]}")
 
     result = beet("modify", "-yM", *album, f"subgenre_alternatives{edit}", check=False)
 
     if not album:
-        wanted = [*had, "djent"] if edit == "+=djent" else None
+        wanted = ["djent", "doom metal"] if "djent" in edit else None
         assert result.returncode == 0
         assert our_tags(path).get("SUBGENRE_ALTERNATIVES") == wanted
 

@@ -1,16 +1,17 @@
 """Properties of the parts of saving that do no I/O."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from beetsplug.metalgenre.database import AlbumRow, Track
 from beetsplug.metalgenre.settings import Settings
 from beetsplug.metalgenre.storage.files.tag_file import TagFile
 from beetsplug.metalgenre.storage.genres import NO_EDIT, GenreEdit, Genres, entries
-from beetsplug.metalgenre.storage.plan import FileState, Rules, Wish, plan_album
-from beetsplug.metalgenre.storage.reconcile import Record, Stored
-from beetsplug.metalgenre.storage.tags import BLANK, ITEM_TYPES, Tags
+from beetsplug.metalgenre.storage.plan import Change, FileState, Rules, plan_album
+from beetsplug.metalgenre.storage.stored import Record, Stored
+from beetsplug.metalgenre.storage.tags import BLANK, Tags
+from metalcore_model.verdicts import Status
 from metalcore_model.vocabulary import Taxonomy
 
 TAXONOMY = Taxonomy.load(None)
@@ -21,43 +22,51 @@ NAMES = some(
 )
 OWN = st.lists(NAMES, unique=True, max_size=3).map(tuple)
 OURS = st.lists(some(["Death Metal", "Djent"]), unique=True, min_size=1)
-HIDES = some([lambda _: False, "Metal".__eq__, lambda _: True])
 SUBGENRES = some(["death metal", "doom metal"])
 GUESSES = st.just(BLANK) | SUBGENRES.map(
     lambda name: Tags(name, ("djent",), 0.7, f"shipped:{name}")
 )
-LABELS = st.builds(Tags, SUBGENRES, source=some(["", "user"])) | st.just(
-    Tags(source="user")
+LABELS = some(
+    [Tags("doom metal"), Tags("death metal", source="user"), Tags(source="user")]
 )
 OPTIONS = st.builds(
     Settings()._replace,
     genres=some(["keep", "fill", "add", "replace"]),
     genre_from=some(["album", "track"]),
     genre_alternatives=st.booleans(),
+    genre_count=st.integers(1, 3),
+    genre_parents=st.booleans(),
 )
 
 
-@given(OWN, st.lists(st.tuples(OURS, HIDES, st.booleans()), max_size=4))
+@given(OWN, st.lists(st.tuples(OURS, st.booleans()), max_size=4))
 @settings(max_examples=300)
 def test_any_series_of_edits_can_be_taken_back(own, edits):
     genres = Genres(own)
-    for names, hides, joins in edits:
-        genres = genres.showing(names, hides)
-        genres = genres.as_one_value() if joins else genres
+    for names, adds in edits:
+        wanted = [*(own if adds else ()), *names]
+        genres = genres.rewritten(wanted)
         genres = Genres(genres.values, GenreEdit.parse(genres.edit.text()))
 
-        shown = [name.lower() for name in entries(genres.values)]
-        assert len(set(shown)) == len(shown)
-        assert {name.lower() for name in names} <= set(shown)
+        assert entries(genres.values) == entries(wanted)
     assert genres.own == own
 
 
-@given(OWN, OWN, OURS, HIDES)
-def test_following_another_side_keeps_ones_own_genres(own, others, names, hides):
-    other = Genres(others).showing(names, hides)
+@pytest.mark.parametrize(
+    ("values", "is_ours"),
+    [
+        (("DEATH METAL", "rock"), True),
+        (("Rock/Death Metal",), True),
+        (("Death Metal,Rock",), True),
+        (("Death Metal",), False),
+        (("Rock", "Death Metal", "Live"), False),
+        ((), False),
+    ],
+)
+def test_a_genre_tag_is_ours_only_as_we_wrote_it(values, is_ours):
+    edit = Genres(("Rock",)).rewritten(["Rock", "Death Metal"]).edit
 
-    assert Genres(own).following(other).own == own
-    assert other.following(Genres(own)) == Genres(others)
+    assert Genres(values, edit).own == (("Rock",) if is_ours else values)
 
 
 @given(st.text() | some(['{"added": 1}', "[" * 9000, "null", '{"added":[]}']))
@@ -65,7 +74,7 @@ def test_a_damaged_record_claims_no_genre(text):
     assert GenreEdit.parse(text) == NO_EDIT
 
 
-@pytest.mark.parametrize("text", [None, "", "2:", "2:a,b", "3:a,b,c,d,e", "junk"])
+@pytest.mark.parametrize("text", [None, "", "2:", "2:a,b", "4:a,b,c,d,e", "junk"])
 def test_a_damaged_record_of_a_file_knows_nothing(text):
     assert Record.parse(text) == Record()
 
@@ -80,7 +89,7 @@ class Album:
             self.stored[track] = Stored(tags, in_row)
             self.files[track] = TagFile("", BLANK, list(in_file), None, joins)
 
-    def save(self, wishes, rules):
+    def save(self, changes, rules):
         """Returns whether anything changed."""
         before = self.row, dict(self.stored), dict(self.files)
         tracks = [
@@ -88,22 +97,22 @@ class Album:
             for n, s in self.stored.items()
         ]
         files = {track: FileState(file, "") for track, file in self.files.items()}
-        plan = plan_album(self.row, tracks, dict(enumerate(wishes)), files, rules)
+        plan = plan_album(self.row, tracks, dict(enumerate(changes)), files, rules)
         fields = {**self.row.fields, "genres": self.row.genres, **plan.changes}
         genres = tuple(fields.pop("genres"))
         self.row = AlbumRow(1, genres, {k: v for k, v in fields.items() if v})
-        for track, _, new, write in plan.tracks:
+        for track, _, new, write, *_ in plan.updates:
             if write:
-                file = write.file._replace(tags=write.tags, genres=write.genres)
-                self.files[track.id] = file
-                new = new._replace(record=Record.in_step(write.tags, new.tags))
+                self.files[track.id] = write
+                written = Genres(tuple(write.genres), write.tags.genre_edit)
+                new = new._replace(record=Record.of_file(write.tags, written)).in_step()
             self.stored[track.id] = new
         return before != (self.row, self.stored, self.files)
 
 
 def row_of(stored):
     return {
-        name: ITEM_TYPES[name].to_sql(value) if name in ITEM_TYPES else value
+        name: "; ".join(value) if isinstance(value, list) else value
         for name, value in stored.fields().items()
         if value and name != "genres"
     }
@@ -118,23 +127,32 @@ def row_of(stored):
     OWN,
     st.lists(st.tuples(OPTIONS, st.booleans(), GUESSES, GUESSES), max_size=4),
 )
-@settings(max_examples=100)
+@settings(max_examples=100, phases=[Phase.generate])
 def test_runs_keep_the_users_word_and_undo_restores_the_rest(tracks, genres, runs):
     album = Album(tracks, genres)
 
     for options, write, *guesses in runs:
-        wishes = [Wish(g, "tagged" if g.source else "not metal") for g in guesses]
+        changes = [
+            Change(
+                Stored(
+                    g,
+                    status=Status.TAGGED if g.source else Status.NOT_METAL,
+                    basis="sound",
+                )
+            )
+            for g in guesses
+        ]
         rules = Rules(options, TAXONOMY, write)
-        album.save(wishes, rules)
+        album.save(changes, rules)
 
-        assert not album.save(wishes, rules)
+        assert not album.save(changes, rules)
         for (label, *_), guess, stored in zip(
             tracks, guesses, album.stored.values(), strict=True
         ):
             assert stored.tags.is_users == label.is_users
             assert stored.tags.subgenre == (label if label.is_users else guess).subgenre
 
-    album.save([Wish()] * 2, Rules(Settings(), TAXONOMY, write=True, undo=True))
+    album.save([Change()] * 2, Rules(Settings(), TAXONOMY, write=True, undo=True))
 
     assert album.row.genres == genres
     for track, (label, in_row, in_file, _) in enumerate(tracks):

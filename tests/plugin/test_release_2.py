@@ -107,7 +107,7 @@ def test_another_library_can_undo_the_files(beet):
 
 def test_a_run_rewrites_no_file_that_is_right(beet):
     before = snapshot(beet.music / "Replaced")
-    beet.configure(genres="replace")
+    beet.configure(genres="replace", band_context=False)
 
     beet.tag()
 
@@ -116,7 +116,7 @@ def test_a_run_rewrites_no_file_that_is_right(beet):
 
 def test_its_model_gives_the_same_scores_from_its_cache(tmp_path):
     beet = unpack(Beet(tmp_path / "beets"))
-    words = "-p", "--json", "--model", "mine", "title:flac"
+    words = "-p", "--json", "--model", "mine", "title:opus"
 
     result = beet("metalgenre", *words, env={"PYTHONPROFILEIMPORTTIME": "1"})
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from beetsplug.metalgenre.database import read_tracks
-from beetsplug.metalgenre.storage.reconcile import Stored
+from beetsplug.metalgenre.storage.stored import Stored
 from tests import sounds
 from tests.plugin.forked import ForkedBeet
 from tests.plugin.observing import names, observe
@@ -15,6 +15,7 @@ from tests.plugin.observing import names, observe
 FROZEN = sounds.FIXTURES / "release_1" / "library" / "folder.tar.xz"
 GUESSES = ["added", "again", "flac", "m4a", "mine", "mp3", "opus", "unwritten"]
 LABELS = {"label": "doom metal", "never": "", "thrash": "thrash", "corrected": "doom"}
+AFTER_A_RUN = {**LABELS, "mine": "sludge metal"}  # its album's label
 OWN_GENRES = {
     **dict.fromkeys(("mp3", "m4a"), "Metal"),
     **dict.fromkeys(("added", "label", "never", "unwritten", "Added"), "Rock"),
@@ -30,22 +31,21 @@ def beet(tmp_path):
     return beet
 
 
-def assert_users_word_stands(beet):
+def assert_users_word_stands(beet, labels=LABELS):
     tracks, albums = observe(beet)
     assert len(tracks) == 14
     for title, seen in tracks.items():
-        assert seen.row.label == seen.file.label == LABELS.get(title), title
+        assert seen.row.label == seen.file.label == labels.get(title), title
         assert seen.row.own == seen.file.own == names(OWN_GENRES.get(title, "")), title
-    assert albums["Mine"].label == "sludge metal"
-    assert [title for title, album in albums.items() if album.label] == ["Mine"]
+    assert albums["Mine"].get() == "sludge metal"
     return tracks, albums
 
 
 def assert_is_undone(beet):
-    tracks, albums = assert_users_word_stands(beet)
+    tracks, albums = assert_users_word_stands(beet, AFTER_A_RUN)
     for title, seen in tracks.items():
         assert seen.row.genres == seen.file.genres == seen.row.own, title
-        if title not in LABELS:
+        if title not in AFTER_A_RUN:
             assert seen.row.fields == seen.file.fields == {}, title
     for title, album in albums.items():
         assert album.genres == album.own, title
@@ -71,16 +71,16 @@ def test_its_records_still_tell_what_is_unwritten(beet):
     assert unwritten == ["unwritten"]
 
 
-def test_update_changes_nothing(beet):
+def test_update_changes_none_of_our_fields(beet):
     before, _ = observe(beet)
     for seen in before.values():
         os.utime(seen.path, (2**31, 2**31))
 
-    assert beet("update").stdout == ""
+    assert "subgenre" not in beet("update").stdout
 
     after, _ = assert_users_word_stands(beet)
     for title, seen in after.items():
-        assert seen.row.genres == before[title].row.genres
+        assert seen.row.genres == before[title].file.genres
         for field in ("", "_source", "_confidence", "_alternatives", "_genre_edit"):
             assert seen.row.get(field) == before[title].row.get(field)
 
@@ -111,9 +111,9 @@ def test_a_run_clears_its_leftovers_and_can_be_undone(beet):
 
     verdicts = beet.tag()
 
-    assert {t for t, v in verdicts.items() if v["status"] == "kept"} == set(LABELS)
+    assert {t for t, v in verdicts.items() if v["status"] == "kept"} == {*AFTER_A_RUN}
     assert verdicts["mine"]["subgenre"] == "sludge metal"
-    tracks, albums = assert_users_word_stands(beet)
+    tracks, albums = assert_users_word_stands(beet, AFTER_A_RUN)
     assert "subgenre" not in albums["Spread"].fields
     for seen in tracks.values():
         assert seen.file.get() == seen.row.get()

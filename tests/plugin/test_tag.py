@@ -53,7 +53,7 @@ def test_a_run_with_nothing_to_do_still_notices_each_kind_of_change(beet):
     assert "death metal -> thrash metal" in beet("metalgenre").stdout
 
     beet.configure(genres="add")
-    assert "genre: Thrash Metal" in beet("metalgenre").stdout
+    assert "genre: none -> Thrash Metal" in beet("metalgenre").stdout
 
     sounds.write(path, sounds.tone())
     assert "thrash metal -> not metal" in beet("metalgenre").stdout
@@ -147,8 +147,12 @@ def test_another_model_revises_the_verdicts_from_the_cache(beet, tmp_path):
 
     result = beet("metalgenre", "--model", other, env={"PYTHONPROFILEIMPORTTIME": "1"})
 
-    assert our_tags(path)["SUBGENRE_SOURCE"] == ["other:death metal"]
+    assert beet.titles("subgenre_source:other") == [path.stem]
     assert "onnxruntime" not in imported(result)
+    assert "Changed 0 in the database and wrote 0" in result.stdout
+    assert our_tags(path)["SUBGENRE_SOURCE"] == ["shipped:death metal"]
+    beet("metalgenre", "--model", other, "--force")
+    assert our_tags(path)["SUBGENRE_SOURCE"] == ["other:death metal"]
 
 
 def test_a_verdict_does_not_depend_on_the_selection(beet):

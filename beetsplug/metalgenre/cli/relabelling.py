@@ -4,25 +4,26 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from beets import ui, util
 
 from beetsplug.metalgenre import database
-from beetsplug.metalgenre.cli.tag_report import album_name, describe, spared_notes
+from beetsplug.metalgenre.cli.tag_report import album_name, describe, skip_notes
 from beetsplug.metalgenre.cli.terminal import say
-from beetsplug.metalgenre.storage.plan import Wish
+from beetsplug.metalgenre.storage.plan import Change, Update
+from beetsplug.metalgenre.storage.saving import Saver
 from beetsplug.metalgenre.storage.tags import Tags
 from beetsplug.metalgenre.tagging.discography import Discographies
-from beetsplug.metalgenre.tagging.tagger import Tagger
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.formats import counted
 
 if TYPE_CHECKING:
+    from beets.library import Item
+
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
-    from beetsplug.metalgenre.storage.saving import Saved
 
 
 def chosen_tracks(context: Context, args: Namespace) -> list[Track]:
@@ -32,60 +33,74 @@ def chosen_tracks(context: Context, args: Namespace) -> list[Track]:
 
 
 def for_whole_albums(
-    context: Context, wishes: Sequence[tuple[Track, Wish]]
-) -> list[tuple[Track, Wish]]:
-    """The rest of an album keeps its subgenres, but follows the album's genre."""
-    by_id = {track.id: wish for track, wish in wishes}
-    tracks = database.with_album_mates(context.lib, [track for track, _ in wishes])
-    return [(t, by_id.get(t.id, Wish())) for t in tracks if t.id in by_id or t.fields]
+    context: Context, changes: Sequence[tuple[Track, Change]]
+) -> list[tuple[Track, Change]]:
+    """Add the rest of each album, which keeps its subgenres but follows in genre."""
+    by_id = {track.id: change for track, change in changes}
+    tracks = database.with_album_mates(context.lib, [track for track, _ in changes])
+    return [(t, by_id.get(t.id, Change())) for t in tracks if t.id in by_id or t.fields]
 
 
 def relabel(
-    context: Context, args: Namespace, wishes: Sequence[tuple[Track, Wish]]
+    context: Context, args: Namespace, changes: Sequence[tuple[Track, Change]]
 ) -> None:
+    """Show the changes, and once they are confirmed save them and move the files."""
     write, move = ui.should_write(args.write), ui.should_move(args.move)
-    rehearsal = Tagger(context, write=write, pretend=True)
-    with_mates = for_whole_albums(context, wishes)
-    previews = list(rehearsal.save_in_batches(with_mates))
-    due = list(filter(_changes, previews))
+    chosen = [track for track, _ in changes]
+    changes = for_whole_albums(context, changes)
+    previews = list(Saver(context, write=write, pretend=True).save(changes))
+    failed = {update.track.id for update in previews if update.error}
+    # A path may hold the album's subgenre, so the rest of the album may move too.
+    movable = {t.id for t in database.with_album_mates(context.lib, chosen)} - failed
+    due = [each for each in previews if _changes(each) and not each.error]
     _show(due)
-    if not due:
+    # A run that was stopped may have stored its labels, and not moved their files.
+    unmoved = _out_of_place(context, movable) if move and not due else []
+    verb, tracks = "change" if due else "move", counted(len(due or unmoved), "track")
+    if not (due or unmoved):
         say("No changes to make.")
-        return
+    elif args.pretend:
+        say(f"Would {verb} {tracks}.")
+    elif not args.yes:
+        also = ", write tags" * write + ", move" * move if due else ""
+        if not ui.input_yn(f"{verb.title()} {tracks}{also} (Y/n)?"):
+            return
     if args.pretend:
-        say(f"Would change {counted(len(due), 'track')}.")
-        return
-    also = "".join(
-        f", {what}" for what, does in (("write tags", write), ("move", move)) if does
-    )
-    question = f"Change {counted(len(due), 'track')}{also} (Y/n)?"
-    if not args.yes and not ui.input_yn(question):
         return
 
-    failed = {saved.track.id for saved in previews if saved.error}
-    granted = [(track, wish) for track, wish in with_mates if track.id not in failed]
-    album_ids = {track.album_id for track, _ in granted}
-    before = database.read_albums(context.lib, album_ids)
-    results = list(Tagger(context, write=write).save_in_batches(granted))
-    changed = list(filter(_changes, results))
-    if move:
-        after = database.read_albums(context.lib, album_ids)
-        altered = [album for album, row in after.items() if row != before.get(album)]
-        mates = database.read_tracks(context.lib, "album_id", altered)
-        _move(context, [*(saved.track for saved in changed), *mates])
+    allowed = [(track, change) for track, change in changes if track.id not in failed]
+    updates = list(Saver(context, write=write).save(allowed))
+    for item in _out_of_place(context, movable) if move else ():
+        try:
+            item.move()
+        except util.FilesystemError as error:
+            context.fail(item, f"cannot move it: {error.get_message()}")
+    if unmoved:
+        say(f"Moved {tracks}.")
+    if due:
+        _summarise(context, updates, chosen)
+
+
+def _summarise(
+    context: Context, updates: Sequence[Update], chosen: Sequence[Track]
+) -> None:
+    changed = list(filter(_changes, updates))
     say(f"Changed {counted(len(changed), 'track')}.")
-    for note in spared_notes(results):
+    if unwritten := sum(bool(update.error) for update in changed):
+        say(f"In the database only, so far: {counted(unwritten, 'track')}.")
+    for note in skip_notes(updates):
         say(note)
-    if others := _followers(context, [track for track, _ in wishes]):
+    if others := _followers(context, chosen):
         say(
             f"{counted(others, 'more track')} by the same band may follow at the next"
             " `beet metalgenre`."
         )
 
 
-def _changes(saved: Saved) -> bool:
-    is_new = saved.is_changed or saved.is_written or saved.old.basis != saved.new.basis
-    return is_new and not saved.error
+def _changes(update: Update) -> bool:
+    return (
+        update.is_changed or update.is_written or update.old.basis != update.new.basis
+    )
 
 
 def _followers(context: Context, tracks: Sequence[Track]) -> int:
@@ -98,26 +113,25 @@ def _followers(context: Context, tracks: Sequence[Track]) -> int:
     )
 
 
-def _show(due: Sequence[Saved]) -> None:
+def _show(due: Sequence[Update]) -> None:
     """A line for the tracks of an album that change alike."""
     changes = defaultdict(list)
-    for saved in due:
-        old, new = saved.old, saved.new
-        change = old.tags.subgenre, new.tags.subgenre, new.status
-        changes[saved.track.album_key, change].append(saved)
+    for update in due:
+        old, new = update.old, update.new
+        change = old.tags.subgenre, new.tags.subgenre, new.status, new.genre_values
+        changes[update.track.album_key, change].append(update)
     for alike in changes.values():
-        tracks = [saved.track for saved in alike]
+        tracks = [update.track for update in alike]
         artist, *others = {track.artist for track in tracks}
         title = album_name(tracks[0].albumartist if others else artist, tracks)
         say(f"{title}: {describe(alike)}")
 
 
-def _move(context: Context, tracks: Sequence[Track]) -> None:
-    """As `beet modify` does: only the files that are in the library's folder."""
+def _out_of_place(context: Context, ids: Iterable[int]) -> list[Item]:
+    """As `beet modify` does, move only the files that are in the library's folder."""
     lib = context.lib
-    for item in database.fetch_items(lib, dict.fromkeys(track.id for track in tracks)):
-        if lib.directory in util.ancestry(item.path):
-            try:
-                item.move()
-            except util.FilesystemError as error:
-                context.fail(item, f"cannot move it: {error.get_message()}")
+    return [
+        item
+        for item in database.fetch_items(lib, ids)
+        if lib.directory in util.ancestry(item.path) and item.path != item.destination()
+    ]

@@ -11,9 +11,7 @@ from rich.text import Text
 
 from beetsplug.metalgenre import settings
 from beetsplug.metalgenre.cli.terminal import plain, say, track_name, warn
-from beetsplug.metalgenre.storage.reconcile import KEPT, NOT_METAL, TAGGED
-from beetsplug.metalgenre.storage.saving import Spared
-from beetsplug.metalgenre.storage.tags import BLANK, UNSURE
+from beetsplug.metalgenre.storage.plan import Skip
 from metalcore_model.formats import counted
 from metalcore_model.report import colour
 from metalcore_model.verdicts import Status
@@ -22,39 +20,39 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from beetsplug.metalgenre.database import Track
-    from beetsplug.metalgenre.storage.reconcile import Stored
-    from beetsplug.metalgenre.storage.saving import Saved
+    from beetsplug.metalgenre.storage.plan import Update
+    from beetsplug.metalgenre.storage.stored import Stored
     from beetsplug.metalgenre.tagging.discography import Release
     from beetsplug.metalgenre.tagging.importing import ImportTagger
     from metalcore_model.model import Model
 
 BAR_WIDTH = 30
-SPARED = {
-    Spared.LINKED: "with linked files: database only (see write_linked)",
-    Spared.IMPORT_SOURCE: "at the source of an import that was stopped: database only"
+SKIPPED = {
+    Skip.LINKED: "with linked files: database only (see write_linked)",
+    Skip.IMPORT_SOURCE: "at the source of an import that was stopped: database only"
     " (import them again)",
 }
 
 
 def show_release(
-    release: Release, results: Sequence[Saved], *, every_track: bool = False
+    release: Release, updates: Sequence[Update], *, every_track: bool = False
 ) -> None:
     """A line for an album that changed, and one for each track that differs from it."""
-    results = [saved for saved in results if not saved.error]
-    if every_track or len(results) == 1:
-        for saved in results:
-            if every_track or _is_news(saved):
-                say(f"{track_name(saved.track)}: {describe([saved])}")
-    elif any(map(_is_news, results)):
-        usual, _ = Counter(_answer(saved.new) for saved in results).most_common(1)[0]
-        alike = [saved for saved in results if _answer(saved.new) == usual]
+    updates = [update for update in updates if not update.error]
+    if every_track or len(updates) == 1:
+        for update in updates:
+            if every_track or _is_news(update):
+                say(f"{track_name(update.track)}: {describe([update])}")
+    elif any(map(_is_news, updates)):
+        usual, _ = Counter(_answer(update.new) for update in updates).most_common(1)[0]
+        alike = [update for update in updates if _answer(update.new) == usual]
         alike.sort(key=_is_news, reverse=True)  # the first speaks for the rest
-        title = album_name(release.band.name, [saved.track for saved in results])
+        title = album_name(release.band.name, [update.track for update in updates])
         say(f"{title}: {describe(alike)}")
-        for saved in results:
-            if _answer(saved.new) != usual:
-                title = plain(saved.track.title) or track_name(saved.track)
-                say(f"  {title}: {describe([saved])}")
+        for update in updates:
+            if _answer(update.new) != usual:
+                title = plain(update.track.title) or track_name(update.track)
+                say(f"  {title}: {describe([update])}")
 
 
 def album_name(band: str, tracks: Sequence[Track]) -> str:
@@ -64,43 +62,53 @@ def album_name(band: str, tracks: Sequence[Track]) -> str:
     return f"{plain(title)} ({counted(len(tracks), 'track')})"
 
 
-def describe(alike: Sequence[Saved]) -> str:
+def describe(alike: Sequence[Update]) -> str:
     """What tracks with the same answer now hold, after what they held."""
     new, old = alike[0].new, alike[0].old
     tags = new.tags
-    if new.status == TAGGED:
-        confidence = mean(saved.new.tags.confidence for saved in alike)
+    if new.status is Status.TAGGED:
+        confidence = mean(update.new.tags.confidence for update in alike)
         basis = f", by {new.basis}" if new.basis else ""
         said = f"{tags.subgenre} ({confidence:.2f}{basis})"
-    elif new.status == KEPT:
+    elif new.status is Status.KEPT:
         said = f"{tags.subgenre or 'never tag'} (your own label)"
-    elif new.status == UNSURE:
+    elif new.status is Status.UNSURE:
         guesses = " or ".join(tags.alternatives[:2])
         said = (
             f"unsure (perhaps {guesses})" if guesses else "unsure whether it is metal"
         )
     else:
-        said = new.status or "not judged"
+        said = new.status.value if new.status else "not judged"
     if old.tags.subgenre not in ("", tags.subgenre):
         said = f"{old.tags.subgenre} -> {said}"
     if new.genre_values != old.genre_values:
-        said += f", genre: {'; '.join(new.genre_values) or 'none'}"
+        said += f", {genre_change(alike[0])}"
     return plain(said)
 
 
-def _answer(stored: Stored) -> tuple[str, str]:
+def genre_change(update: Update) -> str:
+    """Show a track's genres before and after."""
+    old, new = (
+        "; ".join(row.genre_values) or "none" for row in (update.old, update.new)
+    )
+    return f"genre: {old} -> {new}"
+
+
+def _answer(stored: Stored) -> tuple[object, ...]:
     return stored.status, stored.tags.subgenre
 
 
-def _is_news(saved: Saved) -> bool:
+def _is_news(update: Update) -> bool:
     """Other music is only counted, unless it loses what it had."""
-    is_other_music = saved.old.tags == saved.new.tags == BLANK
-    return not is_other_music and (saved.is_changed or saved.is_written)
+    old, new = update.old, update.new
+    has_tags = old.tags.owner or new.tags.owner
+    is_other_music = not has_tags and old.genre_values == new.genre_values
+    return not is_other_music and (update.is_changed or update.is_written)
 
 
-def spared_notes(results: Iterable[Saved]) -> list[str]:
-    counts = Counter(saved.spared for saved in results if saved.spared)
-    return [f"{counted(n, 'track')} {SPARED[why]}." for why, n in counts.items()]
+def skip_notes(updates: Iterable[Update]) -> list[str]:
+    counts = Counter(update.skip for update in updates if update.skip)
+    return [f"{counted(n, 'track')} {SKIPPED[why]}." for why, n in counts.items()]
 
 
 def advise_on_genres() -> None:
@@ -112,24 +120,24 @@ def advise_on_genres() -> None:
 
 
 def report_import(importer: ImportTagger) -> None:
-    statuses: Counter[str] = Counter()
-    for release, results in importer.results:
-        show_release(release, results)
-        statuses.update(map(_status, results))
+    statuses: Counter[Status] = Counter()
+    for release, updates in importer.results:
+        show_release(release, updates)
+        statuses.update(map(_status, updates))
     if statuses:
         say(f"Subgenres for {_counts(statuses)}.")
-    for note in spared_notes(importer.writes):
+    for note in skip_notes(importer.writes):
         warn(note)
-    if importer.is_first_run and statuses[TAGGED]:
+    if importer.is_first_run and statuses[Status.TAGGED]:
         advise_on_genres()
 
 
-def _status(saved: Saved) -> str:
-    return Status.FAILED.value if saved.error else saved.new.status or NOT_METAL
+def _status(update: Update) -> Status:
+    return Status.FAILED if update.error else update.new.status or Status.NOT_METAL
 
 
-def _counts(statuses: Counter[str]) -> str:
-    parts = (f"{statuses[s.value]:,} {s.value}" for s in Status if statuses[s.value])
+def _counts(statuses: Counter[Status]) -> str:
+    parts = (f"{statuses[s]:,} {s.value}" for s in Status if statuses[s])
     return f"{counted(statuses.total(), 'track')}: {', '.join(parts)}"
 
 
@@ -140,8 +148,8 @@ class Summary:
         self._model = model
         self._pretend = pretend
         self._subgenres: Counter[str] = Counter()
-        self._statuses: Counter[str] = Counter()
-        self._spared: list[Saved] = []
+        self._statuses: Counter[Status] = Counter()
+        self._skipped: list[Update] = []
         self._changed = self._written = 0
 
     @property
@@ -150,23 +158,23 @@ class Summary:
 
     @property
     def tagged(self) -> int:
-        return self._statuses[TAGGED]
+        return self._statuses[Status.TAGGED]
 
     def add_unchanged(self, stored: Stored) -> None:
-        self._statuses[stored.status] += 1
-        if stored.status == TAGGED:
+        self._statuses[stored.status or Status.NOT_METAL] += 1
+        if stored.status is Status.TAGGED:
             self._subgenres[stored.tags.subgenre] += 1
 
-    def add(self, results: Iterable[Saved]) -> None:
-        for saved in results:
-            if saved.error:
-                self._statuses[Status.FAILED.value] += 1
+    def add(self, updates: Iterable[Update]) -> None:
+        for update in updates:
+            if update.error:
+                self._statuses[Status.FAILED] += 1
                 continue
-            self.add_unchanged(saved.new)
-            self._changed += saved.is_changed
-            self._written += saved.is_written
-            if saved.spared:
-                self._spared.append(saved)
+            self.add_unchanged(update.new)
+            self._changed += update.is_changed
+            self._written += update.is_written
+            if update.skip:
+                self._skipped.append(update)
 
     def show(self, console: Console) -> None:
         if not self._statuses:
@@ -184,7 +192,7 @@ class Summary:
             f"{changed} {self._changed:,} in the database and {wrote} "
             f"{self._written:,} to files."
         )
-        for note in spared_notes(self._spared):
+        for note in skip_notes(self._skipped):
             console.print(note, soft_wrap=True)
 
     def _show_subgenres(self, console: Console) -> None:

@@ -2,47 +2,48 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from beetsplug.metalgenre.database import read_albums
-from beetsplug.metalgenre.storage.albums import users_album_subgenre
-from beetsplug.metalgenre.storage.reconcile import Stored
+from beetsplug.metalgenre.database import by_album, read_albums
+from beetsplug.metalgenre.queries import load_taxonomy
+from beetsplug.metalgenre.storage.albums import catch_up, label_names
 from metalcore_model.vocabulary import Reading, read_genres, read_labels
 
 if TYPE_CHECKING:
     from beets.library import Library
 
     from beetsplug.metalgenre.database import AlbumRow, Track
+    from beetsplug.metalgenre.storage.files.tag_file import TagFile
+    from beetsplug.metalgenre.storage.stored import Stored
     from metalcore_model.vocabulary import Taxonomy
 
 
 class Label(NamedTuple):
     """The user's word on a track, without anything that the plugin put there.
 
-    `subgenre` is the track's own or else its album's, as typed. It is empty for
-    "never tag this", and None if the user has said nothing.
+    `subgenre` is empty for "never tag this", and None if the user has said nothing.
+    It `is_bare` if it came in the file without a source, as another program leaves it.
     """
 
     subgenre: str | None
     genres: tuple[str, ...]
+    is_bare: bool = False
 
     @classmethod
-    def of(cls, stored: Stored, album_subgenre: str = "") -> Label:
+    def of(cls, stored: Stored) -> Label:
         tags = stored.tags
-        subgenre = tags.subgenre if tags.is_users else album_subgenre or None
-        return cls(subgenre, stored.genres.own)
+        if not tags.is_users:
+            return cls(None, stored.genres.own)
+        is_bare = not tags.source and bool(stored.record.label)
+        return cls(tags.subgenre, stored.genres.own, is_bare)
 
     def names(self, taxonomy: Taxonomy) -> tuple[str, ...] | None:
-        """The subgenres in `subgenre`. There are none if it is not metal."""
-        if not self.subgenre:
-            return None if self.subgenre is None else ()
-        reading = read_labels([self.subgenre], taxonomy)
-        return reading.named or (() if reading.metal is False else None)
+        """Name the subgenres in `subgenre`. There are none if it is not metal."""
+        return None if self.subgenre is None else label_names(self.subgenre, taxonomy)
 
     def reading(self, taxonomy: Taxonomy) -> Reading:
-        """What the subgenre says, or else the genre tag."""
+        """Read the subgenre, or else the genre tag."""
         if self.subgenre:
             return read_labels([self.subgenre], taxonomy)
         genres = read_genres(self.genres, taxonomy)
@@ -50,20 +51,19 @@ class Label(NamedTuple):
 
 
 def labels_of(lib: Library, tracks: Sequence[Track]) -> list[Label]:
-    albums = read_albums(lib, {track.album_id for track in tracks})
-    subgenres = album_labels(albums, tracks)
-    return [Label.of(Stored.of_track(t), subgenres.get(t.album_id, "")) for t in tracks]
+    """Give each track's label, from the database alone."""
+    rows = current_rows(tracks, read_albums(lib, {track.album_id for track in tracks}))
+    return [Label.of(rows[track.id]) for track in tracks]
 
 
-def album_labels(
-    albums: Mapping[int, AlbumRow], tracks: Sequence[Track]
-) -> dict[int | None, str]:
-    """The `album_subgenre` that the user gave each of the tracks' albums, by id."""
-    by_album = defaultdict(list)
-    for track in tracks:
-        by_album[track.album_id].append(track)
-    return {
-        album: users_album_subgenre(albums.get(album), mates)
-        for album, mates in by_album.items()
-        if album
-    }
+def current_rows(
+    tracks: Sequence[Track],
+    albums: Mapping[int, AlbumRow],
+    files: Mapping[int, TagFile | None] | None = None,
+) -> dict[int, Stored]:
+    """Give what each track holds, by id, once its album and its file have counted."""
+    taxonomy = load_taxonomy()
+    rows: dict[int, Stored] = {}
+    for key, on_album in by_album(tracks).items():
+        rows |= catch_up(albums.get(key), on_album, files or {}, taxonomy)
+    return rows

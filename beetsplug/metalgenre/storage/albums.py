@@ -1,64 +1,157 @@
-"""What the database holds of the plugin's for an album. Nothing here does any I/O."""
+"""What an album's fields mean for its tracks, and the reverse. It does no I/O."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from beetsplug.metalgenre.storage.genres import GenreEdit, Genres
-from beetsplug.metalgenre.storage.tags import Tags
+from beetsplug.metalgenre.storage.genres import (
+    SEPARATOR,
+    GenreEdit,
+    Genres,
+    caseless,
+    entries,
+    genre_key,
+)
+from beetsplug.metalgenre.storage.stored import Stored
+from beetsplug.metalgenre.storage.tags import FIELDS, SUBGENRE, USER, Tags
+from metalcore_model.verdicts import Status
+from metalcore_model.vocabulary import bands_of, read_genres, read_labels
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.database import AlbumRow, Track
+    from beetsplug.metalgenre.storage.files.tag_file import TagFile
     from metalcore_model.vocabulary import Taxonomy
 
-ALBUM_FIELDS = ALBUM_SUBGENRE, ALBUM_RECORD, ALBUM_STATUS, ALBUM_GENRE_EDIT = (
+ALBUM_FIELDS = ALBUM_SUBGENRE, ALBUM_RECORD, ALBUM_STATUS, OLD_GENRE_EDIT = (
     "album_subgenre",
     "album_subgenre_record",  # what we last stored; any other name is the user's
     "album_subgenre_status",
-    "album_subgenre_genre_edit",
+    "album_subgenre_genre_edit",  # before 0.3.0, albums had an undo record too
 )
 
 
-def users_album_subgenre(album: AlbumRow | None, tracks: Sequence[Track]) -> str:
-    """The `album_subgenre` that the user set, on the album or on one of its tracks."""
-    for fields in (album.fields, *(t.fields for t in tracks)) if album else ():
-        name = fields.get(ALBUM_SUBGENRE)
-        if name and name != fields.get(ALBUM_RECORD):
+def catch_up(
+    album: AlbumRow | None,
+    tracks: Sequence[Track],
+    files: Mapping[int, TagFile | None],
+    taxonomy: Taxonomy,
+) -> dict[int, Stored]:
+    """Work out what an album's tracks should hold after others' edits, by id.
+
+    A subgenre that the user gave the album becomes its tracks' label.
+    """
+    rows = {track.id: Stored.of_track(track) for track in tracks}
+    written = written_genres(rows.values())
+    rows = {id_: row.caught_up(files.get(id_), written) for id_, row in rows.items()}
+    if album is None:
+        return rows
+
+    def label(text: str, chosen: Iterable[int]) -> None:
+        names = label_names(text, taxonomy)
+        tags = Tags(text if names is None else SEPARATOR.join(names), source=USER)
+        rows.update({id_: rows[id_].with_tags(tags).with_status() for id_ in chosen})
+
+    if text := _typed_album_subgenre(album, tracks):
+        # It takes the place of the album's old name, and of no other label.
+        old = album.fields.get(ALBUM_RECORD, "")
+        label(text, [i for i, row in rows.items() if _gives_way(row, old, taxonomy)])
+    if text := album.fields.get(SUBGENRE, "").strip():
+        same = {i for i in rows if caseless(rows[i].tags.subgenre) == caseless(text)}
+        guessed = {id_ for id_, row in rows.items() if not row.tags.is_users}
+        # If beets has passed it on, a track that lacks it was changed afterwards.
+        label(text, guessed & same if same - guessed else guessed)
+    return rows
+
+
+def written_genres(rows: Iterable[Stored]) -> set[str]:
+    """Collect the `genre_key` of each genre tag that we wrote on these tracks."""
+    edits = {row.genres.edit for row in rows}
+    return {genre_key(edit.written) for edit in edits if edit.is_change}
+
+
+def label_names(label: str, taxonomy: Taxonomy) -> tuple[str, ...] | None:
+    """Read a label's subgenres: none if it is not metal, and None if it is vague."""
+    if not label:
+        return ()
+    reading = read_labels([label], taxonomy)
+    return reading.named or (() if reading.metal is False else None)
+
+
+def subgenres_in(tags: Tags, taxonomy: Taxonomy) -> tuple[str, ...]:
+    """Name the subgenres in the tags, as the taxonomy spells them."""
+    if not tags.is_users:
+        return (taxonomy.normalise(tags.subgenre),) if tags.subgenre else ()
+    # Another program's "Folk" need not be folk metal.
+    is_bare = not tags.source and taxonomy.resolve(tags.subgenre)
+    if is_bare and not read_genres([tags.subgenre], taxonomy).metal:
+        return ()
+    return label_names(tags.subgenre, taxonomy) or ()
+
+
+def main_subgenre(tags: Tags, taxonomy: Taxonomy) -> str:
+    return next(iter(subgenres_in(tags, taxonomy)), "")
+
+
+def has_several_bands(tracks: Sequence[Track]) -> bool:
+    """Tell a compilation or a split, which beets may not have marked."""
+    if any(track.comp for track in tracks):
+        return True
+    band, *others = set(bands_of([track.credit for track in tracks]))
+    return bool(others) or (not band.is_real and bool(tracks[0].albumartist))
+
+
+def prevailing_subgenre(
+    rows: Iterable[Stored], taxonomy: Taxonomy, *, needs_majority: bool
+) -> str:
+    """Name the commonest subgenre, if half the tracks have one, or on request that."""
+    counts = Counter(main_subgenre(row.tags, taxonomy) for row in rows)
+    tracks = counts.total()
+    del counts[""]
+    commonest = max(sorted(counts), key=counts.__getitem__, default="")
+    support = counts[commonest] if needs_majority else counts.total()
+    return commonest if 2 * support >= tracks else ""
+
+
+def album_fields(subgenre: str, rows: Sequence[Stored]) -> dict[str, Any]:
+    """Give our fields for an album with these tracks; None where it has none."""
+    unsure = Status.UNSURE.value
+    metal = sum(bool(row.tags.subgenre) or row.tags.predicts(unsure) for row in rows)
+    status = (
+        Status.TAGGED.value if subgenre else unsure if 2 * metal >= len(rows) else ""
+    )
+    texts = {
+        # beets would show the tracks' fields on every track that lacks its own.
+        **dict.fromkeys((*FIELDS, OLD_GENRE_EDIT), ""),
+        ALBUM_SUBGENRE: subgenre,
+        ALBUM_RECORD: subgenre,
+        ALBUM_STATUS: status if any(row.status for row in rows) else "",
+    }
+    return {key: text or None for key, text in texts.items()}
+
+
+def album_genres(
+    album: AlbumRow, before: Iterable[Stored], typical: Genres | None
+) -> tuple[str, ...]:
+    """Give the album the genres of its `typical` track, if they had the same own.
+
+    That way the track's undo record serves the album too.
+    """
+    old = GenreEdit.parse(album.fields.get(OLD_GENRE_EDIT)).upgraded(album.genres)
+    claims = (Genres(album.genres, e) for e in (old, *(s.genres.edit for s in before)))
+    own = entries(next((each.own for each in claims if each.is_ours), album.genres))
+    return entries(typical.values) if typical and entries(typical.own) == own else own
+
+
+def _typed_album_subgenre(album: AlbumRow, tracks: Sequence[Track]) -> str:
+    """`beet edit` and a re-import copy the album's fields to tracks, unchanged."""
+    for fields in (album.fields, *(track.fields for track in tracks)):
+        name = fields.get(ALBUM_SUBGENRE, "").strip()
+        if name not in ("", fields.get(ALBUM_RECORD), album.fields.get(ALBUM_RECORD)):
             return name
     return ""
 
 
-def prevailing_subgenre(
-    tracks: Sequence[Tags], taxonomy: Taxonomy, *, needs_majority: bool
-) -> str:
-    """The commonest subgenre, if half the tracks have one, or on request that one."""
-    names = [tags.subgenre.partition(";")[0] for tags in tracks if tags.subgenre]
-    counts: Counter[str] = Counter()
-    for name, count in Counter(names).items():
-        counts[taxonomy.normalise(name)] += count
-    if not counts:
-        return ""
-    commonest = max(sorted(counts), key=counts.__getitem__)
-    support = counts[commonest] if needs_majority else counts.total()
-    return commonest if 2 * support >= len(tracks) else ""
-
-
-def album_genres(album: AlbumRow, tracks: Sequence[Track]) -> Genres:
-    """The album's genres, with their record.
-
-    Before we first saw the album, beets may have given it a track's, ours among them.
-    """
-    recorded = Genres(album.genres, GenreEdit.parse(album.fields.get(ALBUM_GENRE_EDIT)))
-    if recorded.edit.added or ALBUM_STATUS in album.fields:
-        return recorded
-    return copied_genres(album.genres, tracks) or recorded
-
-
-def copied_genres(values: tuple[str, ...], tracks: Sequence[Track]) -> Genres | None:
-    """The genres of the first track that has these values."""
-    for track in tracks:
-        if track.genres == values:
-            return Genres(values, Tags.of_row(track.fields).genre_edit)
-    return None
+def _gives_way(row: Stored, old_name: str, taxonomy: Taxonomy) -> bool:
+    return not row.tags.is_users or main_subgenre(row.tags, taxonomy) == old_name

@@ -1,28 +1,33 @@
-"""The plugin's change to a genre tag, and the record that takes it back.
+"""Whose a genre tag is, and the record that takes our change to it back.
 
-A record belongs to the genres that it stands beside. The database, the file and the
-album each have their own, since the user's genres may differ between them.
+A genre tag is ours only if it is what we last wrote. Any other is wholly the user's.
 """
 
 from __future__ import annotations
 
+import hashlib
 import json
+import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_LENGTH = 10_000
 # beets splits a genre value here, so this joins a list where only one value fits.
 SEPARATOR = "; "
 
 
 class GenreEdit(NamedTuple):
-    """The genres that the plugin `added`, and the user's that they `replaced`."""
+    """The undo record: a genre tag as we wrote it, and the user's that it replaced.
 
-    added: tuple[str, ...] = ()
+    If the two are equal, we saw the tag and left it. In `NO_EDIT` we never saw it.
+    """
+
+    written: tuple[str, ...] = ()
     replaced: tuple[str, ...] = ()
+    version: int = FORMAT_VERSION
 
     @classmethod
     def parse(cls, text: str | None) -> GenreEdit:
@@ -31,93 +36,87 @@ class GenreEdit(NamedTuple):
             return NO_EDIT
         try:
             stored = {key.lower(): value for key, value in json.loads(text).items()}
-            return cls(*(tuple(map(str, stored[key])) for key in cls._fields))
+            return cls(
+                tuple(map(str, stored["added"])),
+                tuple(map(str, stored["replaced"])),
+                FORMAT_VERSION if stored.get("version") == FORMAT_VERSION else 1,
+            )
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
             return NO_EDIT
 
     def text(self) -> str:
-        if not self.added:
-            return ""
-        stored = {"version": FORMAT_VERSION, **self._asdict()}
-        return json.dumps(stored, separators=(",", ":"))
+        """Give the stored form, which is empty for `NO_EDIT`."""
+        stored = {
+            "version": self.version,
+            "added": self.written,
+            "replaced": self.replaced,
+        }
+        return json.dumps(stored, separators=(",", ":")) if self.version else ""
+
+    @property
+    def is_change(self) -> bool:
+        return bool(self.written) and self.written != self.replaced
+
+    def upgraded(self, values: Sequence[str]) -> GenreEdit:
+        """Complete a record of version 1, which had only the names that we appended."""
+        if self.version != 1 or self.replaced:
+            return self
+        names = entries(values)
+        rest = len(names) - len(self.written)
+        if rest < 1 or genre_key(names[rest:]) != genre_key(self.written):
+            return self
+        if len(values) == 1:  # joined for ID3v2.3
+            return GenreEdit(names, (SEPARATOR.join(names[:rest]),))
+        return GenreEdit(names, tuple(values[: -len(self.written)]))
 
 
-NO_EDIT = GenreEdit()
+NO_EDIT = GenreEdit(version=0)
 
 
 class Genres(NamedTuple):
-    """The values of a genre tag, and the plugin's part in them."""
+    """The values of a genre tag, and the record that stands beside them."""
 
     values: tuple[str, ...] = ()
     edit: GenreEdit = NO_EDIT
 
     @property
-    def shows_ours(self) -> bool:
-        """Whether any genre that we added is still there."""
-        return bool(self.edit.added) and overlap(self.edit.added, self.values)
+    def is_ours(self) -> bool:
+        edit = self.edit
+        if not edit.is_change or entries(self.values) == entries(edit.replaced):
+            return False
+        return genre_key(self.values) == genre_key(edit.written)
 
     @property
     def own(self) -> tuple[str, ...]:
-        """The user's genres. If they removed ours, what that replaced stays away."""
-        if not self.shows_ours:
-            return self.values
-        rest = _without(self.values, self.edit.added)
-        hidden = (name for name in self.edit.replaced if not overlap([name], rest))
-        return (*hidden, *rest)
+        """The user's genres."""
+        return self.edit.replaced if self.is_ours else self.values
 
-    def showing(self, names: Sequence[str], hides: Callable[[str], bool]) -> Genres:
-        """The user's genres with `names` added, in place of those that `hides` picks.
-
-        An edit that is made already is not made again, so a genre that the user
-        has removed stays away.
-        """
-        own = self.own
-        replaced = tuple(takewhile(hides, own))  # only so does undo know their place
-        kept = own[len(replaced) :]
-        added = tuple(name for name in names if not overlap([name], kept))
-        edit = GenreEdit(added, replaced)
-        if not edit.added or edit.added == own or len(edit.text()) > MAX_LENGTH:
-            return Genres(own)
-        return self if edit == self.edit else Genres(kept + edit.added, edit)
-
-    def following(self, other: Genres) -> Genres:
-        """These genres with the edit that `other` has, in place of their own."""
-        if self.edit.added == other.edit.added:
-            return self
-        names = other.edit.added if other.shows_ours else ()
-        return self.showing(names, lambda value: overlap([value], other.edit.replaced))
-
-    def as_one_value(self) -> Genres:
-        """For ID3v2.3. Several values of the user's stay apart, so undo is exact."""
-        if not self.shows_ours or len(_without(self.values, self.edit.added)) > 1:
-            return self
-        return self._replace(values=(SEPARATOR.join(self.values),))
+    def rewritten(self, values: Sequence[str]) -> Genres:
+        """Put these values in the place of the user's, and record that."""
+        edit = GenreEdit(entries(values), self.own)
+        if edit.written == entries(self.own) or len(edit.text()) > MAX_LENGTH:
+            return Genres(self.own)
+        is_done = self.is_ours and edit.written == self.edit.written
+        return self if is_done else Genres(tuple(values), edit)
 
 
 def entries(values: Iterable[str]) -> tuple[str, ...]:
-    """A tag's values as beets lists them."""
+    """Split a tag's values as beets does."""
     return tuple(entry for value in values for entry in value.split(SEPARATOR) if entry)
 
 
-def overlap(first: Iterable[str], second: Iterable[str]) -> bool:
-    return not _names(first).isdisjoint(_names(second))
-
-
-def _names(values: Iterable[str]) -> set[str]:
-    """Other programs join a list with a bare semicolon, where beets sees one genre."""
-    return {caseless(name) for value in values for name in value.split(";")} - {""}
+@lru_cache(maxsize=4096)
+def genre_key(values: tuple[str, ...]) -> str:
+    """Digest a genre tag, ignoring case, order and separators."""
+    names = {caseless(name) for value in values for name in re.split("[;/,\0]", value)}
+    return short_hash(";".join(sorted(names - {""})))
 
 
 def caseless(text: str) -> str:
-    """Tag editors change case and Unicode form in bulk, which is nobody's verdict."""
+    """Fold case and Unicode form, which tag editors change in bulk."""
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
-def _without(values: Sequence[str], names: Sequence[str]) -> tuple[str, ...]:
-    unwanted = _names(names)
-
-    def rest(value: str) -> str:
-        kept = ";".join(n for n in value.split(";") if caseless(n) not in unwanted)
-        return kept if kept == value else kept.strip()
-
-    return tuple(filter(None, map(rest, values)))
+def short_hash(text: str) -> str:
+    encoded = text.encode(errors="backslashreplace")
+    return hashlib.blake2b(encoded, digest_size=8).hexdigest()

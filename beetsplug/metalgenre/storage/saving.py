@@ -6,15 +6,11 @@ written, which the next writing run completes.
 
 from __future__ import annotations
 
-import os
 import time
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
-from enum import Enum
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from beets import plugins
 
@@ -29,302 +25,274 @@ from beetsplug.metalgenre.storage.files.tag_file import (
     read_file,
     write_file,
 )
+from beetsplug.metalgenre.storage.genres import Genres, short_hash
 from beetsplug.metalgenre.storage.plan import (
     AlbumPlan,
+    Change,
     FileState,
     Rules,
-    TrackPlan,
-    Wish,
-    Write,
+    Skip,
+    Update,
     plan_album,
 )
-from beetsplug.metalgenre.storage.reconcile import (
-    IMPORT_SOURCE,
-    RECORD,
-    Record,
-    Stored,
-    assign,
-    digest,
-    short_hash,
-)
+from beetsplug.metalgenre.storage.stored import IMPORT_SOURCE, Record, Stored, assign
+from beetsplug.metalgenre.storage.tags import BLANK
 from metalcore_model.analysis import stamp_of
 from metalcore_model.errors import MetalgenreError
 
 if TYPE_CHECKING:
-    from beets.library import Item, Library
+    from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.storage.files.tag_file import TagFile
 
-
+# Tracks are saved in batches, since every commit waits for the disk.
+BATCH_TRACKS = 200
 # How long a run waits for another before it says so.
 PATIENCE_SECONDS = 2
 
 
-class Spared(Enum):
-    """Why a file that could be written is left alone."""
-
-    LINKED = "linked"
-    IMPORT_SOURCE = "import source"
-
-
-class Saved(NamedTuple):
-    """How it went for one track. With an `error`, `new` is what the database holds."""
-
-    track: Track
-    old: Stored
-    new: Stored
-    is_written: bool = False
-    spared: Spared | None = None
-    error: str = ""
-    is_album_relabelled: bool = False
-
-    @classmethod
-    def failure(cls, track: Track, error: str) -> Saved:
-        stored = Stored.of_track(track)
-        return cls(track, stored, stored, error=error)
-
-    @property
-    def is_changed(self) -> bool:
-        old, new = self.old, self.new
-        before = old.tags, old.genres, old.status
-        return self.is_album_relabelled or before != (new.tags, new.genres, new.status)
-
-
 def look_at(path: str) -> FileState:
-    """Raises FileError for a fault that may pass."""
-    return _look_at(path, stamp_of(path).decode())
+    """Read a file's tags, or say why that fails."""
+    stamp = stamp_of(path).decode()
+    try:
+        return FileState(_read(path, stamp), stamp)
+    except UnsafeWriteError as error:
+        return FileState(None, stamp, refusal=str(error))
+    except FileError as error:
+        return FileState(None, "", error=str(error))
 
 
 @lru_cache(maxsize=4096)  # judging and saving look at the same files
-def _look_at(path: str, stamp: str) -> FileState:
-    try:
-        return FileState(read_file(path), stamp)
-    except UnsafeWriteError as error:
-        return FileState(None, stamp, str(error))
+def _read(path: str, stamp: str) -> TagFile:
+    return read_file(path)
 
 
 def has_changed(path: str, record: Record) -> bool:
-    """Whether the file may hold tags that we have not seen."""
+    """Tell whether the file may hold tags that we have not seen."""
     return stamp_of(path).decode() != record.stamp
 
 
-def why_spared(track: Track, lib: Library, *, write_linked: bool) -> Spared | None:
+def why_skipped(track: Track, context: Context) -> Skip | None:
+    """Say why the track's file must not be written, if it must not."""
     if track.fields.get(IMPORT_SOURCE) == short_hash(track.path):
-        return Spared.IMPORT_SOURCE
-    if not write_linked and is_linked(track.path, lib.directory):
-        return Spared.LINKED
+        return Skip.IMPORT_SOURCE
+    may_be_seeding = not context.settings.write_linked
+    if may_be_seeding and is_linked(track.path, context.lib.directory):
+        return Skip.LINKED
     return None
 
 
-@dataclass
-class _Batch:
-    """Tracks that are saved together, and what is known of them so far, by id."""
-
-    tracks: list[Track]
-    wishes: dict[int, Wish]
-    files: dict[int, FileState] = field(default_factory=dict)
-    unreadable: dict[int, str] = field(default_factory=dict)
-    spared: dict[int, Spared | None] = field(default_factory=dict)
-    errors: dict[int, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Saver:
-    context: Context
-    rules: Rules
-    pretend: bool = False
+    """Saves changes, as far as the user's word and the files allow."""
 
-    def save(self, wishes: Sequence[tuple[Track, Wish]]) -> list[Saved]:
-        """Grant the wishes, as far as the user's word and the files allow.
+    def __init__(
+        self,
+        context: Context,
+        *,
+        write: bool,
+        pretend: bool = False,
+        force: bool = False,
+        undo: bool = False,
+    ) -> None:
+        self.largest_album = 0  # so far, in tracks
+        self._context, self._pretend = context, pretend
+        self._rules = Rules(context.settings, context.taxonomy, write, force, undo)
 
-        A track that has left the library meanwhile is left out of the result.
+    def save(self, changes: Sequence[tuple[Track, Change]]) -> Iterator[Update]:
+        """Save album by album, and report each track that fails.
+
+        A track that has left the library meanwhile gets no update.
         """
-        batch = _Batch([t for t, _ in wishes], {t.id: wish for t, wish in wishes})
-        albums = self._plan(batch)
-        writes = self.rules.write and not self.pretend
-        due = self._unread(batch, albums)
-        with self._locked() if writes and due else nullcontext():
-            while due:  # a label in one file can change the rest of its album
-                self._read(batch, due)
-                albums = self._plan_within_reach(batch)
-                due = self._unread(batch, albums)
-            if not self.pretend and any(map(_changes_anything, albums)):
-                albums = self._carry_out(batch)
-        return _results(batch, albums)
+        by_album: dict[int, dict[int, Change]] = {}
+        for track, change in changes:
+            by_album.setdefault(track.album_key, {})[track.id] = change
+        batch: dict[int, Change] = {}
+        albums: list[int] = []
+        for number, (album, on_album) in enumerate(by_album.items(), start=1):
+            batch |= on_album
+            albums.append(album)
+            if len(batch) >= BATCH_TRACKS or number == len(by_album):
+                updates = self._save(albums, batch)
+                yield from (self._report(updates[i]) for i in batch if i in updates)
+                batch, albums = {}, []
 
-    def _plan(self, batch: _Batch) -> list[AlbumPlan]:
-        """Plan on the rows as they are now: the user may edit during a long run."""
-        releases = defaultdict(list)
-        for track in database.with_album_mates(self.context.lib, batch.tracks):
-            releases[track.album_key].append(track)
-        rows = database.read_albums(self.context.lib, releases)
-        return [
-            plan_album(rows.get(key), tracks, batch.wishes, batch.files, self.rules)
-            for key, tracks in releases.items()
-        ]
+    def _save(self, albums: list[int], changes: dict[int, Change]) -> dict[int, Update]:
+        # The rows and the files' dates show which albums need work. Most need none.
+        plans = self._plan(albums, changes, {})
+        updates = {u.track.id: u for plan in plans for u in plan.updates}
+        due = [plan for plan in plans if self._needs_work(plan, changes)]
+        if not due:
+            return updates
 
-    def _plan_within_reach(self, batch: _Batch) -> list[AlbumPlan]:
-        """Plan without the tracks whose files must be written and cannot be."""
-        albums = self._plan(batch)
-        errors = {
-            plan.track.id: error
-            for plan in _track_plans(albums)
-            if (error := self._obstacle(batch, plan))
-        }
-        for track in errors:
-            del batch.wishes[track]
-        batch.errors |= errors
-        return self._plan(batch) if errors else albums
-
-    def _obstacle(self, batch: _Batch, plan: TrackPlan) -> str:
-        if self._is_behind(batch, plan) and plan.track.id in batch.unreadable:
-            return batch.unreadable[plan.track.id]
-        if plan.write and not self._spares(batch, plan.track):
-            try:
-                check_writable(plan.write.file)
-            except FileError as error:
-                return str(error)
-        return ""
-
-    def _unread(self, batch: _Batch, albums: list[AlbumPlan]) -> list[Track]:
-        """The tracks whose plan depends on a file that has not been read."""
-        return [
-            plan.track
-            for plan in _track_plans(albums)
-            if plan.track.id not in batch.files
-            and plan.track.id not in batch.unreadable
-            and (
-                self.rules.exact
-                or plan.new.genres != plan.old.genres
-                or self._is_behind(batch, plan)
-                or has_changed(plan.track.path, plan.old.record)
-            )
-        ]
-
-    def _is_behind(self, batch: _Batch, plan: TrackPlan) -> bool:
-        """Whether this run should bring the file up to date."""
-        if not self.rules.write or (plan.new.refusal and not self.rules.undo):
-            return False
-        return plan.new.is_unwritten and not self._spares(batch, plan.track)
-
-    def _spares(self, batch: _Batch, track: Track) -> bool:
-        if track.id not in batch.spared:
-            allowed = self.rules.settings.write_linked
-            batch.spared[track.id] = why_spared(
-                track, self.context.lib, write_linked=allowed
-            )
-        return batch.spared[track.id] is not None
-
-    def _read(self, batch: _Batch, tracks: list[Track]) -> None:
-        for track in tracks:
-            try:
-                batch.files[track.id] = look_at(track.path)
-            except FileError as error:
-                batch.unreadable[track.id] = str(error)
-
-    def _carry_out(self, batch: _Batch) -> list[AlbumPlan]:
-        mtime = time.time()
-        with self._transaction():
-            albums = self._plan(batch)
-            writes = {
-                plan.track.id: plan.write
-                for plan in _track_plans(albums)
-                if plan.write and not self._spares(batch, plan.track)
+        albums = [plan.updates[0].track.album_key for plan in due]
+        with (
+            self._locked() if self._rules.write and not self._pretend else nullcontext()
+        ):
+            files = {
+                update.track.id: self._look_at(update.track)
+                for plan in due
+                for update in plan.updates
+                if update.track.id in changes or update.new != update.old
             }
-            items = self._store(albums, writes, mtime)
+            if self._pretend:
+                done = [
+                    u for p in self._plan(albums, changes, files) for u in p.updates
+                ]
+            else:
+                done = self._carry_out(albums, changes, files)
+        return updates | {update.track.id: update for update in done}
 
-        written = []
+    def _plan(
+        self,
+        albums: Sequence[int],
+        changes: Mapping[int, Change],
+        files: Mapping[int, FileState],
+    ) -> list[AlbumPlan]:
+        """Plan on the rows as they are now: the user may edit during a long run."""
+        lib = self._context.lib
+        by_album = database.by_album(database.tracks_on(lib, albums))
+        rows = database.read_albums(lib, by_album)
+        self.largest_album = max([self.largest_album, *map(len, by_album.values())])
+        return [
+            plan_album(rows.get(key), tracks, changes, files, self._rules)
+            for key, tracks in by_album.items()
+        ]
+
+    def _needs_work(self, plan: AlbumPlan, changes: Mapping[int, Change]) -> bool:
+        rules = self._rules
+
+        def is_due(track: Track, row: Stored) -> bool:
+            is_behind = row.is_unwritten and (rules.undo or not row.refusal)
+            return (rules.write and is_behind) or has_changed(track.path, row.record)
+
+        return bool(rules.force or plan.changes) or any(
+            new != old
+            or _album_copies(track)
+            or (track.id in changes and is_due(track, new))
+            for track, old, new, *_ in plan.updates
+        )
+
+    def _look_at(self, track: Track) -> FileState:
+        file = look_at(track.path)
+        if not self._rules.write:
+            return file
         try:
-            for track, write in writes.items():
-                item, earlier_mtime = items[track]
+            if file.content:
+                check_writable(file.content)
+        except FileError as error:
+            file = file._replace(error=str(error))
+        return file._replace(skip=why_skipped(track, self._context))
+
+    def _carry_out(
+        self,
+        albums: Sequence[int],
+        changes: Mapping[int, Change],
+        files: Mapping[int, FileState],
+    ) -> list[Update]:
+        mtime = time.time()
+        with self._transaction():  # no row can change between its plan and its storing
+            plans = self._plan(albums, changes, files)
+            updates = {u.track.id: u for plan in plans for u in plan.updates}
+            items = self._store(plans, mtime)
+
+        tried, refused = [], {}
+        try:
+            for id_, (item, earlier_mtime) in items.items():
+                update, file = updates[id_], files[id_]
+                assert file.content
+                tried.append(item)
                 try:
-                    self._write(item, write, mtime)
+                    self._write(item, file.content, update, mtime)
                 except UnsafeWriteError as error:
-                    batch.files[track] = batch.files[track]._replace(refusal=str(error))
+                    refused[id_] = file._replace(refusal=str(error))
                     item.mtime = earlier_mtime
                 except FileError as error:
-                    batch.errors[track] = (
-                        f"{error}; the next writing run will try again"
-                    )
+                    cause = f"{error}; the next writing run will try again"
+                    updates[id_] = update._replace(error=cause)
                     item.mtime = earlier_mtime
-                written.append(item)
         finally:
             with self._transaction():
-                for item in written:
+                for item in tried:
                     item.store()
-        refused = {track for track in writes if batch.files[track].refusal}
-        return self._store_refusals(batch, albums, refused) if refused else albums
-
-    def _store_refusals(
-        self, batch: _Batch, albums: list[AlbumPlan], refused: set[int]
-    ) -> list[AlbumPlan]:
-        """Plan again for files that proved unsafe, which takes their genres back."""
-        tracks = [track for track in batch.tracks if track.id in refused]
-        wishes = {track: batch.wishes[track] for track in refused}
-        with self._transaction():
-            again = self._plan(_Batch(tracks, wishes, batch.files))
-            self._store(again, {}, 0)
-        final = {plan.track.id: plan.new for plan in _track_plans(again)}
-        for album in albums:
-            album.tracks[:] = [
-                plan._replace(new=final[plan.track.id], write=None)
-                if plan.track.id in final
-                else plan
-                for plan in album.tracks
-            ]
-        return albums
+        if refused:  # such a file's row gives its genres back
+            again = dict.fromkeys(refused, Change())
+            for update in self._carry_out(albums, again, refused):
+                if (id_ := update.track.id) in refused:
+                    updates[id_] = update._replace(old=updates[id_].old)
+        return list(updates.values())
 
     def _store(
-        self, albums: list[AlbumPlan], writes: dict[int, Write], mtime: float
+        self, plans: Sequence[AlbumPlan], mtime: float
     ) -> dict[int, tuple[Item, int]]:
-        """Returns each stored item, and the mtime that beets had for it."""
-        changes: dict[int, dict[str, object]] = defaultdict(dict)
-        for album in albums:
-            for track in album.strays:
-                changes[track.id] |= dict.fromkeys(ALBUM_FIELDS)
-            for track, old, new, _ in album.tracks:
-                if write := writes.get(track.id):
-                    record = new.record._replace(being_written=digest(write.tags))
-                    new = new._replace(record=record)
-                if new != old or write:
-                    changes[track.id] |= new.changes_from(old)
-            if album.album and album.changes:
-                stored = self.context.lib.get_album(album.album.id)
-                assert stored
-                assign(stored, album.changes)
-                stored.store(inherit=False)
+        """Store the plans. Return each item to write, and the mtime that it had."""
+        lib, updates = self._context.lib, {}
+        for plan in plans:
+            if plan.album and plan.changes:
+                album = lib.get_album(plan.album.id)
+                assert album
+                assign(album, plan.changes)
+                album.store(inherit=False)
+            for each in plan.updates:
+                if each.new != each.old or each.is_written or _album_copies(each.track):
+                    updates[each.track.id] = each
 
-        items = {}
-        for item in database.fetch_items(self.context.lib, changes):
+        to_write = {}
+        for item in database.fetch_items(lib, updates):
             assert item.id
-            items[item.id] = item, item.mtime
-            assign(item, changes[item.id])
-            if write := writes.get(item.id):
+            update = updates[item.id]
+            assign(item, update.new.changes_from(update.old))
+            assign(item, dict.fromkeys(_album_copies(update.track)))
+            if update.write and update.is_written:
+                to_write[item.id] = item, item.mtime
                 # The file's coming date is stored first. Were it stale after a kill,
                 # `beet update` would revert edits that only the database has. After
                 # an edit in another program it must be stale, for the same reason.
-                is_current = item.mtime >= int(write.file.status.st_mtime)
+                is_current = item.mtime >= int(update.write.status.st_mtime)
                 item.mtime = max(item.mtime, int(mtime)) if is_current else 0
             item.store()
-        return items
+        return to_write
 
-    def _write(self, item: Item, write: Write, mtime: float) -> None:
-        path = os.fsdecode(item.path)
-        with self.context.analyser.retagging(path):
-            write_file(*write, mtime)
+    def _write(self, item: Item, file: TagFile, update: Update, mtime: float) -> None:
+        assert update.write
+        tags, genres = update.write.tags, update.write.genres
+        # Listeners get copies: one may refuse the write, but not change other tags.
+        fields = {**tags.fields(), "genres": list(genres)}
+        try:
+            plugins.send("write", item=item.copy(), path=item.path, tags=fields)
+        except Exception as error:
+            raise FileError(f"another plugin stopped the write: {error}") from error
+
+        with self._context.analyser.retagging(file.path):
+            write_file(file, tags, genres, mtime)
             if item.mtime:
                 item.mtime = item.current_mtime()
-            plugins.send("after_write", item=item, path=item.path)
-        stamp = stamp_of(path).decode()
-        record = Record.in_step(write.tags, Stored.of_item(item).tags, stamp)
-        is_undone = self.rules.undo and not record.in_file
-        assign(item, {RECORD: None if is_undone else record.text()})
+            try:
+                plugins.send("after_write", item=item, path=item.path)
+            except Exception as error:
+                self._context.warn(f"{file.path}: another plugin failed on it: {error}")
+        stamp = stamp_of(file.path).decode()
+        record = Record.of_file(tags, Genres(tuple(genres), tags.genre_edit), stamp)
+        new = update.new._replace(record=record).in_step()
+        if self._rules.undo and tags == BLANK:
+            new = new._replace(record=Record())
+        assign(item, new.changes_from(update.new))
+
+    def _report(self, update: Update) -> Update:
+        if update.error:
+            self._context.fail(update.track, update.error)
+        elif update.new.refusal not in ("", update.old.refusal):
+            self._context.warn(
+                f"{update.track.path}: left as it is, and tagged in the database"
+                f" only: {update.new.refusal}"
+            )
+        return update
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         """A subgenre that was stored without its source would pass for the user's."""
-        with uninterrupted(), database.all_or_nothing(self.context.lib):
+        with uninterrupted(), database.all_or_nothing(self._context.lib):
             yield
 
     @contextmanager
@@ -332,13 +300,13 @@ class Saver:
         """Two runs take turns at the files, a few tracks at a time."""
         from filelock import FileLock, Timeout
 
-        path = self.context.folder / "write.lock"
+        path = self._context.folder / "write.lock"
         lock = FileLock(path)
         try:
             try:
                 lock.acquire(timeout=PATIENCE_SECONDS)
             except Timeout:
-                self.context.warn(f"waiting for another run, which holds {path}")
+                self._context.warn(f"waiting for another run, which holds {path}")
                 lock.acquire()
         except OSError as error:
             raise MetalgenreError(f"cannot lock {path}: {error.strerror}") from error
@@ -348,27 +316,6 @@ class Saver:
             lock.release()
 
 
-def _track_plans(albums: list[AlbumPlan]) -> Iterator[TrackPlan]:
-    return (plan for album in albums for plan in album.tracks)
-
-
-def _changes_anything(album: AlbumPlan) -> bool:
-    changed = (plan.write or plan.new != plan.old for plan in album.tracks)
-    return bool(album.changes or album.strays) or any(changed)
-
-
-def _results(batch: _Batch, albums: list[AlbumPlan]) -> list[Saved]:
-    planned = {plan.track.id: (a, plan) for a in albums for plan in a.tracks}
-    results = []
-    for track in batch.tracks:
-        spared, error = batch.spared.get(track.id), batch.errors.get(track.id, "")
-        if track.id in planned:
-            album, (_, old, new, write) = planned[track.id]
-            is_written = bool(write and not spared and not error)
-            spared = spared if new.is_unwritten else None
-            results.append(
-                Saved(track, old, new, is_written, spared, error, album.is_relabelled)
-            )
-        elif error:
-            results.append(Saved.failure(track, error))
-    return results
+def _album_copies(track: Track) -> set[str]:
+    """beets copies an album's fields to its tracks, where they would go stale."""
+    return track.fields.keys() & ALBUM_FIELDS if track.album_id else set()

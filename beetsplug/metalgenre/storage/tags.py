@@ -12,11 +12,9 @@ from beetsplug.metalgenre.storage.genres import NO_EDIT, GenreEdit, caseless
 from beetsplug.metalgenre.storage.genres import SEPARATOR as SEPARATOR
 
 if TYPE_CHECKING:
-    from beets.library import Item
     from mediafile import MediaFile
 
-USER = "user"
-UNSURE = "unsure"
+USER, PLUGIN = "user", "plugin"
 
 # beets' field names, in the order of `Tags`. In capitals they name the file's tags.
 FIELDS = SUBGENRE, ALTERNATIVES, CONFIDENCE, SOURCE, GENRE_EDIT = (
@@ -26,8 +24,20 @@ FIELDS = SUBGENRE, ALTERNATIVES, CONFIDENCE, SOURCE, GENRE_EDIT = (
     "subgenre_source",
     "subgenre_genre_edit",
 )
+
+
+class _JoinedNames(types.String):
+    """Names in one text, since beets fails to show a list that `modify` deletes."""
+
+    def from_sql(self, sql_value: Any) -> str:
+        return SEPARATOR.join(types.MULTI_VALUE_DSV.from_sql(sql_value))
+
+    def normalize(self, value: Any) -> str:
+        return SEPARATOR.join(value) if isinstance(value, list) else value or ""
+
+
 ITEM_TYPES: dict[str, types.Type[Any, Any]] = {
-    ALTERNATIVES: types.MULTI_VALUE_DSV,
+    ALTERNATIVES: _JoinedNames(),
     CONFIDENCE: types.Float(2),
 }
 
@@ -40,20 +50,16 @@ class Tags(NamedTuple):
     genre_edit: GenreEdit = NO_EDIT
 
     @classmethod
-    def of_item(cls, item: Item) -> Tags:
-        return _cleaned(*(item.get(field, with_album=False) for field in FIELDS))
-
-    @classmethod
     def of_file(cls, media: MediaFile) -> Tags:
         return _cleaned(*(getattr(media, field) for field in FIELDS))
 
     @classmethod
     def of_row(cls, fields: Mapping[str, Any]) -> Tags:
-        """From the fields of a `Track`."""
+        """Read the fields of a `Track`, or of a beets item."""
         return _parsed(*map(fields.get, FIELDS))
 
     def fields(self) -> dict[str, Any]:
-        """The value of each field; None where there should be no field or tag."""
+        """Give each field's value, or None where there should be no field or tag."""
         values = (
             self.subgenre,
             list(self.alternatives),
@@ -72,25 +78,26 @@ class Tags(NamedTuple):
         return caseless(self.source).endswith(f":{caseless(name)}")
 
     @property
-    def is_confirmed(self) -> bool:
-        return self.source.lower() == USER
-
-    @property
     def is_users(self) -> bool:
         """Whether the subgenre, or its absence, is the user's word.
 
-        Any subgenre but the predicted one is an edit.
+        A subgenre is ours only if it is the one that the source names.
         """
         is_edited = bool(self.subgenre) and not self.predicts(self.subgenre)
-        return self.is_confirmed or is_edited
+        return is_edited or self.source.lower() == USER
 
-    def settled(self) -> Tags:
-        """After the user edited a prediction: theirs, without its confidence."""
-        if not self.source or self.is_confirmed or not self.is_users:
-            return self
-        return self.confirmed()
+    @property
+    def owner(self) -> str:
+        """`USER`, `PLUGIN`, or nothing if neither has given the track a subgenre."""
+        return USER if self.is_users else PLUGIN if self.source else ""
+
+    def says_the_same_as(self, other: Tags) -> bool:
+        """Whether subgenre and owner agree. The rest is not worth a file's rewrite."""
+        is_same = caseless(self.subgenre) == caseless(other.subgenre)
+        return is_same and self.owner == other.owner
 
     def confirmed(self) -> Tags:
+        """Mark the subgenre as the user's, and drop our confidence in it."""
         others = tuple(name for name in self.alternatives if name != self.subgenre)
         return self._replace(alternatives=others, confidence=0.0, source=USER)
 
@@ -116,8 +123,9 @@ def _cleaned(
 
 @lru_cache(maxsize=65_536)
 def _parsed(*stored: Any) -> Tags:
+    kinds = {**ITEM_TYPES, ALTERNATIVES: types.MULTI_VALUE_DSV}
     values: list[Any] = [
-        ITEM_TYPES.get(field, types.STRING).from_sql(value)
+        kinds.get(field, types.STRING).from_sql(value)
         for field, value in zip(FIELDS, stored, strict=True)
     ]
     return _cleaned(*values)

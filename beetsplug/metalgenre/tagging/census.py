@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from beetsplug.metalgenre.database import read_albums
+from beetsplug.metalgenre.database import by_album, read_albums
 from beetsplug.metalgenre.storage.albums import ALBUM_SUBGENRE
-from beetsplug.metalgenre.storage.reconcile import KEPT, NOT_METAL, Stored
-from beetsplug.metalgenre.storage.saving import Spared, why_spared
-from beetsplug.metalgenre.storage.tags import UNSURE
+from beetsplug.metalgenre.storage.plan import Skip
+from beetsplug.metalgenre.storage.saving import why_skipped
+from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.discography import releases_of
 from beetsplug.metalgenre.tagging.questions import is_other_music
+from metalcore_model.verdicts import Status
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
@@ -48,19 +49,16 @@ class Census:
     not_analysed: Count = field(default_factory=Count)
     unwritten: Count = field(default_factory=Count)
     unwritable: Count = field(default_factory=Count)
-    spared: dict[Spared, Count] = field(default_factory=lambda: defaultdict(Count))
+    skipped: dict[Skip, Count] = field(default_factory=lambda: defaultdict(Count))
 
 
 def take_census(context: Context, tracks: Sequence[Track]) -> Census:
-    by_album = defaultdict(list)
-    for track in tracks:
-        by_album[track.album_key].append(track)
     rows = read_albums(context.lib, {track.album_id for track in tracks})
 
     census = Census()
-    for album, mates in by_album.items():
-        stored = [Stored.of_track(track).with_status() for track in mates]
-        statuses = _statuses(mates, stored)
+    for album, on_album in by_album(tracks).items():
+        stored = [Stored.of_track(track).with_status() for track in on_album]
+        statuses = _statuses(on_album, stored)
         bases = Counter(each.basis for each in stored if each.tags.subgenre)
         name = (
             rows[album].fields.get(ALBUM_SUBGENRE)
@@ -70,33 +68,36 @@ def take_census(context: Context, tracks: Sequence[Track]) -> Census:
         if name and bases:
             first = name.partition(";")[0]
             count = census.subgenres[context.taxonomy.normalise(first)]
-            count.add(len(mates))
+            count.add(len(on_album))
             count.basis[bases.most_common(1)[0][0] or "unknown"] += 1
         else:
             census.mixed.add(bases.total())
-            never_tag = sum(s.status == KEPT and not s.tags.subgenre for s in stored)
-            census.not_metal.add(statuses[NOT_METAL] + never_tag)
-        census.total.add(len(mates))
-        census.unsure.add(statuses[UNSURE])
+            never_tag = sum(
+                s.status == Status.KEPT and not s.tags.subgenre for s in stored
+            )
+            census.not_metal.add(statuses[Status.NOT_METAL] + never_tag)
+        census.total.add(len(on_album))
+        census.unsure.add(statuses[Status.UNSURE])
         census.not_analysed.add(statuses[""])
         census.unwritable.add(sum(bool(each.refusal) for each in stored))
-        pairs = zip(mates, stored, strict=True)
+        pairs = zip(on_album, stored, strict=True)
         if due := [t for t, each in pairs if each.is_unwritten and not each.refusal]:
             # An album's files are linked alike, so one of them speaks for the rest.
-            allowed = context.settings.write_linked
-            why = why_spared(due[0], context.lib, write_linked=allowed)
-            (census.spared[why] if why else census.unwritten).add(len(due))
+            why = why_skipped(due[0], context)
+            (census.skipped[why] if why else census.unwritten).add(len(due))
     return census
 
 
 def _statuses(tracks: Sequence[Track], stored: Sequence[Stored]) -> Counter[str]:
     """Unsure tracks among other music count with it, as `review` passes them over."""
-    counts = Counter(each.status for each in stored)
-    if counts[UNSURE] and counts[NOT_METAL]:
-        status = {t.id: each.status for t, each in zip(tracks, stored, strict=True)}
+    counts: Counter[str] = Counter(each.status or "" for each in stored)
+    if counts[Status.UNSURE] and counts[Status.NOT_METAL]:
+        status = {
+            t.id: each.status or "" for t, each in zip(tracks, stored, strict=True)
+        }
         for release in releases_of(tracks):
-            here = Counter(status[track.id] for track in release.tracks)
+            here: Counter[str] = Counter(status[track.id] for track in release.tracks)
             if is_other_music(here):
-                counts[UNSURE] -= here[UNSURE]
-                counts[NOT_METAL] += here[UNSURE]
+                counts[Status.UNSURE] -= here[Status.UNSURE]
+                counts[Status.NOT_METAL] += here[Status.UNSURE]
     return counts

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, tee
 from pathlib import Path
@@ -11,21 +10,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from beetsplug.metalgenre.labels.track_label import Label, album_labels
+from beetsplug.metalgenre.labels.track_label import Label, current_rows
 from beetsplug.metalgenre.settings import SHIPPED_TABLE
-from beetsplug.metalgenre.storage.files.tag_file import FileError
-from beetsplug.metalgenre.storage.plan import caught_up
-from beetsplug.metalgenre.storage.reconcile import Stored
 from beetsplug.metalgenre.storage.saving import has_changed, look_at
+from beetsplug.metalgenre.storage.stored import RECORD, Record, Stored
 from beetsplug.metalgenre.storage.tags import Tags
 from beetsplug.metalgenre.tagging.discography import Discographies, Discography, Release
 from metalcore_model.verdicts import (
     AlbumEvidence,
     Basis,
     Policy,
-    Source,
     Status,
-    Step,
     TrackEvidence,
     Verdict,
     band_sample,
@@ -77,13 +72,11 @@ class Judge:
                 yield track, respecting_user(verdict, tags)
 
     def judge_with_progress(
-        self, tracks: Sequence[Track], description: str, *, forget_labels: bool = False
+        self, tracks: Sequence[Track], description: str
     ) -> Iterator[tuple[Release, list[Judgement]]]:
         """Like `judge_tracks`, but each track that fails is reported and left out."""
         with self.context.progress(len(tracks), description) as advance:
-            for release, judged in self.judge_tracks(
-                tracks, forget_labels=forget_labels
-            ):
+            for release, judged in self.judge_tracks(tracks):
                 advance(len(judged))
                 usable = []
                 for each in judged:
@@ -148,17 +141,18 @@ class _BandEvidence:
         self._analyses: dict[int, Analysis] = {}
 
         tracks = discography.tracks
+        files = {
+            track.id: look_at(track.path).content
+            for track in tracks
+            if _may_hold_news(track, is_due=track.id in selected)
+        }
         on_albums = [*tracks, *discography.album_mates]
-        of_albums = album_labels(discography.albums, on_albums)
-        if forget_labels:  # an album's goes only with those of all its tracks
-            kept = {track.album_id for track in on_albums if track.id not in selected}
-            of_albums = {album: of_albums.get(album, "") for album in kept}
+        rows = current_rows(on_albums, discography.albums, files)
         for track in tracks:
-            is_due = track.id in selected
-            stored = _as_in_file(track, is_due=is_due)
-            if is_due and forget_labels:
+            stored = rows[track.id]
+            if forget_labels and track.id in selected:
                 stored = Stored().with_genres(stored.genres)
-            label = Label.of(stored, of_albums.get(track.album_id, ""))
+            label = Label.of(stored)
             self._tags[track.id] = stored.tags
             self._facts[track.id] = self._known_of(track, label)
 
@@ -222,8 +216,6 @@ class _BandEvidence:
     def _judgement(self, track: Track, verdicts: dict[int, Verdict]) -> Judgement:
         error, tags = self._analyses[track.id].error, self._tags[track.id]
         verdict = judge_error(error) if error else verdicts[track.id]
-        if not tags.is_users and verdict.status is not Status.FAILED:
-            verdict = _following_album(verdict, self._facts[track.id].label)
         return Judgement(track, verdict, tags)
 
 
@@ -242,36 +234,10 @@ def respecting_user(verdict: Verdict, tags: Tags) -> Verdict:
     )
 
 
-def _as_in_file(track: Track, *, is_due: bool) -> Stored:
+def _may_hold_news(track: Track, *, is_due: bool) -> bool:
     """A file may hold a label that beets has never read.
 
     Of the tracks that only give evidence, just those edited since a run are opened.
     """
-    stored = Stored.of_track(track)
-    with suppress(FileError):
-        if (is_due or stored.record.stamp) and has_changed(track.path, stored.record):
-            return caught_up(stored, look_at(track.path))
-    return stored
-
-
-def _following_album(verdict: Verdict, label: tuple[str, ...] | None) -> Verdict:
-    """An `album_subgenre` that the user set is the verdict on the album's tracks."""
-    if label is None:
-        return verdict
-    leading = tuple((name, 1.0) for name in label)
-    fact = f"album_subgenre is {'; '.join(label) or 'not metal'}"
-    return replace(
-        verdict,
-        status=Status.TAGGED if label else Status.NOT_METAL,
-        subgenre=label[0] if label else None,
-        alternatives=label[1:],
-        confidence=1.0 if label else None,
-        basis=Basis.LABELS,
-        is_metal=bool(label),
-        candidates=dict(leading),
-        reason="" if label else fact,
-        steps=(
-            *verdict.steps,
-            Step(Source.ALBUM_LABELS, fact, leading, float(bool(label))),
-        ),
-    )
+    record = Record.parse(track.fields.get(RECORD))
+    return bool(is_due or record.stamp) and has_changed(track.path, record)

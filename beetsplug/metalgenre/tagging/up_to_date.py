@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 import metalcore_model
 from beetsplug.metalgenre import database
-from beetsplug.metalgenre.storage.reconcile import RECORD, Record
 from beetsplug.metalgenre.storage.saving import has_changed
+from beetsplug.metalgenre.storage.stored import RECORD, Record
 from metalcore_model.analysis import stamp_of
 from metalcore_model.atomic_files import replacing
 

@@ -24,7 +24,7 @@ from beetsplug.metalgenre.cli.widgets import as_shown, bar, glyph, painted, subg
 from beetsplug.metalgenre.context import Context, nothing_selected
 from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.similar import SoundIndex
-from beetsplug.metalgenre.storage.reconcile import Stored
+from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
 from metalcore_model import features
 from metalcore_model.errors import AudioError
@@ -110,10 +110,11 @@ class _Explainer:
                 verdict, stored = verdicts[track.id], Stored.of_track(track)
                 if verdict.status is Status.FAILED:
                     self._context.fail(track, verdict.reason)
+                status = stored.with_status().status
                 is_music = verdict.scores and verdict.steps[0].leading
                 explanation = Explanation(
                     as_shown(track),
-                    stored.tags.subgenre or stored.with_status().status,
+                    stored.tags.subgenre or (status.value if status else ""),
                     verdict,
                     self._judge.policy,
                     nearest=self._nearest(track) if is_music else [],

@@ -20,10 +20,11 @@ from beetsplug.metalgenre.cli.prompts import Action, Names, ask
 from beetsplug.metalgenre.cli.relabelling import for_whole_albums
 from beetsplug.metalgenre.cli.terminal import plain, say
 from beetsplug.metalgenre.labels.track_label import labels_of
-from beetsplug.metalgenre.storage.reconcile import Stored
+from beetsplug.metalgenre.storage.plan import Change
+from beetsplug.metalgenre.storage.saving import Saver
+from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
 from beetsplug.metalgenre.tagging.questions import OpenAlbum, Question, questions
-from beetsplug.metalgenre.tagging.tagger import Tagger, wish_for_label
 from metalcore_model.formats import counted, listed
 from metalcore_model.vocabulary import read_genres
 
@@ -135,20 +136,17 @@ def _store(
     context: Context, tracks: list[Track], names: Names, labelled: set[int]
 ) -> None:
     """An answer replaces an earlier one, but no label that has appeared meanwhile."""
-    wishes = [
-        (track, wish_for_label(names, displaces_label=track.id in labelled))
+    changes = [
+        (track, Change.to_label(names, replaces_label=track.id in labelled))
         for track in tracks
     ]
-    tagger = Tagger(context, write=ui.should_write())
-    asked, label = {track.id for track in tracks}, wishes[0][1].tags
+    saver, asked = Saver(context, write=ui.should_write()), {t.id for t in tracks}
     done = {
-        saved.track.id
-        for saved in tagger.save_in_batches(for_whole_albums(context, wishes))
-        if label
-        and saved.track.id in asked
-        and not saved.error
-        and saved.new.tags.is_users
-        and saved.new.tags.subgenre == label.subgenre
+        update.track.id
+        for update in saver.save(for_whole_albums(context, changes))
+        if update.track.id in asked
+        and update.new.tags.is_users
+        and update.new.tags.subgenre == "; ".join(names)
     }
     labelled |= done
     say(f"  {counted(len(done), 'track')}: {plain('; '.join(names) or 'never tag')}")

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from beetsplug.metalgenre.cli import options
 from beetsplug.metalgenre.cli.prompts import read_names
 from beetsplug.metalgenre.cli.relabelling import chosen_tracks, relabel
-from beetsplug.metalgenre.tagging.tagger import wish_for_label
+from beetsplug.metalgenre.storage.plan import Change
 from metalcore_model.errors import LabelError
 
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ def add_options(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     _refuse_misplaced_words(args.name, args.query, context.taxonomy)
     names = read_names(args.name, context, may_ask=not (args.yes or args.pretend))
-    wish = wish_for_label(names, displaces_label=True)
-    relabel(context, args, [(track, wish) for track in chosen_tracks(context, args)])
+    change = Change.to_label(names, replaces_label=True)
+    relabel(context, args, [(track, change) for track in chosen_tracks(context, args)])
 
 
 def _refuse_misplaced_words(name: str, query: list[str], taxonomy: Taxonomy) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from rich.table import Column, Table
 
 from beetsplug.metalgenre.cli import options
-from beetsplug.metalgenre.cli.tag_report import SPARED
+from beetsplug.metalgenre.cli.tag_report import SKIPPED
 from beetsplug.metalgenre.cli.terminal import out, plain, print_json, say
 from beetsplug.metalgenre.database import select_tracks
 from beetsplug.metalgenre.tagging.census import Census, Count, take_census
@@ -58,8 +58,8 @@ def run(context: Context, args: Namespace) -> None:
     for key, (heading, _) in TO_DO.items():
         if (count := getattr(census, key)).tracks:
             say(f"{heading}: {_in_words(count)}. Run: {plain(commands[key])}")
-    for why, count in census.spared.items():
-        say(f"{counted(count.tracks, 'track')} {SPARED[why]}.")
+    for why, count in census.skipped.items():
+        say(f"{counted(count.tracks, 'track')} {SKIPPED[why]}.")
 
 
 def _by_size(census: Census) -> list[tuple[str, Count]]:
@@ -94,7 +94,7 @@ def _as_json(census: Census, commands: dict[str, str]) -> dict[str, object]:
         },
         "mixed": numbers(census.mixed),
         "not_metal": numbers(census.not_metal),
-        **{why.name.lower(): numbers(census.spared[why]) for why in SPARED},
+        **{why.name.lower(): numbers(census.skipped[why]) for why in SKIPPED},
         **{
             key: {**numbers(getattr(census, key)), "command": command}
             for key, command in commands.items()

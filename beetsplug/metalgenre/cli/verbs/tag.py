@@ -14,13 +14,16 @@ from beets import config, ui
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.tag_report import Summary, advise_on_genres, show_release
-from beetsplug.metalgenre.storage.reconcile import STATUS, TAGGED, Stored
+from beetsplug.metalgenre.storage.saving import Saver
+from beetsplug.metalgenre.storage.stored import STATUS, Stored
 from beetsplug.metalgenre.tagging.judging import Judge
-from beetsplug.metalgenre.tagging.tagger import SavedVerdict, Tagger
+from beetsplug.metalgenre.tagging.tagger import save_verdicts
 from beetsplug.metalgenre.tagging.up_to_date import UpToDateBands
+from metalcore_model.verdicts import Status, Verdict
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.storage.plan import Update
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -53,28 +56,28 @@ def run(context: Context, args: argparse.Namespace) -> None:
     bands = find(tracks)
 
     summary = Summary(judge.model, pretend=args.pretend)
-    is_first_run = not database.any_track_has(lib, STATUS, TAGGED)
+    is_first_run = not database.any_track_has(lib, STATUS, Status.TAGGED.value)
     lists_tracks = args.verbose or bool(config["verbose"].get(int))
     if not (args.force or args.json or lists_tracks):
         skipped, bands = up_to_date.split(bands)
         for track in (t for band in skipped for t in band.tracks if t.id in selected):
             summary.add_unchanged(Stored.of_track(track))
 
-    tagger = Tagger(context, write=write, pretend=args.pretend, exact=args.force)
+    saver = Saver(context, write=write, pretend=args.pretend, force=args.force)
     judged = judge.judge(bands, selected, refresh=args.force)
     finished = []
     try:
         with terminal.progress(len(tracks) - summary.tracks, "Tagging") as advance:
-            for release, outcomes in tagger.save_verdicts(judge.model.name, judged):
-                advance(len(outcomes))
-                results = [saved for _, saved in outcomes]
-                finished += [saved.track for saved in results if not saved.error]
-                summary.add(results)
+            saved = save_verdicts(context, saver, judge.model.name, judged)
+            for release, verdicts, updates in saved:
+                advance(len(updates))
+                finished += [update.track for update in updates if not update.error]
+                summary.add(updates)
                 if args.json:
-                    for outcome in outcomes:
-                        terminal.print_json(_as_json(outcome))
+                    for line in map(_as_json, verdicts, updates):
+                        terminal.print_json(line)
                 else:
-                    show_release(release, results, every_track=lists_tracks)
+                    show_release(release, updates, every_track=lists_tracks)
     finally:
         summary.show(terminal.err if args.json else terminal.out)
     if is_first_run and summary.tagged and not args.json:
@@ -85,20 +88,37 @@ def run(context: Context, args: argparse.Namespace) -> None:
             context.analyser.prune([track.path for track in tracks])
 
 
-def _as_json(outcome: SavedVerdict) -> dict[str, object]:
-    verdict, saved = outcome
-    return {
-        "id": saved.track.id,
-        "path": saved.track.path,
+def _as_json(verdict: Verdict, update: Update) -> dict[str, object]:
+    tags = update.new.tags
+    line: dict[str, object] = {
+        "id": update.track.id,
+        "path": update.track.path,
         "status": verdict.status.value,
         "subgenre": verdict.subgenre,
         "alternatives": verdict.alternatives,
         "confidence": _rounded(verdict.confidence, 2),
-        "basis": None if saved.error else verdict.basis.value,
+        "basis": verdict.basis.value,
         "metal": _rounded(verdict.metal, 4),
         "scores": {name: round(p, 6) for name, p in verdict.scores.items()} or None,
         "reason": verdict.reason or None,
     }
+    if update.error:
+        line |= dict.fromkeys(("subgenre", "confidence", "basis"))
+        line |= {
+            "status": Status.FAILED.value,
+            "alternatives": (),
+            "reason": update.error,
+        }
+    elif tags.is_users:
+        line |= {
+            "status": Status.KEPT.value,
+            "subgenre": tags.subgenre or None,
+            "alternatives": tags.alternatives,
+            "confidence": None,
+            "basis": update.new.basis,
+            "reason": "your own label" if tags.subgenre else "you said never to tag it",
+        }
+    return line
 
 
 def _rounded(value: float | None, digits: int) -> float | None:

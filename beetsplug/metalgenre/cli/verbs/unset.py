@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.cli import options
 from beetsplug.metalgenre.cli.relabelling import chosen_tracks, relabel
+from beetsplug.metalgenre.storage.plan import Change
 from beetsplug.metalgenre.tagging.judging import Judge
-from beetsplug.metalgenre.tagging.tagger import wish_for_verdict
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
@@ -25,10 +25,13 @@ def add_options(parser: ArgumentParser) -> None:
 def run(context: Context, args: Namespace) -> None:
     judge = Judge(context, context.load_model())
     tracks, name = chosen_tracks(context, args), judge.model.name
-    judged = judge.judge_with_progress(tracks, "Judging", forget_labels=True)
-    wishes = [
-        (track, wish_for_verdict(verdict, name)._replace(displaces_label=True))
-        for _, judgements in judged
-        for track, verdict, _ in judgements
-    ]
-    relabel(context, args, wishes)
+    changes = []
+    with context.progress(len(tracks), "Judging") as advance:
+        for _, judgements in judge.judge_tracks(tracks, forget_labels=True):
+            advance(len(judgements))
+            # A track that cannot be judged loses its label too.
+            changes += [
+                (each.track, Change.to_verdict(each.verdict, name, replaces_label=True))
+                for each in judgements
+            ]
+    relabel(context, args, changes)
