@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-_MAX_LISTED = 8
-
 
 def percent(share: float | None, decimals: int = 0) -> str:
     """A share from 0 to 1, or "n/a" where there was nothing to measure."""
@@ -16,10 +14,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], most: int = 8) -> str:
     """The first few names, and how many more there are."""
-    more = len(names) - _MAX_LISTED
-    return ", ".join(names[:_MAX_LISTED]) + (f" and {more} more" if more > 0 else "")
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more} more" if more > 0 else "")
 
 
 def clock(seconds: float) -> str:

@@ -115,22 +115,17 @@ class SoundIndex:
         self, seed_rows: list[int], *, albums: bool
     ) -> Iterator[tuple[list[int], float]]:
         """The rows of each track or album, and its similarity, the highest first."""
-        points = self._points
-        groups = self._album_rows() if albums else None
-        if groups:
+        points, by_album = self._points, defaultdict(list)
+        for row, track in enumerate(self._tracks if albums else ()):
+            if track.album_id is not None:
+                by_album[track.album_id].append(row)
+        if groups := list(by_album.values()):
             points = np.array([mean_point(points[rows]) for rows in groups])
         elif albums:
             return
         similarities = points @ mean_point(self._points[seed_rows])
         for place in np.argsort(-similarities, kind="stable").tolist():
             yield groups[place] if groups else [place], float(similarities[place])
-
-    def _album_rows(self) -> list[list[int]]:
-        albums = defaultdict(list)
-        for row, track in enumerate(self._tracks):
-            if track.album_id is not None:
-                albums[track.album_id].append(row)
-        return list(albums.values())
 
     def _copy_test(self, seed_rows: list[int]) -> Callable[[int], bool]:
         """Tells whether a row is a seed, or the same song by its tags or its sound."""

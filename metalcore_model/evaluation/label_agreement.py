@@ -63,20 +63,15 @@ def measure_agreement(pairs: Sequence[Pair], taxonomy: Taxonomy) -> Agreement:
     """Compare the two labels of each track. There must be at least one."""
     confusions = Counter((min(a, b), max(a, b)) for a, b in pairs if a != b)
     close = sum(n for pair, n in confusions.items() if taxonomy.acceptable(*pair))
-    disagreed, categories = confusions.total(), _categories(pairs)
+    disagreed, agreed = confusions.total(), Counter(a for a, b in pairs if a == b)
+    totals = Counter(name for pair in pairs for name in set(pair))
+    largest_first = sorted(totals, key=lambda name: (-totals[name], name))
     sides = zip(*pairs, strict=True)
     return Agreement(
         tracks=len(pairs),
         disagreement=disagreed / len(pairs),
-        kappa=float(cohen_kappa_score(*sides)) if len(categories) > 1 else None,
+        kappa=float(cohen_kappa_score(*sides)) if len(totals) > 1 else None,
         acceptable=close / disagreed if disagreed else None,
-        categories=categories,
+        categories=tuple(Category(n, agreed[n], totals[n]) for n in largest_first),
         confusions=tuple(confusions.most_common()),
     )
-
-
-def _categories(pairs: Sequence[Pair]) -> tuple[Category, ...]:
-    agreed = Counter(a for a, b in pairs if a == b)
-    totals = Counter(name for pair in pairs for name in set(pair))
-    largest_first = sorted(totals, key=lambda name: (-totals[name], name))
-    return tuple(Category(name, agreed[name], totals[name]) for name in largest_first)

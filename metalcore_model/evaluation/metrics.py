@@ -13,6 +13,8 @@ import numpy as np
 import sklearn.metrics
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from numpy.typing import ArrayLike
 
     from metalcore_model.arrays import Bools, Floats, Ints
@@ -48,36 +50,26 @@ def precision(confusion: Floats) -> Floats:
     return _ratio(np.diag(confusion), confusion.sum(axis=0))
 
 
-def in_top(probabilities: Floats, right: Bools, count: int) -> Bools:
-    """Whether each track's `count` most probable classes include a right one.
-
-    Both arrays are [tracks, classes]. A class with no probability at all is not
-    a guess, wherever it sorts.
-    """
-    top = np.argsort(-probabilities, axis=1, kind="stable")[:, :count]
-    hits = np.take_along_axis(right & (probabilities > 0), top, axis=1)
-    return np.asarray(hits.any(axis=1))
-
-
-def reliability(confidence: Floats, right: Bools, weights: Floats) -> Floats:
-    """Sort the guesses into bins of confidence, and describe those that hold any.
-
-    Returns [bins, 5]: both bounds, the share of guesses, mean confidence and accuracy.
-    """
+def reliability(
+    confidence: Floats, right: Bools, weights: Floats
+) -> Iterator[dict[str, float]]:
+    """Sort the guesses into equal bins of confidence, and describe those in use."""
     bin_of = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
-    weight = np.bincount(bin_of, weights)
-    share = _ratio(weight, weight.sum())
-    means = [
-        _ratio(np.bincount(bin_of, weights * x), weight) for x in (confidence, right)
-    ]
-    edges = np.arange(len(weight) + 1) / _BINS
-    return np.column_stack([edges[:-1], edges[1:], share, *means])[share > 0]
+    for index in np.unique(bin_of).tolist():
+        own = bin_of == index
+        yield {
+            "low": index / _BINS,
+            "high": (index + 1) / _BINS,
+            "share": weighted_mean(own, weights),
+            "confidence": weighted_mean(confidence, weights * own),
+            "accuracy": weighted_mean(right, weights * own),
+        }
 
 
 def calibration_error(confidence: Floats, right: Bools, weights: Floats) -> float:
     """The expected calibration error: the mean gap of confidence and accuracy."""
-    *_, share, claimed, reached = reliability(confidence, right, weights).T
-    return float(share @ np.abs(claimed - reached))
+    bins = reliability(confidence, right, weights)
+    return sum(b["share"] * abs(b["confidence"] - b["accuracy"]) for b in bins)
 
 
 def coverage(

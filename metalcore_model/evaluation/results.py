@@ -6,13 +6,11 @@ measure is NaN. Fields without a `repr` are the tracks behind the figures.
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from metalcore_model.evaluation import metrics
 from metalcore_model.evaluation.outcomes import ancestors_to_count, line_up
@@ -50,15 +48,6 @@ class ClassResult:
 
 
 @dataclass(frozen=True)
-class CalibrationBin:
-    low: float
-    high: float
-    share: float
-    confidence: float
-    accuracy: float
-
-
-@dataclass(frozen=True)
 class CoveragePoint:
     min_confidence: float
     coverage: float
@@ -72,7 +61,6 @@ class GateResult:
     other_tracks: int
     metal_passed: float
     other_stopped: float
-    auc: float
 
 
 @dataclass(frozen=True)
@@ -108,15 +96,21 @@ class Evaluation:
     acceptable: Bools  # [truth, guess], true on the diagonal too
     classes: tuple[ClassResult, ...]  # in the order of `labels`
     calibration_error: float
-    calibration: tuple[CalibrationBin, ...]  # the bins that hold tracks
+    calibration: list[dict[str, float]]  # as `metrics.reliability` gives it
     min_confidence: float
-    coverage: tuple[CoveragePoint, ...]  # includes `min_confidence`
     counted_as: dict[str, str]  # a label -> the ancestor that stands for it
     outcomes: Outcomes = field(repr=False)
     gate: GateResult | None = None  # None where only the subgenres were scored
     pooled: PooledResult | None = None
     refitted_folds: int = 0  # 0: the model was used as it is
     disagreements: tuple[Disagreement, ...] = ()  # the strongest first
+
+    @property
+    def coverage(self) -> list[CoveragePoint]:
+        """What is kept at round thresholds of confidence, and at `min_confidence`."""
+        marked = self.outcomes.confidence, self.outcomes.right, self.outcomes.weights
+        steps = sorted({*_CONFIDENCE_STEPS, self.min_confidence})
+        return [CoveragePoint(step, *metrics.coverage(*marked, step)) for step in steps]
 
     def against(self, other: Evaluation, *, pooled: bool = False) -> McNemar:
         """Test `accuracy`, or else `pooled.right`, against another model's."""
@@ -157,7 +151,8 @@ def evaluate(
     near = acceptable[tuple(np.searchsorted(shown, [truth, outcomes.column]))]
     families = np.array([taxonomy.family(name) for name in outcomes.classes])
     in_family = right | (families[:, None] == families)[truth, guess]
-    in_top = metrics.in_top(outcomes.probabilities, outcomes.accepted, 3)
+    top = np.argsort(-outcomes.probabilities, axis=1, kind="stable")[:, :3]
+    guessable = outcomes.accepted & (outcomes.probabilities > 0)
     # What a model would score by giving the same label to every track.
     constant = (weights @ outcomes.accepted / weights.sum())[np.unique(truth)]
     return Evaluation(
@@ -168,7 +163,7 @@ def evaluate(
         interval=accuracy_interval(right, outcomes.artists),
         strict_accuracy=outcomes.share(truth == guess),
         balanced_accuracy=float(np.nanmean(metrics.recall(confusion))),
-        top3_accuracy=outcomes.share(in_top),
+        top3_accuracy=outcomes.share(np.take_along_axis(guessable, top, 1).sum(1) > 0),
         family_accuracy=outcomes.share(in_family),
         classification_quality=outcomes.share(near, among=~right),
         chance=float(constant.mean()),
@@ -180,14 +175,8 @@ def evaluate(
         acceptable=acceptable,
         classes=tuple(_class_result(outcomes, index, near) for index in shown),
         calibration_error=metrics.calibration_error(*marked),
-        calibration=tuple(
-            CalibrationBin(*row) for row in metrics.reliability(*marked).tolist()
-        ),
+        calibration=list(metrics.reliability(*marked)),
         min_confidence=min_confidence,
-        coverage=tuple(
-            CoveragePoint(threshold, *metrics.coverage(*marked, threshold))
-            for threshold in sorted({*_CONFIDENCE_STEPS, min_confidence})
-        ),
         counted_as=dict(counted_as),
         outcomes=outcomes,
     )
@@ -205,9 +194,6 @@ def evaluate_gate(
         other_tracks=int((~metal).sum()),
         metal_passed=metrics.weighted_mean(passed[metal], weights[metal]),
         other_stopped=metrics.weighted_mean(~passed[~metal], weights[~metal]),
-        auc=float(roc_auc_score(metal, scores.metal[rows], sample_weight=weights))
-        if metal.any() and not metal.all()
-        else math.nan,
     )
 
 

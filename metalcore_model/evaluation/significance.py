@@ -27,8 +27,6 @@ class McNemar:
     """How two models differ on the same tracks."""
 
     difference: float  # the first's accuracy minus the second's
-    first_better: int  # artists
-    second_better: int
     p: float  # two-sided
 
     @property
@@ -67,7 +65,5 @@ def mcnemar(first: ArrayLike, second: ArrayLike, artists: ArrayLike) -> McNemar:
     heads = np.random.default_rng(0).binomial(counts, 0.5, (COIN_TOSSES, len(sizes)))
     return McNemar(
         difference=float(differences.mean()),
-        first_better=int((differences > 0).sum()),
-        second_better=int((differences < 0).sum()),
         p=float(np.mean(np.abs((2 * heads - counts) @ sizes) >= abs(percents.sum()))),
     )

@@ -17,7 +17,7 @@ from metalcore_model.experiments.held_out import (
     HeldOut,
     as_it_is,
     evaluate_alike,
-    refit_reason,
+    must_refit,
     teachable,
 )
 from metalcore_model.experiments.methods import describe
@@ -75,15 +75,15 @@ def compare(
     """Score each named recipe or model on the folds' test rows.
 
     A recipe is fitted on each fold, and `tick` is called after each fit. A model is
-    replaced by its recipe if it has a `refit_reason`; if not, its artists are left out.
+    replaced by its recipe if it `must_refit`; if not, its artists are left out.
     """
-    everything = np.ones(len(examples), bool)
+    everything, no_gate = np.ones(len(examples), bool), np.ones(len(examples))
     tested = np.isin(range(len(examples)), np.concatenate([test for _, test in folds]))
     scored = tested & examples.labelled
     recipes = {
         name: method if isinstance(method, Recipe) else Recipe.of(method)
         for name, method in methods.items()
-        if isinstance(method, Recipe) or refit_reason(method, examples, scored, library)
+        if isinstance(method, Recipe) or must_refit(method, examples, scored, library)
     }
     fits = _fit_folds(recipes, examples, folds, taxonomy, jobs, tick)
     failures = {name: fit for name, fit in fits.items() if isinstance(fit, str)}
@@ -92,10 +92,8 @@ def compare(
     for name, method in methods.items():
         if isinstance(fit := fits.get(name), list):
             predictions, seconds = zip(*fit, strict=True)
-            no_gate = np.ones(len(examples))
-            scores = Scores(
-                *join_folds(predictions, folds, len(examples)), no_gate, no_gate
-            )
+            labels, guesses = join_folds(predictions, folds, len(examples))
+            scores = Scores(labels, guesses, no_gate, no_gate)
             refits = len(folds) if isinstance(method, Model) else 0
             held[name] = HeldOut(scores, everything, everything, refits)
             used = Counter(column for each in predictions for column in each.features)
@@ -108,8 +106,9 @@ def compare(
                 held[name] = own
             else:
                 failures[name] = "it was trained on every artist to be scored"
+    failed = [f"{name} could not run: {why}." for name, why in failures.items()]
     if not held:
-        raise LabelError("{} could not run: {}".format(*min(failures.items())))
+        raise LabelError(failed[0])
 
     results, notes = evaluate_alike(held, examples, scored, taxonomy)
     # Rounded, so that equals stay in the order that they were asked for.
@@ -120,7 +119,7 @@ def compare(
         about = describe(methods[each.model])
         ranking.append(MethodResult(each.model, about, each, *costs[each.model], test))
     split = f"{len(folds)} folds by artist" if len(folds) > 1 else _HALF
-    return Comparison(split, tuple(ranking), failures, notes)
+    return Comparison(split, tuple(ranking), failures, failed + notes)
 
 
 def _fit_folds(

@@ -6,12 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from metalcore_model.evaluation import ancestors_to_count, evaluate
-from metalcore_model.experiments.held_out import (
-    RefitReason,
-    as_it_is,
-    refit,
-    refit_reason,
-)
+from metalcore_model.experiments.held_out import as_it_is, must_refit, refit
 from metalcore_model.learn import NEVER_SURE, Recipe, Tick, no_tick
 
 if TYPE_CHECKING:
@@ -31,7 +26,7 @@ class Contest:
 
     new: Evaluation
     rival: Evaluation
-    refit_reason: RefitReason | None  # the rival's
+    is_refitted: bool  # the rival's recipe stood in for it, on each fold
     left_out_artists: int
     test: McNemar
     added_classes: tuple[str, ...]  # taught to the new model, and unknown to its rival
@@ -49,10 +44,11 @@ def hold_contest(
     """Score both against the new model's labels. The examples must suit both."""
     examples, new, rows = training.examples, training.model, training.examples.labelled
     enough = min(_ENOUGH_ARTISTS, training.evaluation.artists / 2)
-    reason = refit_reason(rival, examples, rows, new.card.library, enough)
-    if reason is None:
-        held = as_it_is(rival, examples)
-        rows, scores = held.fair, held.scores
+    unlearnt = ~examples.by_artists(rival.card.artist_hashes)
+    too_few = examples.count_artists(rows & unlearnt) < enough
+    is_refitted = too_few or must_refit(rival, examples, rows, new.card.library)
+    if not is_refitted:
+        rows, scores = unlearnt, as_it_is(rival, examples).scores
     elif (recipe := Recipe.of(rival)) == Recipe.of(new):
         scores = training.scores
     else:
@@ -65,8 +61,7 @@ def hold_contest(
     second = evaluate(name, scores, judged, taxonomy, counted_as=counted_as)
     left_out = training.evaluation.artists - first.artists
     added = tuple(label for label in new.card.tracks if label not in rival.labels)
-    test = first.against(second)
-    return Contest(first, second, reason, left_out, test, added)
+    return Contest(first, second, is_refitted, left_out, first.against(second), added)
 
 
 def objection(training: Training, contest: Contest | None) -> str | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,13 +42,6 @@ FEW_ARTISTS = 20
 _BATCH_ROWS = 4096
 
 
-class RefitReason(Enum):
-    """Why a model is trained again for each fold, rather than scored as it is."""
-
-    TRAINED_HERE = auto()
-    TOO_FEW_NEW_ARTISTS = auto()
-
-
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     """Scores for every row, and the rows on which they may be judged."""
@@ -58,27 +50,14 @@ class HeldOut:
     fair: Bools  # for the subgenres
     gate_fair: Bools  # fewer after a refit, whose gate starts from the shipped one
     refitted_folds: int = 0
-    min_confidence: float = 0
 
 
-def refit_reason(
-    model: Model,
-    examples: Examples,
-    rows: Bools,
-    library: str | None,
-    min_artists: float = 0,
-) -> RefitReason | None:
-    """Why `model` must be refitted in order to be scored on `rows`, if it must.
-
-    Otherwise the artists that it has learnt are left out, and at least `min_artists`
-    others remain.
-    """
+def must_refit(
+    model: Model, examples: Examples, rows: Bools, library: str | None
+) -> bool:
+    """Whether the model was trained in this library, on some of these rows' artists."""
     learnt = examples.by_artists(model.card.artist_hashes)
-    if model.card.is_from(library) and (rows & learnt).any():
-        return RefitReason.TRAINED_HERE
-    if examples.count_artists(rows & ~learnt) < min_artists:
-        return RefitReason.TOO_FEW_NEW_ARTISTS
-    return None
+    return model.card.is_from(library) and bool((rows & learnt).any())
 
 
 def as_it_is(model: Model, examples: Examples) -> HeldOut:
@@ -90,7 +69,7 @@ def as_it_is(model: Model, examples: Examples) -> HeldOut:
         model.predict(examples.features[rows, columns])
         for rows in gen_batches(len(examples), _BATCH_ROWS)
     ]
-    return HeldOut(Scores.joined(parts), new, new, min_confidence=model.min_confidence)
+    return HeldOut(Scores.joined(parts), new, new)
 
 
 def teachable(examples: Examples, recipe: Recipe, taxonomy: Taxonomy) -> Examples:
@@ -141,14 +120,7 @@ def evaluate_alike(
     vocabularies = [each.scores.labels for each in held.values()]
     counted_as = ancestors_to_count(judged, vocabularies, taxonomy)
     results = [
-        evaluate(
-            name,
-            each.scores,
-            judged,
-            taxonomy,
-            counted_as=counted_as,
-            min_confidence=each.min_confidence,
-        )
+        evaluate(name, each.scores, judged, taxonomy, counted_as=counted_as)
         for name, each in held.items()
     ]
     return results, [*_caveats(results), *notes]
@@ -205,6 +177,7 @@ def evaluate_models(
         )
         return replace(
             result,
+            min_confidence=model.min_confidence,
             pooled=evaluate_verdicts(verdicts, result, taxonomy),
             gate=evaluate_gate(scores, examples, model.min_metal, gate_rows),
             refitted_folds=held[model.name].refitted_folds,
@@ -226,7 +199,7 @@ def _hold_out(
     library: str | None,
     tick: Tick,
 ) -> HeldOut:
-    if not refit_reason(model, examples, rows, library):
+    if not must_refit(model, examples, rows, library):
         return as_it_is(model, examples)
     # The refits learn only from the model's own artists. With more, they would be
     # better than the model that was asked about.
@@ -238,5 +211,4 @@ def _hold_out(
     ]
     if not all(taught.labelled[train].any() for train, _ in folds):
         return as_it_is(model, examples)
-    held = refit(Recipe.of(model), taught, folds, taxonomy, tick)
-    return replace(held, min_confidence=model.min_confidence)
+    return refit(Recipe.of(model), taught, folds, taxonomy, tick)

@@ -16,7 +16,7 @@ from metalcore_model.model import DEFAULT_CLASSIFIER, SHIPPED_MODEL_NAME, Model
 MAX_NUMBER = 500
 
 # What the number in "knn:5" sets.
-_NUMBERS = {"knn": "k", "adaboost": "rounds"}
+_NUMBERS = {name: it.options[0] for name, it in CLASSIFIERS.items() if it.options}
 _PARTS: dict[str, Collection[str]] = {
     "features": FEATURE_SETS,
     "selectors": SELECTORS,

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TextIO
 
@@ -63,10 +63,7 @@ def write_arff(stream: TextIO, table: FeatureTable, rows: Iterable[FeatureRow]) 
         stream.write(",".join(cells) + "\n")
 
 
-WRITERS: dict[str, Callable[[TextIO, FeatureTable, Iterable[FeatureRow]], None]] = {
-    "csv": write_csv,
-    "arff": write_arff,
-}
+WRITERS = {"csv": write_csv, "arff": write_arff}
 
 
 def _numbers(features: Floats) -> Floats:

@@ -23,7 +23,7 @@ def evaluation_json(
 ) -> dict[str, Any]:
     """The first model's figures, with those of a second under "versus"."""
     first, *others = results
-    record = _plain(first) | {"notes": list(notes)}
+    record = _plain(first) | _only(first, "coverage") | {"notes": list(notes)}
     for entry, each in zip(record["disagreements"], first.disagreements, strict=True):
         own = [tracks[row] for row in each.rows]
         entry |= {"artist": own[0].artist, "album": own[0].album}
@@ -50,6 +50,6 @@ def _plain(value: Any) -> Any:
         return _only(value, *(field.name for field in fields(value) if field.repr))
     if isinstance(value, np.ndarray):
         return value.tolist()
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return [_plain(each) for each in value]
     return None if isinstance(value, float) and math.isnan(value) else value

@@ -31,19 +31,6 @@ def results_page(
         tables=tables,
         tracks=tracks,
         codes=codes,
-        data=page_data(tracks, codes) | {"results": list(map(_guesses, results))},
+        data=page_data(tracks, codes),
         **values,
     )
-
-
-def _guesses(result: Evaluation) -> dict[str, object]:
-    """What results.js needs to list the tracks of a cell or of the disagreements."""
-    outcomes = result.outcomes
-    return {
-        "classes": outcomes.classes,
-        "rows": outcomes.rows.tolist(),
-        "truth": outcomes.truth.tolist(),
-        "guess": outcomes.column.tolist(),
-        "confidence": outcomes.confidence.round(2).tolist(),
-        "disagreements": [row for each in result.disagreements for row in each.rows],
-    }

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import shlex
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from metalcore_model.formats import counted, listed, percent
 from metalcore_model.vocabulary import NOT_METAL
@@ -24,23 +24,11 @@ SOUND_ALONE = (
     "That is what an unknown band without genre tags would get: your labels only mark"
     " the answers, and no band table has a say."
 )
-LUCK = (
-    "p is how often two that are equally good would differ this much by luck"
-    " (McNemar's test). Below 0.05, the gap counts as clear."
-)
 DISAGREEMENTS = (
     "Either side may be wrong, so listen first. The command makes the sound's answer"
     " your label. A label that the model lacks is checked against its neighbours, and"
     " one that has none only for being metal."
 )
-
-
-class Doubt(NamedTuple):
-    """A disagreement in words, with the command that accepts the sound's answer."""
-
-    name: str
-    chances: str
-    command: str
 
 
 def weighting(result: Evaluation) -> str:
@@ -53,10 +41,6 @@ def weighting(result: Evaluation) -> str:
 
 def span(interval: Interval) -> str:
     return f"{100 * interval.low:.0f}-{percent(interval.high)}"
-
-
-def p_value(test: McNemar) -> str:
-    return "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
 
 
 def baselines(result: Evaluation) -> str:
@@ -110,8 +94,8 @@ def comparison_summary(comparison: Comparison) -> str:
     return " ".join(sentences)
 
 
-def doubt(found: Disagreement, tracks: Sequence[ShownTrack]) -> Doubt:
-    """Put a disagreement into words. `tracks` holds one for each example."""
+def disagreement(found: Disagreement, tracks: Sequence[ShownTrack]) -> tuple[str, ...]:
+    """Give its name, its chances in words, and the command that would settle it."""
     first, *rest = own = [tracks[row] for row in found.rows]
     what = f"{first.album} ({counted(len(own), 'track')})" if rest else first.title
     chances = f"By its sound, the chance that it is metal is {percent(found.metal)}."
@@ -125,7 +109,7 @@ def doubt(found: Disagreement, tracks: Sequence[ShownTrack]) -> Doubt:
     answer = "none" if found.sounds_like == NOT_METAL else found.sounds_like
     command = f"beet metalgenre set {shlex.quote(answer)} {_query(own)}"
     name = " - ".join(filter(None, (first.artist, what.strip())))
-    return Doubt(name, chances, command)
+    return name, chances, command
 
 
 def _query(tracks: Sequence[ShownTrack]) -> str:

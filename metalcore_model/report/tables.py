@@ -37,7 +37,6 @@ _BY_TRACK = (
 _GATE = (
     ("Metal passed", "gate.metal_passed", "of your metal is taken for metal"),
     ("Others stopped", "gate.other_stopped", "of your other music is taken for that"),
-    ("AUC", "gate.auc", "of mixed pairs give the metal track the higher chance"),
 )
 
 
@@ -74,9 +73,7 @@ def overview(results: Sequence[Evaluation]) -> Iterator[Table]:
 
     first = results[0]
     if first.pooled:
-        yield table(
-            "Each band heard as a whole", "This is how tagging hears it.", _POOLED
-        )
+        yield table("Each band heard as a whole", "As tagging hears it.", _POOLED)
     spans = " and ".join(text.span(each.interval) for each in results)
     note = f"With other artists, the accuracy would probably be {spans} (95% interval)."
     yield table("Each track heard alone", f"{note} {text.baselines(first)}", _BY_TRACK)
@@ -111,8 +108,9 @@ def by_subgenre(result: Evaluation) -> Table:
 
 def calibration(result: Evaluation) -> Table:
     columns = ("Guesses", "of all guesses"), ("Right", "of those guesses")
+    shown = "share", "accuracy"
     rows = [
-        Row(f"{e.low:.1f} to {e.high:.1f}", (percent(e.share), percent(e.accuracy)))
+        Row(f"{e['low']} to {e['high']}", [percent(e[n]) for n in shown])
         for e in result.calibration
     ]
     note = (
@@ -153,12 +151,13 @@ def ranking(comparison: Comparison) -> Table:
             percent(result.classification_quality),
             f"{method.features_used:.0f}",
             f"{method.seconds:,.1f}s",
-            text.p_value(test) if test else "the best",
+            f"p = {test.p:.3f}".replace("= 0.000", "< 0.001") if test else "the best",
         )
         rows.append(Row(method.name, cells, method.description))
     note = (
         f"Each was scored only on artists that it had not learnt ({comparison.split})."
-        f" {text.baselines(comparison.best)} {text.LUCK}"
+        f" {text.baselines(comparison.best)} p is how often two that are equally good"
+        " would differ this much by luck (McNemar's test); below 0.05, a gap is clear."
     )
     return Table("Ranking", note, "Method", columns, rows)
 

@@ -81,6 +81,12 @@ def test_labels_that_the_model_cannot_give_are_errors_and_are_named():
     assert "it cannot give kvlt (2 tracks)" in " ".join(notes)
 
 
+def test_the_third_guess_is_in_the_top_three_and_the_fourth_is_not():
+    scores = scoring([BLACK, DEATH, DOOM, HEAVY], [[0.1, 0.2, 0.3, 0.4]] * 2)
+    result = evaluate("it", scores, labelled([BLACK, DEATH]), TAXONOMY)
+    assert result.top3_accuracy == 0.5
+
+
 def test_a_class_without_probability_is_not_in_the_top_three():
     assert marked([DOOM], [BLACK], [BLACK]).top3_accuracy == 0
 
@@ -95,7 +101,7 @@ def test_the_gate_is_judged_on_every_track_and_subgenres_whatever_it_says():
     scores = scoring([DOOM], [[1]] * 4, metal=[0.3, 0.9, 0.1, 0.2])
     result = evaluate("it", scores, examples, TAXONOMY)
     gate = evaluate_gate(scores, examples, 0.5, np.ones(4, bool))
-    assert (gate.metal_passed, gate.other_stopped, gate.auc) == (0.5, 1, 1)
+    assert (gate.metal_passed, gate.other_stopped) == (0.5, 1)
     assert (result.tracks, result.accuracy) == (1, 1)
 
 
@@ -107,16 +113,18 @@ def disagreements(scores, examples, albums=None):
 
 
 def in_words(found, *tracks):
-    return result_text.doubt(found, tracks or [ShownTrack("A", "", "Song", "a", 7)])
+    return result_text.disagreement(
+        found, tracks or [ShownTrack("A", "", "Song", "a", 7)]
+    )
 
 
 def test_other_music_with_a_metal_label_sounds_like_no_subgenre():
     scores = scoring([DEATH, HEAVY], [[0.19, 0.81]], metal=[0.06])
     (found,) = disagreements(scores, labelled([DEATH]))
-    doubt = in_words(found)
-    assert (found.sounds_like, doubt.name) == ("not metal", "A - Song")
-    assert "metal is 6%" in doubt.chances and HEAVY not in doubt.chances
-    assert doubt.command == "beet metalgenre set none id:7"
+    name, chances, command = in_words(found)
+    assert (found.sounds_like, name) == ("not metal", "A - Song")
+    assert "metal is 6%" in chances and HEAVY not in chances
+    assert command == "beet metalgenre set none id:7"
 
 
 def test_metal_labelled_as_other_music_is_a_disagreement():
@@ -129,16 +137,18 @@ def test_a_label_that_the_model_lacks_is_checked_against_its_neighbours():
     scores = scoring([DOOM, "nu metal"], [[0.1, 0.9], [0.9, 0.1]])
     (found,) = disagreements(scores, labelled(["sludge metal"] * 2))
     assert (found.rows, found.sounds_like) == ([0], "nu metal")
-    assert "the model lacks sludge metal" in in_words(found).chances
+    assert "the model lacks sludge metal" in in_words(found)[1]
 
 
 def test_the_command_of_a_disagreement_names_just_its_tracks():
     (found,) = disagreements(
         guessing([HEAVY] * 4, [DEATH]), labelled([DEATH] * 4), "aaaa"
     )
-    doubt = in_words(found, *(ShownTrack("A", "B", "", "", n) for n in (4, 9, 2, 3)))
-    assert doubt.name == "A - B (4 tracks)"
-    assert doubt.command == "beet metalgenre set 'heavy metal' id:2..4 , id:9"
+    name, _, command = in_words(
+        found, *(ShownTrack("A", "B", "", "", n) for n in (4, 9, 2, 3))
+    )
+    assert name == "A - B (4 tracks)"
+    assert command == "beet metalgenre set 'heavy metal' id:2..4 , id:9"
 
 
 def test_disagreements_are_whole_albums_and_the_plainest_come_first():

@@ -62,21 +62,16 @@ def test_an_artists_tracks_add_up_to_one():
 def test_weighted_metrics_agree_with_scikit_learn(seed):
     random = np.random.default_rng(seed)
     truth, guess = random.integers(4, size=(2, 80))
-    weights, scores = random.random(80), random.random((80, 4))
+    weights = random.random(80)
     weighted = {"sample_weight": weights}
     matrix = metrics.confusion_matrix(truth, guess, 4, weights)
     precision, recall, *_ = sklearn.precision_recall_fscore_support(
         truth, guess, average=None, **weighted
     )
-    top = metrics.in_top(scores, np.eye(4, dtype=bool)[truth], 3)
     for ours, theirs in [
         (metrics.accuracy(matrix), sklearn.accuracy_score(truth, guess, **weighted)),
         (metrics.precision(matrix), precision),
         (metrics.recall(matrix), recall),
-        (
-            metrics.weighted_mean(top, weights),
-            sklearn.top_k_accuracy_score(truth, scores, k=3, **weighted),
-        ),
     ]:
         assert ours == pytest.approx(theirs)
 
@@ -111,7 +106,6 @@ def test_one_track_an_artist_gives_the_ordinary_test(wins, losses):
     test = mcnemar(first, second, np.arange(len(first)))
     expected = binomtest(wins, wins + losses).pvalue if wins + losses else 1
     assert test.p == pytest.approx(expected, abs=0.006)
-    assert (test.first_better, test.second_better) == (wins, losses)
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans(), st.integers(0, 9)), min_size=1))

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from metalcore_model import features
 from metalcore_model.errors import LabelError, ModelError
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.experiments import RefitReason, hold_contest, objection
-from metalcore_model.experiments.held_out import refit_reason
+from metalcore_model.experiments import hold_contest, objection
+from metalcore_model.experiments.held_out import must_refit
 from metalcore_model.learn import (
     NEVER_SURE,
     predict_fold,
@@ -277,25 +277,19 @@ def test_a_rival_is_not_scored_on_artists_that_it_has_learnt():
     )
     rival = trained(examples.take(learnt), "elsewhere").model
     contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
-    assert contest.refit_reason is None
+    assert not contest.is_refitted
     assert contest.left_out_artists == 6
     for result in (contest.new, contest.rival):
         assert set(result.outcomes.artists) == set(examples.artists[~learnt])
 
 
-@pytest.mark.parametrize(
-    ("home", "expected"),
-    [
-        ("here", RefitReason.TRAINED_HERE),
-        ("elsewhere", RefitReason.TOO_FEW_NEW_ARTISTS),
-    ],
-)
-def test_a_rival_that_memorised_the_library_is_refitted(home, expected):
+@pytest.mark.parametrize("home", ["here", "elsewhere"])
+def test_a_rival_that_memorised_the_library_is_refitted(home):
     examples = library(dict.fromkeys(CLASSES, 15), signal=0)
     rival = trained(examples, home, classifier="knn").model
     assert (guesses(rival, examples) == examples.subgenres).all()
     contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
-    assert contest.refit_reason is expected
+    assert contest.is_refitted
     assert contest.rival.accuracy < 0.5
 
 
@@ -333,6 +327,6 @@ def test_only_a_model_of_this_library_is_refitted_and_only_for_its_own_artists()
     examples = library(CLASSES)
     learnt = np.char.endswith(examples.artists, "0") | (examples.subgenres != "djent")
     model = trained(examples.take(learnt), "here").model
-    assert refit_reason(model, examples, learnt, "here") is RefitReason.TRAINED_HERE
-    assert refit_reason(model, examples, ~learnt, "here") is None
-    assert refit_reason(model, examples, learnt, "elsewhere") is None
+    assert must_refit(model, examples, learnt, "here")
+    assert not must_refit(model, examples, ~learnt, "here")
+    assert not must_refit(model, examples, learnt, "elsewhere")

@@ -95,7 +95,7 @@ def test_a_moved_library_keeps_its_own_models(labelled, tmp_path):
     beet = moved(labelled, tmp_path / "moved")
     result = json.loads(beet("metalgenre", "evaluate", "--json").stdout)
     assert (result["refitted_folds"], result["artists"]) == (5, 9)
-    assert "model was trained here" in said(beet("metalgenre", "train"))
+    assert "each fold refitted it" in said(beet("metalgenre", "train"))
 
 
 def test_a_model_of_other_artists_is_not_adopted(labelled, tmp_path):

@@ -12,7 +12,7 @@ from beetsplug.metalgenre.cli.terminal import err, plain
 from beetsplug.metalgenre.labels.collecting import collect_labels
 from beetsplug.metalgenre.labels.fields import read_field
 from metalcore_model.errors import LabelError
-from metalcore_model.formats import counted
+from metalcore_model.formats import counted, listed
 from metalcore_model.learn import MAX_CLASSES, artists_by_subgenre, require_enough
 from metalcore_model.vocabulary import NOT_METAL, is_unknown_genre
 
@@ -107,8 +107,9 @@ def show_tally(tally: Tally, taxonomy: Taxonomy, console: Console = err) -> None
     table.add_column("Understood as", overflow="fold")
     table.add_column("Spelled (tracks)", overflow="fold")
     for meaning in (*sorted(by_meaning.keys() - _WITHOUT_SUBGENRE), *_WITHOUT_SUBGENRE):
-        if meaning in by_meaning:
-            table.add_row(plain(meaning), _list_spellings(by_meaning[meaning]))
+        if found := by_meaning.get(meaning):
+            texts = [f"{t[:MAX_SPELLING]} ({n:,})" for t, n in found.most_common()]
+            table.add_row(plain(meaning), plain(listed(texts, MAX_LISTED)))
     if by_meaning:
         console.print(table)
     for note in tally.notes:
@@ -126,13 +127,3 @@ def _meaning(field: str, value: str, taxonomy: Taxonomy) -> str:
         close = taxonomy.suggest(name)
         name += ": your own class" + (f", or {close} misspelt" if close else "")
     return f"{name} (also {', '.join(others)})" if others else name
-
-
-def _list_spellings(spellings: Counter[str]) -> str:
-    listed = [
-        f"{plain(spelling[:MAX_SPELLING])} ({count:,})"
-        for spelling, count in spellings.most_common(MAX_LISTED)
-    ]
-    if (more := len(spellings) - MAX_LISTED) > 0:
-        listed.append(f"and {more:,} more")
-    return ", ".join(listed)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MIN_ARTISTS_KEPT = 0.75
 
 
-def load_all_to_score(context: Context, typed: Sequence[str]) -> list[Model]:
+def load_all_to_score(context: Context, typed: Sequence[str | None]) -> list[Model]:
     """The models that were asked for. Two of one name are numbered."""
     models = [load_to_score(context, text) for text in typed]
     names = [model.name for model in models]

@@ -94,10 +94,12 @@ def collect_labels(
     found = zip(bands_of([t.credit for t in mates]), labels_of(lib, mates), strict=True)
     by_id = {track.id: each for track, each in zip(mates, found, strict=True)}
     labels = [by_id[track.id][1] for track in tracks]
-    columns = [
-        _column(name, users_values(lib, tracks, labels, name), taxonomy)
-        for name in fields
-    ]
+    columns = []
+    for name in fields:
+        own = users_values(lib, tracks, labels, name)
+        named = {n for v in set(own) for n in read_field(name, v, taxonomy).subgenres}
+        # Where nothing more specific stands beside it, "Heavy Metal" just means metal.
+        columns.append(_Column(name, own, name != SUBGENRE and named == {HEAVY_METAL}))
     if file:
         credits = [(t.artist, t.albumartist, t.album, t.year) for t in tracks]
         read = read_label_file(file.expanduser(), taxonomy, credits)
@@ -157,13 +159,6 @@ def _users_field(context: Context, typed: str) -> str:
     if name.startswith(f"{SUBGENRE}_") or name == f"album_{SUBGENRE}":
         raise LabelError(f"{name} holds the plugin's own output, not your labels")
     return name
-
-
-def _column(name: str, values: list[Values], taxonomy: Taxonomy) -> _Column:
-    readings = (read_field(name, each, taxonomy) for each in set(values))
-    subgenres = {subgenre for reading in readings for subgenre in reading.subgenres}
-    # Where nothing more specific stands beside it, "Heavy Metal" just means metal.
-    return _Column(name, values, name != SUBGENRE and subgenres == {HEAVY_METAL})
 
 
 def _first_reading(

@@ -21,11 +21,11 @@ function describeCell(cell, guesses) {
   ];
 }
 
-results.forEach((result, number) => {
-  const guesses = data.results[number];
+results.forEach((result) => {
+  const guesses = JSON.parse(result.dataset.guesses);
   const cells = [...result.querySelectorAll(".matrix td")];
   const panel = result.querySelector(".panel");
-  result.querySelector(".disagreements .spread")?.append(playlistButton(guesses.disagreements, "disagreements"));
+  result.querySelector(".disagreements .spread")?.append(playlistButton(guesses.disagreements.flat(), "disagreements"));
   navigateByKeys(cells, () => cells[0].parentElement.querySelectorAll("td").length);
   for (const cell of cells) {
     cell.addEventListener("click", () => {

@@ -43,7 +43,6 @@ from metalcore_model.report import result_text as text
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
-    from metalcore_model.evaluation import Examples, Fold
     from metalcore_model.model import Model
 
 MAX_FOLDS = 100
@@ -96,7 +95,10 @@ def run(context: Context, args: Namespace) -> None:
     labelled = [each for each in labelled if each.subgenre]
     rows, examples = as_examples(context, labelled, sets)
 
-    folds = _folds(examples, args)
+    usual = max((PRESETS[name].folds for name in args.preset), default=FOLDS)
+    count = 2 if args.half else args.folds or usual
+    folds = artist_folds(examples.subgenres, examples.artists, count)
+    folds = folds[1:] if args.half else folds
     with progress(recipes * len(folds), "Fitting") as tick:
         comparison = compare(
             methods,
@@ -109,10 +111,7 @@ def run(context: Context, args: Namespace) -> None:
         )
     context.failures += len(comparison.failures)
 
-    notes = [
-        f"{name} could not run: {why}." for name, why in comparison.failures.items()
-    ]
-    notes += [*on_labels, *unheard(len(labelled) - len(rows)), *comparison.notes]
+    notes = [*comparison.notes, *on_labels, *unheard(len(labelled) - len(rows))]
     advice = _advice(methods[comparison.best.model], args)
     if args.json:
         print_json(comparison_json(comparison) | {"notes": notes})
@@ -136,19 +135,8 @@ def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:
             f"say --preset {word.lower()} for the preset, or title:{word} for a query"
         )
     texts = [each for name in presets for each in PRESETS[name].methods] + args.method
-    methods: dict[str, Recipe | Model] = {
-        method_name(recipe): recipe for recipe in map(parse_method, texts)
-    }
-    return methods | {
-        model.name: model for model in load_all_to_score(context, args.model)
-    }
-
-
-def _folds(examples: Examples, args: Namespace) -> list[Fold]:
-    if args.half:
-        return artist_folds(examples.subgenres, examples.artists, 2)[1:]
-    usual = max((PRESETS[name].folds for name in args.preset), default=FOLDS)
-    return artist_folds(examples.subgenres, examples.artists, args.folds or usual)
+    recipes = {method_name(recipe): recipe for recipe in map(parse_method, texts)}
+    return recipes | {m.name: m for m in load_all_to_score(context, args.model)}
 
 
 def _advice(best: Recipe | Model, args: Namespace) -> str:

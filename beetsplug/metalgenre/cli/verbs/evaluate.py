@@ -20,11 +20,7 @@ from beetsplug.metalgenre.cli.label_input import (
     labels_to_score,
     unheard,
 )
-from beetsplug.metalgenre.cli.model_choice import (
-    feature_sets,
-    load_all_to_score,
-    load_to_score,
-)
+from beetsplug.metalgenre.cli.model_choice import feature_sets, load_all_to_score
 from beetsplug.metalgenre.cli.result_tables import show_evaluation, show_notes
 from beetsplug.metalgenre.cli.widgets import as_shown, heading, paragraph
 from beetsplug.metalgenre.database import with_album_mates
@@ -118,9 +114,7 @@ def _models(context: Context, names: list[str]) -> list[Model]:
     """The models, with the `min_confidence` that tagging would use."""
     if len(names) > 2:
         raise ModelError("evaluate takes one or two models; compare takes any number")
-    models = load_all_to_score(context, names) or [
-        load_to_score(context, context.settings.model)
-    ]
+    models = load_all_to_score(context, names or [context.settings.model])
     if (floor := context.settings.min_confidence) is None:
         return models
     return [replace(model, min_confidence=floor) for model in models]
@@ -155,10 +149,10 @@ def _show_disagreements(result: Evaluation, tracks: Sequence[ShownTrack]) -> Non
     paragraph(f"{result.model} hears {count} with your labels.", "bold")
     paragraph(result_text.DISAGREEMENTS)
     for each in found[:MAX_LISTED]:
-        doubt = result_text.doubt(each, tracks)
-        heading(doubt.name)
+        name, chances, command = result_text.disagreement(each, tracks)
+        heading(name)
         paragraph(f"Your label is {each.label}, but it sounds like {each.sounds_like}.")
-        paragraph(doubt.chances, "dim")
-        terminal.say(terminal.plain(doubt.command))
+        paragraph(chances, "dim")
+        terminal.say(terminal.plain(command))
     if len(found) > MAX_LISTED:
         heading(f"{len(found) - MAX_LISTED:,} weaker ones are in --json and --m3u.")

@@ -8,7 +8,6 @@ are. They are not listed themselves, and neither are other takes of them.
 from __future__ import annotations
 
 import argparse
-import os
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -82,29 +81,17 @@ def run(context: Context, args: argparse.Namespace) -> None:
 
 def _line(match: Match, *, album: bool) -> str:
     track = match.tracks[0]
-    name = (
-        terminal.plain(f"{track.albumartist or track.artist} - {track.album}")
-        if album
-        else terminal.track_name(track)
-    )
+    name = terminal.track_name(track)
+    if album:
+        name = terminal.plain(f"{track.albumartist or track.artist} - {track.album}")
     return f"{match.similarity:5.2f}  {name}"
 
 
 def _fields(match: Match, *, album: bool) -> dict[str, object]:
-    track, similarity = match.tracks[0], round(match.similarity, 4)
-    if album:
-        return {
-            "id": track.album_id,
-            "path": os.fspath(Path(track.path).parent),
-            "similarity": similarity,
-            "albumartist": track.albumartist,
-            "album": track.album,
-        }
+    track = match.tracks[0]
+    names = ("albumartist", "album") if album else ("artist", "album", "title")
     return {
-        "id": track.id,
-        "path": track.path,
-        "similarity": similarity,
-        "artist": track.artist,
-        "album": track.album,
-        "title": track.title,
-    }
+        "id": track.album_id if album else track.id,
+        "path": str(Path(track.path).parent) if album else track.path,
+        "similarity": round(match.similarity, 4),
+    } | {name: getattr(track, name) for name in names}

@@ -153,7 +153,7 @@ def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
         yield f"Still possible, without examples: {', '.join(untaught)}."
     if contest:
         yield result_text.gap(contest.new, contest.rival, contest.test)
-        if contest.refit_reason:
+        if contest.is_refitted:
             yield "The active model had learnt these artists, so each fold refitted it."
         elif contest.left_out_artists:
             artists = counted(contest.left_out_artists, "artist")
