@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import shlex
+import sys
 from pathlib import Path
 
 import av
@@ -76,3 +78,12 @@ def _listed(values):
 
 def _text(value):
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def editor_replacing(old, new):
+    """A value for EDITOR, with which `beet edit` gets one text replaced."""
+    script = (
+        "import sys, pathlib; path = pathlib.Path(sys.argv[-1]);"
+        "path.write_text(path.read_text().replace(*sys.argv[1:3]))"
+    )
+    return shlex.join([sys.executable, "-S", "-c", script, old, new])

@@ -229,3 +229,20 @@ def test_other_plugins_hear_of_the_end_of_a_run_that_failed(forked, tmp_path, wo
 
     assert result.returncode == 1
     assert result.stdout.count("players are told") == 1
+
+
+@needs_posix("a limit on file size")
+def test_set_says_what_it_stored_when_the_disk_is_full(beet, paths):
+    import resource
+
+    limit = paths[0].stat().st_size // 2
+
+    result = beet(
+        *["metalgenre", "set", "-yM", "doom", "id:1..2"],
+        check=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+
+    assert result.returncode == 1
+    assert "Changed 2 tracks.\nIn the database only, so far: 2 tracks" in result.stdout
+    assert len(beet.titles("subgenre:doom")) == 2

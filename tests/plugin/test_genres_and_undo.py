@@ -356,3 +356,133 @@ def test_an_albums_label_is_read_before_it_becomes_a_genre(beet, typed, label, a
     assert genres(beet, "song") == album_genres(beet).split("; ") == after
     is_tagged = beet("ls", "-a", "album_subgenre_status:tagged").stdout != ""
     assert is_tagged == (typed != "not metal")
+
+
+@pytest.mark.parametrize("then", ["update -M", "metalgenre", "metalgenre -W", "ls"])
+@pytest.mark.parametrize("mode", ["keep", "replace"])
+def test_a_file_that_lost_our_tags_gets_its_undo_record_back(beet, mode, then):
+    path = beet.add(DEATH, "song.ogg", genres=["Pop", "Live"]).filepath
+    beet.configure(genres="replace")
+    beet.tag()
+    edit_elsewhere(path, **dict.fromkeys(our_tags(path)))
+    beet.configure(genres=mode)
+
+    beet(*then.split())
+    beet("metalgenre", "undo")
+
+    assert genres(beet, "song") == ["Pop", "Live"]
+
+
+def test_another_taggers_genre_is_wholly_the_users(beet):
+    path = beet.add(DEATH, "song.ogg", genres=["Pop"]).filepath
+    beet.configure(genres="replace")
+    beet.tag()
+    edit_elsewhere(path, GENRE=["death metal", "grindcore"])
+
+    beet("update", "-M")
+    beet.tag()
+    beet("metalgenre", "undo")
+
+    assert genres(beet, "song") == ["death metal", "grindcore"]
+
+
+@pytest.mark.parametrize("then", ["update -M", "ls"])
+def test_our_genre_stays_ours_when_another_program_saves_as_id3v23(beet, then):
+    path = beet.add(song("death.mp3"), "song.mp3", genres=["Rock"]).filepath
+    beet.configure(genres="add")
+    beet.tag()
+    tags = id3.ID3(path)
+    tags.update_to_v23()
+    tags.save(v2_version=3)
+    os.utime(path, (2**31, 2**31))
+    assert all_tags(path)["GENRE"] == ["Rock/Death Metal"]
+
+    beet(*then.split())
+    beet("metalgenre", "undo")
+
+    assert genres(beet, "song") == ["Rock"]
+
+
+@pytest.mark.parametrize("how", ["modify", "tagger"])
+def test_a_genre_typed_to_match_the_rest_of_the_album_is_the_users(beet, how):
+    beet.add(DEATH, "one.ogg", album="Demo", track=1)
+    path = beet.add(DEATH, "two.ogg", album="Demo", track=2, genres=["Rock"]).filepath
+    beet.configure(genres="fill")
+    beet.tag()
+
+    if how == "modify":
+        beet("modify", "-yM", "title:two", "genres=Death Metal")
+    else:
+        edit_elsewhere(path, GENRE="Death Metal")
+        beet("update", "-M")
+    beet.tag()
+    beet("metalgenre", "undo")
+
+    assert [genres(beet, "one"), genres(beet, "two")] == [[], ["Death Metal"]]
+
+
+def test_a_second_machine_on_keep_leaves_the_firsts_genres(beet, tmp_path):
+    path = beet.add(DEATH, "song.ogg", genres=["Rock"]).filepath
+    second = ForkedBeet(tmp_path / "second")
+    second("import", "-A", "-C", "-s", path)
+    beet.configure(genres="replace")
+    beet.tag()
+    before = snapshot(beet.music)
+
+    for machine in (second, beet, second):
+        machine.tag()
+
+    assert all_tags(path)["GENRE"] == ["Death Metal"]
+    assert snapshot(beet.music) == before
+
+
+def test_pretend_shows_the_genres_that_would_go(beet):
+    for _ in range(2):
+        beet.add(DEATH, album="Demo", genres=["Rock", "Live"])
+    beet.configure(genres="replace")
+
+    assert "genre: Rock; Live -> Death Metal" in beet("metalgenre", "-p").stdout
+
+
+@pytest.mark.parametrize("genre_from", ["album", "track"])
+@pytest.mark.parametrize(
+    ("mode", "own"), [("fill", []), ("replace", []), ("add", ["Metal"])]
+)
+def test_a_label_gives_all_its_names_and_then_their_parents(
+    beet, mode, own, genre_from
+):
+    beet.add(DEATH, "song.ogg", album="Demo", genres=["Metal"])
+    beet.configure(genres=mode, genre_from=genre_from, genre_parents=True)
+
+    beet("metalgenre", "set", "-yM", "Technical Death Metal/Grindcore", "song")
+
+    wanted = [*own, "Technical Death Metal", "Grindcore", "Death Metal"]
+    assert genres(beet, "song") == album_genres(beet).split("; ") == wanted
+    beet("metalgenre", "undo")
+    assert genres(beet, "song") == [album_genres(beet)] == ["Metal"]
+
+
+def test_various_artists_never_share_one_genre(beet):
+    various = dict.fromkeys(("artist", "albumartist"), "Various Artists")
+    for title in ("one", "two"):
+        beet.add(DEATH, f"{title}.ogg", album="Sampler", genres=["Rock"], **various)
+    beet.add(song("quiet.flac"), "dub.flac", album="Sampler", genres=["Dub"], **various)
+    beet.configure(genres="replace")
+
+    beet("metalgenre", "set", "-yM", "power", "^title:dub")
+    beet.tag()
+
+    assert [genres(beet, "one"), genres(beet, "dub")] == [["Power Metal"], ["Dub"]]
+    assert album_genres(beet) == "Rock"
+
+
+def test_another_programs_bare_word_makes_no_metal_genre(beet):
+    path = beet.add(song("quiet.flac"), "song.flac", album="Demo").filepath
+    edit_elsewhere(path, SUBGENRE="Folk")
+    before = path.read_bytes()
+    beet.configure(genres="replace")
+
+    beet.tag()
+
+    assert path.read_bytes() == before
+    assert beet("ls", "-a", "album_subgenre_status:tagged").stdout == ""

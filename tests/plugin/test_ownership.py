@@ -8,7 +8,13 @@ import pytest
 
 from metalcore_model.model import ModelStore, model_file
 from tests import sounds
-from tests.plugin.files import DEATH, all_tags, edit_elsewhere, our_tags
+from tests.plugin.files import (
+    DEATH,
+    all_tags,
+    edit_elsewhere,
+    editor_replacing,
+    our_tags,
+)
 from tests.plugin.forked import ForkedBeet, song
 
 
@@ -322,3 +328,88 @@ def test_unset_hands_back_an_album_whose_tracks_do_not_change(beet):
     beet("metalgenre", "unset", "-ayM", "Demo")
 
     assert beet("ls", "-af", "$album_subgenre").stdout == "death metal\n"
+
+
+@pytest.mark.parametrize("is_tagged", [False, True])
+@pytest.mark.parametrize("label", ["death metal", "doom metal"])
+@pytest.mark.parametrize("field", ["subgenre", "album_subgenre"])
+@pytest.mark.parametrize("inherit", [[], ["-I"]])
+def test_an_albums_label_reaches_the_files_as_the_users(
+    beet, field, label, inherit, is_tagged
+):
+    if is_tagged and (field, label) == ("album_subgenre", "death metal"):
+        label = "Death"  # the very value that we stored would be no change
+    paths = [beet.add(song("death.ogg"), album="Demo").filepath for _ in range(2)]
+    if is_tagged:
+        beet.tag()
+    beet("modify", "-ayMW", *inherit, f"{field}={label}")
+
+    beet.tag()
+    beet("metalgenre", "undo")
+
+    wanted = "death metal" if label == "Death" else label
+    assert [our_tags(path) for path in paths] == [{"SUBGENRE": [wanted]}] * 2
+    beet.database.unlink()
+    beet("import", "-A", "-C", beet.music)
+    assert {verdict["status"] for verdict in beet.tag().values()} == {"kept"}
+
+
+def test_an_albums_label_leaves_a_tracks_other_label(beet):
+    for title in ("one", "two", "three"):
+        beet.add(song("death.ogg"), f"{title}.ogg", album="Demo")
+    beet.tag()
+    beet("modify", "-ayM", "album_subgenre=doom")
+    beet("modify", "-yM", "title:two", "subgenre=thrash")
+
+    beet.tag()
+
+    assert [i.subgenre for i in beet.items()] == ["doom metal", "thrash", "doom metal"]
+
+
+def test_beet_edit_does_not_turn_the_albums_guess_into_a_label(beet):
+    beet.add(song("death.ogg"), "song.ogg", album="Demo")
+    beet.configure({"plugins": ["edit", "metalgenre"]})
+    beet.tag()
+
+    editor = editor_replacing("title: song", "title: Song")
+    beet("edit", "-f", "album_subgenre", input="a\n", env={"EDITOR": editor})
+
+    assert beet.item("Song")
+    assert [verdict["status"] for verdict in beet.tag().values()] == ["tagged"]
+    assert "album_subgenre" not in beet.item("Song").keys(with_album=False)
+
+
+def test_unset_works_on_a_file_that_cannot_be_decoded(beet):
+    path = beet.add(song("death.flac"), "song.flac").filepath
+    content = path.read_bytes()
+    path.write_bytes(content[: content.index(b"\xff\xf8")] + bytes(100_000))
+    beet("metalgenre", "set", "-yM", "doom", "song")
+    assert beet.titles("subgenre:doom") == ["song"]
+
+    beet("metalgenre", "unset", "-yM", "song")
+
+    assert beet.titles("subgenre:doom") == []
+    assert our_tags(path) == {}
+
+
+def test_set_again_moves_what_a_stopped_one_left(beet):
+    beet.configure({"paths": {"singleton": "$subgenre/$title"}})
+    beet.add(song("death.ogg"), "song.ogg")
+    beet("metalgenre", "set", "-yM", "doom", "song")
+
+    assert "Moved 1 track" in beet("metalgenre", "set", "-y", "doom", "song").stdout
+
+    assert beet.item("song").filepath == beet.music / "doom metal/song.ogg"
+    assert "No changes" in beet("metalgenre", "set", "-y", "doom", "song").stdout
+
+
+def test_a_drifted_confidence_is_neither_written_nor_reported(beet, path):
+    beet.tag()
+    before = path.read_bytes()
+    beet("modify", "-yMW", "subgenre_confidence=0.01", "subgenre_alternatives=djent")
+
+    assert "Changed 0 in the database and wrote 0" in beet("metalgenre").stdout
+
+    assert path.read_bytes() == before
+    assert float(beet.item("song").subgenre_confidence) > 0.2
+    assert "Not yet" not in beet("metalgenre", "status").stdout
