@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import pkgutil
+import time
 from pathlib import Path
 
 from benchmarks.timing import Result
@@ -34,8 +35,10 @@ def main() -> None:
         parser.error(f"no benchmark is called {', '.join(sorted(unknown))}")
     for name in names:
         print(f"== {name}", flush=True)
+        start = time.monotonic()
         for result in modules[name].run():
             print(describe(result), flush=True)
+        print(f"({time.monotonic() - start:.0f} s in all)", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ of two bands; it is heard in full, which is the worst case.
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -59,10 +60,10 @@ def write_tracks(folder: Path, suffix: str) -> list[Path]:
     if not files:
         raise SystemExit(f"{music} holds no music")
     firsts = sorted({number * len(files) // SONGS for number in range(SONGS)})
-    return [
-        write_track(folder / f"track{first}{suffix}", files[first:] + files[:first])
-        for first in firsts
-    ]
+    paths = [folder / f"track{first}{suffix}" for first in firsts]
+    sources = [files[first:] + files[:first] for first in firsts]
+    with ProcessPoolExecutor() as pool:
+        return list(pool.map(write_track, paths, sources))
 
 
 def write_track(path: Path, sources: Sequence[Path] = sounds.SAMPLES) -> Path:

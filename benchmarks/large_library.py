@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -11,25 +11,32 @@ import numpy as np
 from mediafile import MediaFile
 
 from benchmarks.library import Library, temporary_library
-from benchmarks.timing import Result, cpu_seconds
-from metalcore_model import load_model
+from benchmarks.timing import Result
 from metalcore_model.analysis import FeatureCache, extract, stamp_of
 from metalcore_model.features import SHIPPED_ENCODER
-from metalcore_model.model import model_file
 from tests import sounds
 
 SIZES = (1000, 100_000)
 ALBUM_TRACKS = 10
 BAND_ALBUMS = 5
-SAME_FIELDS = (
-    "subgenre=doom metal",
-    "subgenre_alternatives=sludge metal; stoner metal",
-    "subgenre_confidence=0.5",
-    "subgenre_source=other:doom metal",
-)
+# The bands take these in turn.
+GENRES = ("Technical Death Metal/Grindcore", "Metal", "")
+ONE_SAMPLER = """
+UPDATE items SET album_id = 1, album = 'Sampler', comp = 1,
+    albumartist = 'Various Artists', artist = 'Band ' || id;
+DELETE FROM albums WHERE id > 1;
+UPDATE albums SET album = 'Sampler', albumartist = 'Various Artists', comp = 1;
+"""
 
 
 def run() -> Iterator[Result]:
+    yield from at_each_size(measure)
+    yield many_artists()
+
+
+def at_each_size(
+    measure: Callable[[Library, int], Iterator[Result]],
+) -> Iterator[Result]:
     for size in SIZES:
         with temporary_library() as library:
             fill(library, size)
@@ -39,54 +46,55 @@ def run() -> Iterator[Result]:
 
 
 def measure(library: Library, size: int) -> Iterator[Result]:
-    def seconds(*words: object) -> float:
-        with library.restored():
-            return cpu_seconds(library.beet(*words), 1)
+    def limit(ratio: float) -> float | None:
+        """A small library shows little but the time to start."""
+        return ratio if size == max(SIZES) else None
 
-    listing = seconds("ls")
-    limit = 0.25 if size == max(SIZES) else None
-    yield Result(
-        "nothing to do", seconds("metalgenre", "-W"), listing, "`beet ls`", limit
-    )
-    yield Result("status", seconds("metalgenre", "status"), listing, "`beet ls`", limit)
+    seconds = library.seconds
+    listing, status = seconds("ls"), seconds("metalgenre", "status")
+    idle = seconds("metalgenre", "-W")
+    yield Result("nothing to do", idle, listing, "`beet ls`", limit(0.25))
+    yield Result("status", status, listing, "`beet ls`", limit(0.25))
+    review = seconds("metalgenre", "review")
+    yield Result("review, to its first question", review, status, "status", limit(1.5))
 
-    band = "artist:=Band 7"
-    modify = seconds("-P", "metalgenre", "modify", "-yMW", band, *SAME_FIELDS)
-    for words in (("set", "doom"), ("unset",)):
-        ours = seconds("metalgenre", *words, "-yMW", band)
-        yield Result(f"{words[0]}, one band", ours, modify, "`beet modify -W`")
-    yield Result(
-        "taxonomy",
-        seconds("metalgenre", "taxonomy"),
-        seconds("version"),
-        "`beet version`",
-    )
+    # Both select the same tracks, since printing them is much of the cost.
+    tracks, albums = (seconds("ls", f"{a}subgenre:doom") for a in ("", "album_"))
+    yield Result("album_subgenre:doom", albums, tracks, "subgenre:doom", limit(2))
 
     # Each import finds a cold cache, as its songs are new.
     with_band = seconds("import", "-A", new_album(library, 0))
-    plain = library.folder / "plain.yaml"
-    plain.write_text("metalgenre: {band_context: no, bands: []}")
-    alone = seconds("-c", plain, "import", "-A", new_album(library, 1))
-    yield Result("importing an album", with_band, alone, "no band evidence", 1.2)
+    plain = library.options(band_context=False, collection_context=False, bands=[])
+    alone = seconds(*plain, "import", "-A", new_album(library, 1))
+    yield Result("importing an album", with_band, alone, "sound and tags alone", 1.2)
 
-    peak = library.peak_megabytes("metalgenre", "-W")
-    yield Result(
-        "memory", peak, library.peak_megabytes("stats"), "`beet stats`", unit="MB"
-    )
+    def pretending(**options: object) -> float:
+        """Other options make a run judge every track again."""
+        return seconds(*library.options(**options), "metalgenre", "-W", "--pretend")
 
-    other = library.folder / "other.mgmodel"
-    model_file.save(replace(load_model(), name="other"), other)
-    ours = seconds("metalgenre", "-W", "--model", other)
-    modify = seconds("-P", "metalgenre", "modify", "-yMW", *SAME_FIELDS)
-    yield Result("a new model", ours, modify, "`beet modify -W`", 1)
+    one_genre = pretending(genres="replace")
+    yield Result("--pretend, `genres: replace`", one_genre, listing, "`beet ls`")
+    for options in (
+        {"genre_count": 3, "genre_parents": True},
+        {"collection_context": False},
+    ):
+        ours = pretending(genres="replace", **options)
+        yield Result(f"the same with {options}", ours, one_genre, "the defaults")
 
-    # All three select the same tracks, since printing them is much of the cost.
-    flexible = seconds("-P", "metalgenre", "ls", "subgenre_source:death")
-    for query in ("subgenre:death", "sounds_like:death"):
-        yield Result(query, seconds("ls", query), flexible, "a flexible field", 1)
-    flexible = seconds("ls", "-a", "album_subgenre_record:death")
-    ours = seconds("ls", "-a", "subgenre:death")
-    yield Result("-a subgenre:death", ours, flexible, "an album's flexible field")
+    library.beet("metalgenre", "set", "doom", "-yMW", "artist::^Band 1.?$")()
+    yield Result("labels", seconds("metalgenre", "labels"), status, "status")
+
+
+def many_artists() -> Result:
+    def seconds(artists: int) -> float:
+        with temporary_library() as library:
+            fill(library, artists)
+            with closing(sqlite3.connect(library.database)) as database:
+                database.executescript(ONE_SAMPLER)
+            return library.seconds("metalgenre", "-W")
+
+    name = "an album of 5,000 artists"
+    return Result(name, seconds(5000), seconds(1250), "one of 1,250", 4.5)
 
 
 def new_album(library: Library, number: int) -> Path:
@@ -121,15 +129,16 @@ def fill(library: Library, size: int) -> None:
         cache.add_path(bytes(path), stamp_of(str(path)), audio)
         if number % 500 == 0:
             cache.commit()
-        rows.append((album, f"Band {band}", f"Album {album}", path.stem, bytes(path)))
+        names = f"Band {band}", f"Album {album}", path.stem, GENRES[band % len(GENRES)]
+        rows.append((album, *names, bytes(path)))
     cache.close()
     with closing(sqlite3.connect(library.database)) as database, database:
         database.executemany(
-            "INSERT INTO items (album_id, artist, album, title, path, length) "
-            "VALUES (?, ?, ?, ?, ?, 240)",
+            "INSERT INTO items (album_id, artist, album, title, genres, path, length) "
+            "VALUES (?, ?, ?, ?, ?, ?, 240)",
             rows,
         )
         database.execute(
-            "INSERT INTO albums (id, albumartist, album) "
-            "SELECT DISTINCT album_id, artist, album FROM items"
+            "INSERT INTO albums (id, albumartist, album, genres) "
+            "SELECT DISTINCT album_id, artist, album, genres FROM items"
         )

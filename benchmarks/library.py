@@ -12,6 +12,9 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
+from benchmarks.timing import cpu_seconds
+
+NO_PLUGIN = ("-P", "metalgenre")
 # Run from a small process, because a child's peak starts at its parent's size.
 PEAK_MEMORY = """
 import resource, subprocess, sys
@@ -60,12 +63,18 @@ class Library:
             raise RuntimeError(f"{command} failed: {done.stderr}")
         return done.stdout
 
-    @contextmanager
-    def restored(self) -> Iterator[None]:
-        """Put the database back afterwards, so that two commands start alike."""
+    def seconds(self, *words: object) -> float:
+        """Time a command, and put the database back, so that the next starts alike."""
         saved = shutil.copyfile(self.database, self.folder / "saved.db")
-        yield
+        seconds = cpu_seconds(self.beet(*words), 1)
         saved.replace(self.database)
+        return seconds
+
+    def options(self, **options: object) -> tuple[str, Path]:
+        """The words that give the next command these options of the plugin."""
+        path = self.folder / "options.yaml"
+        path.write_text(yaml.safe_dump({"metalgenre": options}))
+        return "-c", path
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""New tracks through the command, the importer and the Python API, and the rivals.
+"""New tracks through the command and the Python API, and the rivals.
 
 MUSIC names a folder of real songs to time, as in `benchmarks.audio`.
 
@@ -21,14 +21,13 @@ from beetsplug.metalgenre.storage import media_fields
 from beetsplug.metalgenre.storage.files.tag_file import read_file, write_file
 from beetsplug.metalgenre.storage.tags import FIELDS, Tags
 from benchmarks.audio import FLOOR, floor_seconds, mean_seconds, write_tracks
-from benchmarks.library import Library, temporary_library
-from benchmarks.timing import Result, cpu_seconds, wall_seconds
+from benchmarks.library import NO_PLUGIN, Library, temporary_library
+from benchmarks.timing import Result, cpu_seconds
 from metalcore_model import classify
 
 TRACKS = {".mp3": 200, ".flac": 50, ".m4a": 50}
-LIMITS = {".mp3": 1.2, ".flac": 1.6}
+LIMITS = {".mp3": 1.1, ".flac": 1.8, ".m4a": 2.0}
 ALBUM_TRACKS = 10
-NO_PLUGIN = ("-P", "metalgenre")
 
 
 def run() -> Iterator[Result]:
@@ -36,49 +35,31 @@ def run() -> Iterator[Result]:
         for suffix, count in TRACKS.items():
             tracks = write_tracks(Path(folder), suffix)
             floor = floor_seconds(tracks)
-            ours = command_seconds(tracks, count)
+            cpu, elapsed = tagging_seconds(tracks, count, jobs=2)
             name = f"a new {suffix} among {count}, tags written"
-            yield Result(name, ours, floor, FLOOR, LIMITS.get(suffix))
+            yield Result(name, cpu / count, floor, FLOOR, LIMITS[suffix])
+            first, _ = tagging_seconds(tracks, 2, jobs=2)
+            yield Result("  past start-up", (cpu - first) / (count - 2), floor, FLOOR)
             if suffix == ".mp3":
-                yield from rivals(tracks[0], ours)
+                _, alone = tagging_seconds(tracks, count, jobs=1)
+                yield Result("two cores, elapsed", elapsed, alone, "one core", 1 / 1.85)
+                yield from rivals(tracks[0], cpu / count)
                 api = mean_seconds(classify, tracks)
                 yield Result("classify()", api, floor, FLOOR, 1.6)
-                yield two_cores(tracks, count)
-                yield from importing(tracks, count // 2, floor)
-                yield from start_up(tracks[0])
             if suffix == ".flac":
                 yield from writing(tracks[0])
 
 
-def command_seconds(tracks: Sequence[Path], count: int) -> float:
-    """CPU time per track, with start-up and the workers included."""
+def tagging_seconds(
+    tracks: Sequence[Path], count: int, *, jobs: int
+) -> tuple[float, float]:
+    """The CPU time and elapsed time of a whole run. One job gets only one core."""
     with temporary_library() as library:
         fill(library, tracks, count)
-        return cpu_seconds(library.beet("metalgenre"), 1) / count
-
-
-def two_cores(tracks: Sequence[Path], count: int) -> Result:
-    def elapsed(jobs: int, core: int | None) -> float:
-        with temporary_library() as library:
-            fill(library, tracks, count)
-            return wall_seconds(library.beet("metalgenre", "-j", jobs, core=core), 1)
-
-    return Result("two cores", elapsed(2, None), elapsed(1, 0), "one core", 1 / 1.8)
-
-
-def importing(tracks: Sequence[Path], count: int, floor: float) -> Iterator[Result]:
-    def seconds(*options: str) -> tuple[float, float]:
-        """CPU time and elapsed time."""
-        with temporary_library() as library:
-            source = copies(tracks, library.folder / "incoming", count)
-            start = time.perf_counter()
-            cpu = cpu_seconds(library.beet(*options, "import", "-As", source), 1)
-            return cpu, time.perf_counter() - start
-
-    (cpu, elapsed), (bare_cpu, _) = seconds(), seconds(*NO_PLUGIN)
-    added = (cpu - bare_cpu) / count
-    yield Result(f"added to importing each of {count} singletons", added, floor, FLOOR)
-    yield Result("that import's CPU time", cpu, elapsed, "its elapsed time")
+        os.sync()  # or the run's first writes would wait for these files
+        command = library.beet("metalgenre", "-j", jobs, core=0 if jobs == 1 else None)
+        start = time.perf_counter()
+        return cpu_seconds(command, 1), time.perf_counter() - start
 
 
 def writing(track: Path) -> Iterator[Result]:
@@ -94,16 +75,6 @@ def writing(track: Path) -> Iterator[Result]:
         yield Result(
             f"{verb} to tag a FLAC file", new - old, size, "its size", unit="MB"
         )
-
-
-def start_up(track: Path) -> Iterator[Result]:
-    with temporary_library() as library:
-        fill(library, [track], 1)
-        bare = wall_seconds(library.beet(*NO_PLUGIN, "version"), 20)
-        loaded = wall_seconds(library.beet("version"), 20)
-        yield Result("added to `beet version`", loaded - bare, 0.02, "the budget", 1)
-        one = wall_seconds(library.beet("metalgenre", "--force"), 5) - loaded
-        yield Result("one new track, past `beet version`", one, 0.7, "the budget", 1)
 
 
 def rivals(track: Path, ours: float) -> Iterator[Result]:

@@ -11,8 +11,9 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.large_library import SAME_FIELDS, fill
+from benchmarks.large_library import fill
 from benchmarks.library import Library, temporary_library
+from benchmarks.relabelling import SAME_FIELDS
 from benchmarks.timing import Result, cpu_seconds
 from metalcore_model.evaluation import Examples
 from metalcore_model.experiments import hold_contest

@@ -16,7 +16,6 @@ COMMANDS = (
     "compare -m default",
     "agreement genres style",
     "features",
-    "review",
     "undo -W",
 )
 # One for each of the samples, whose features the bands take in turn.
