@@ -159,6 +159,6 @@ def _channels(frame: av.AudioFrame) -> Floats:
         if not -_MAX_SAMPLE <= samples.min() <= samples.max() <= _MAX_SAMPLE:
             samples = np.where(np.abs(samples) <= _MAX_SAMPLE, samples, 0)
         return samples.astype(np.float32, copy=False)
-    scaled = samples.astype(np.float32, order="C")
+    scaled = samples.astype(np.float32)
     scaled /= 2 ** (frame.format.bits - 1)
     return scaled - 1 if samples.dtype.kind == "u" else scaled
