@@ -28,9 +28,10 @@ export MUSIC CORPUS COLLECTIONS
 demo: $(READY)
 	@$(BIN)/python demo.py "$${MUSIC:-samples}"
 
+# Without CORPUS or COLLECTIONS, the figures that need it are left out.
 accuracy: $(READY)
-	$(BIN)/python -m rebuild.accuracy "$${CORPUS:?say where the corpus is, as CORPUS=folder}" \
-		"$${COLLECTIONS:?say where the lists of albums are, as COLLECTIONS=folder}"
+	$(if $(CORPUS),$(BIN)/python -m rebuild.accuracy "$$CORPUS")
+	$(BIN)/python -m rebuild.verdicts $(if $(COLLECTIONS),"$$COLLECTIONS")
 
 model: $(READY)
 	$(BIN)/python -m rebuild.shipped "$${CORPUS:?say where the corpus is, as CORPUS=folder}"

@@ -19,7 +19,7 @@ from metalcore_model.verdicts import (
     judge_by_sound,
     judge_error,
 )
-from metalcore_model.vocabulary import Listing, Taxonomy, load_band_table
+from metalcore_model.vocabulary import TableRows, Taxonomy, load_band_table
 
 AnyPath = str | bytes | os.PathLike[str]
 
@@ -79,8 +79,8 @@ def classify_band(
     shipped band table. `jobs` and `cache` are as in `classify_many`.
     """
     model = model or load_model()
-    listings = _band_table(None, _taxonomy()).find(name) if name else ()
-    return _judge(model, [*_analyse(paths, model, jobs, cache)], listings)
+    listed = TableRows.find([_band_table(None, _taxonomy())], [name]) if name else None
+    return _judge(model, [*_analyse(paths, model, jobs, cache)], listed)
 
 
 def _analyse(
@@ -92,7 +92,7 @@ def _analyse(
 
 
 def _judge(
-    model: Model, band: Sequence[Analysis], listings: Sequence[Listing] = ()
+    model: Model, band: Sequence[Analysis], listed: TableRows | None = None
 ) -> list[Verdict]:
     policy = Policy.of(model, _taxonomy())
     analysed = [analysis for analysis in band if not analysis.error]
@@ -100,6 +100,6 @@ def _judge(
     folders = [Path(analysis.path).absolute().parent for analysis in analysed]
     bands = [None] * len(analysed)
     verdicts = iter(
-        judge_by_sound(scores, policy, bands=bands, albums=folders, listings=listings)
+        judge_by_sound(scores, policy, bands=bands, albums=folders, listed=listed)
     )
     return [judge_error(a.error) if a.error else next(verdicts) for a in band]

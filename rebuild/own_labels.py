@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,15 @@ from metalcore_model.evaluation import Examples, artist_folds, artist_weights
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.learn import Recipe, artists_by_subgenre, train
 from metalcore_model.model import Card, Model, load_shipped
-from metalcore_model.vocabulary import Taxonomy, artist_hash
+from metalcore_model.verdicts import (
+    AlbumEvidence,
+    Collection,
+    Policy,
+    TrackEvidence,
+    Verdict,
+    judge_by_sound,
+)
+from metalcore_model.vocabulary import Reading, Taxonomy, artist_hash
 from rebuild import dataset, embedding, script, shipped_recipe
 from rebuild.corpus import Clip
 
@@ -20,6 +29,7 @@ FEW_CLASSES = ("black metal", "nu metal", "thrash metal")
 FEW_ARTISTS = 3
 NEW_CLASS = "depressive black metal"
 NEW_ARTISTS = 5
+SCENE = "black metal"
 
 _TAXONOMY = Taxonomy.load()
 
@@ -51,6 +61,17 @@ def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
         f"from {min(recalls):.1%} to {max(recalls):.1%}"
     )
 
+    results = np.mean([_unrelated(data, examples, seed) for seed in SEEDS], axis=0)
+    print(
+        f"Teaching only that class and its parent: {results[0]:.1%} of unrelated bands "
+        f"get another subgenre, and {results[1]:.1%} the new one"
+    )
+
+    results = np.mean([_one_scene(data, examples, seed) for seed in SEEDS], axis=0)
+    print(f"The chance of {SCENE} for other bands, in a library of mostly that:")
+    for name, share in zip(("shipped", "train", "counted twice"), results, strict=True):
+        print(f"  {name}: {share:.1%}")
+
 
 def _whole_library(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
     """The shipped model has learnt every artist here, so each fold refits it."""
@@ -70,9 +91,8 @@ def _whole_library(data: dataset.Dataset, examples: Examples, seed: int) -> Floa
 
 
 def _few_labels(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
-    """Half the artists make the base, a few others are the user's, the rest test."""
-    half, others = artist_folds(examples.subgenres, examples.artists, 2, seed)[0]
-    shipped, examples = _refit_shipped(data, examples, half), examples.take(others)
+    """A few artists are the user's, and the rest test."""
+    shipped, examples = _half_known(data, examples, seed)
     random = np.random.default_rng(seed)
     chosen = [
         random.permutation(np.unique(examples.artists[examples.subgenres == name]))
@@ -107,6 +127,63 @@ def _new_class(data: dataset.Dataset, examples: Examples, seed: int) -> float:
     trained = _train(examples, np.flatnonzero(~tested), shipped)
     weights = artist_weights(examples.artists) * tested
     return float(np.average(_right(trained, examples), weights=weights))
+
+
+def _unrelated(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
+    """Teach the new class, and judge other kinds of bands that no model has met."""
+    shipped, examples = _half_known(data, examples, seed)
+    artists = np.unique(examples.artists[examples.subgenres == SCENE])
+    artists = np.random.default_rng(seed).permutation(artists)
+    is_new = np.isin(examples.artists, artists[:NEW_ARTISTS])
+    own = np.isin(examples.artists, artists[: NEW_ARTISTS + FEW_ARTISTS])
+    renamed = np.where(is_new, NEW_CLASS, examples.subgenres)
+    trained = _train(replace(examples, subgenres=renamed), np.flatnonzero(own), shipped)
+    tested = examples.take(np.flatnonzero(examples.subgenres != SCENE))
+    # With the same floor, or a model that is never sure would seem to move nothing.
+    floor = shipped.min_confidence
+    before, after = (
+        [each.subgenre for each in _verdicts(model, tested, min_confidence=floor)]
+        for model in (shipped, trained)
+    )
+    moved = [bool(a and b and a != b) for a, b in zip(before, after, strict=True)]
+    claimed = [name == NEW_CLASS for name in after]
+    return np.average([moved, claimed], 1, artist_weights(tested.artists))
+
+
+def _one_scene(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
+    """The user's labels are both the library's mix and what a model learns from."""
+    shipped, examples = _half_known(data, examples, seed)
+    others = np.unique(examples.artists[np.isin(examples.subgenres, FEW_CLASSES[1:])])
+    few = np.random.default_rng(seed).permutation(others)[:NEW_ARTISTS]
+    own = (examples.subgenres == SCENE) | np.isin(examples.artists, few)
+    trained = _train(examples, np.flatnonzero(own), shipped)
+    labels = dict(zip(examples.artists[own], examples.subgenres[own], strict=True))
+    bands = [
+        [AlbumEvidence([TrackEvidence(label=Reading(True, (name,), (name,)))])]
+        for name in labels.values()
+    ]
+    tested, shares = examples.take(np.flatnonzero(~own)), []
+    for model, favours in ((shipped, shipped), (trained, trained), (trained, shipped)):
+        mix = {name: favours.mix.get(name, 0.05) for name in model.labels}
+        policy = replace(Policy.of(model, _TAXONOMY), model_mix=mix)
+        prior = Collection(bands, policy)
+        verdicts = _verdicts(model, tested, model_mix=mix, collection=prior)
+        shares.append([each.candidates[SCENE] for each in verdicts])
+    return np.average(shares, 1, artist_weights(tested.artists))
+
+
+def _verdicts(model: Model, examples: Examples, **changes: Any) -> list[Verdict]:
+    policy = replace(Policy.of(model, _TAXONOMY), **changes)
+    scores = model.predict(examples.features)
+    return judge_by_sound(scores, policy, bands=examples.artists.tolist())
+
+
+def _half_known(
+    data: dataset.Dataset, examples: Examples, seed: int
+) -> tuple[Model, Examples]:
+    """A base that has learnt half of the artists, and the examples of the others."""
+    half, others = artist_folds(examples.subgenres, examples.artists, 2, seed)[0]
+    return _refit_shipped(data, examples, half), examples.take(others)
 
 
 def _refit_shipped(data: dataset.Dataset, examples: Examples, rows: Ints) -> Model:

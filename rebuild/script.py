@@ -1,9 +1,13 @@
-"""What the commands that read a corpus have in common."""
+"""What the commands in this folder have in common."""
 
 import argparse
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from rich import box
+from rich.console import Console
+from rich.table import Table
 from threadpoolctl import threadpool_limits
 
 from metalcore_model.errors import MetalgenreError
@@ -22,3 +26,18 @@ def main(
             run(read_clips(args.corpus), args)
     except MetalgenreError as error:
         parser.exit(1, f"error: {error}\n")
+
+
+def table(title: str, columns: Mapping[str, Mapping[str, float]]) -> Table:
+    """A table of shares, from each column's value for each row."""
+    shown = Table(title, box=box.MARKDOWN)
+    for heading in columns:
+        shown.add_column(heading, justify="right")
+    for row in next(iter(columns.values())):
+        shares = [column[row] for column in columns.values()]
+        shown.add_row(row, *("-" if math.isnan(s) else f"{s:.1%}" for s in shares))
+    return shown
+
+
+def show(*tables: Table) -> None:
+    Console(width=200).print(*tables)

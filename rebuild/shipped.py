@@ -1,4 +1,4 @@
-"""Rebuild the shipped model from a corpus."""
+"""Rebuild the shipped model, and its held-out scores, from a corpus."""
 
 import argparse
 from collections import Counter
@@ -9,7 +9,7 @@ from pathlib import Path
 from metalcore_model import features
 from metalcore_model.model import DEFAULT_CLASSIFIER, Card, model_file
 from metalcore_model.vocabulary import artist_hash
-from rebuild import dataset, script, shipped_recipe, validation
+from rebuild import dataset, held_out, script, shipped_recipe, validation
 from rebuild.corpus import Clip
 from rebuild.embedding import WHOLE
 
@@ -23,13 +23,12 @@ _NOTES = (
 )
 
 
-def make_card(data: dataset.Dataset) -> Card:
+def make_card(data: dataset.Dataset, tested: validation.Scored) -> Card:
     """It has no date, so that the same corpus gives the same file."""
     clips = data.seen_as(WHOLE)
     labels, artists = clips.labels.tolist(), clips.artists.tolist()
     pairs = set(zip(labels, artists, strict=True))
-    tested = validation.cross_validate(data).seen_as(WHOLE)
-    scores = validation.figures(tested, validation.default_policy())
+    scores = validation.figures(tested.seen_as(WHOLE), validation.default_policy())
     return Card(
         description=(
             f"The encoder's styles, corrected on {len(labels)} clips by "
@@ -50,10 +49,13 @@ def make_card(data: dataset.Dataset) -> Card:
 
 def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
     data = dataset.build(clips)
-    model_file.save(
-        replace(shipped_recipe.fit(data), card=make_card(data)), args.output
-    )
+    tested = validation.cross_validate(data)
+    model = replace(shipped_recipe.fit(data), card=make_card(data, tested))
+    model_file.save(model, args.output)
     print(f"Wrote {args.output}")
+    if args.output == model_file.SHIPPED_PATH:
+        held_out.write(tested)
+        print(f"Wrote {held_out.FILE}")
 
 
 if __name__ == "__main__":

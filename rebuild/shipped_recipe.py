@@ -28,7 +28,7 @@ from rebuild.dataset import Dataset
 from rebuild.embedding import MADE_UP, ROUGH, VARIED, WINDOW
 from rebuild.made_up import MUSICAL_KINDS
 
-MIN_CONFIDENCE = 0.3
+MIN_CONFIDENCE = 0.4
 MIN_METAL = 0.78
 
 # With more artists of one subgenre from one source, the model would learn that source's
@@ -36,8 +36,8 @@ MIN_METAL = 0.78
 MAX_ARTISTS_PER_SOURCE = 12
 # What a made-up sound weighs against an artist when the question is "metal?".
 MADE_UP_WEIGHT = 0.05
-# No other evidence can rescue metal that is taken for noise, so metal weighs more when
-# the question is "music?".
+# An album's sound cannot rescue a track that is taken for noise, so metal weighs more
+# when the question is "music?".
 METAL_AS_MUSIC_WEIGHT = 10
 MUSIC_SPREAD = 4.0
 

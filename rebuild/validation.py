@@ -10,9 +10,9 @@ import numpy as np
 
 from metalcore_model.arrays import Bools, Floats, Ints, Strings
 from metalcore_model.evaluation import metrics
-from metalcore_model.model import Model, Scores
+from metalcore_model.model import Model, Scores, load_shipped
 from metalcore_model.verdicts import Policy, judge_by_sound
-from metalcore_model.vocabulary import NOT_METAL, Taxonomy
+from metalcore_model.vocabulary import NOT_METAL, TableRows, Taxonomy
 from rebuild import shipped_recipe
 from rebuild.dataset import Dataset
 
@@ -74,9 +74,8 @@ def score(model: Model, data: Dataset, shuffle: int = 0) -> Scored:
 
 
 def default_policy() -> Policy:
-    return Policy(
-        Taxonomy.load(), shipped_recipe.MIN_CONFIDENCE, shipped_recipe.MIN_METAL
-    )
+    floors = shipped_recipe.MIN_CONFIDENCE, shipped_recipe.MIN_METAL
+    return Policy(Taxonomy.load(), *floors, load_shipped().mix)
 
 
 def figures(scored: Scored, policy: Policy) -> dict[str, float]:
@@ -108,8 +107,10 @@ def figures(scored: Scored, policy: Policy) -> dict[str, float]:
     }
 
 
-def share_tagged(scored: Scored, policy: Policy) -> float:
-    verdicts = judge_by_sound(scored.scores, policy)
+def share_tagged(
+    scored: Scored, policy: Policy, listed: TableRows | None = None
+) -> float:
+    verdicts = judge_by_sound(scored.scores, policy, listed=listed)
     return scored.share([verdict.subgenre is not None for verdict in verdicts])
 
 

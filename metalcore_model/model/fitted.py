@@ -11,6 +11,10 @@ import numpy as np
 from metalcore_model.arrays import Arrays, Bools, Floats, Ints, Strings
 
 DEFAULT_CLASSIFIER = "default"
+# It favours a class by this power of its number of artists.
+POPULARITY = 0.5
+# A class that has few artists on a card is still known from the model's base.
+UNSEEN_ARTISTS = 2
 
 
 class StoredClassifier(Protocol):
@@ -118,8 +122,7 @@ class Gate:
     """Decides whether a track is music, and whether it is metal.
 
     Each stage has the label `PASS`, and one or more that stop a track. They are apart
-    because a genre tag or an album may overrule `metal`, while nothing may turn noise,
-    tones or speech into a subgenre.
+    because an album's sound speaks for its quiet tracks, but not for noise or speech.
     """
 
     metal: Stage
@@ -211,6 +214,13 @@ class Model:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.subgenres.labels
+
+    @property
+    def mix(self) -> dict[str, float]:
+        """How much the model favours each class, going by the artists on its card."""
+        artists = np.array([self.card.artists.get(label, 0) for label in self.labels])
+        favour = (artists + UNSEEN_ARTISTS) ** POPULARITY
+        return dict(zip(self.labels, (favour / favour.sum()).tolist(), strict=True))
 
     def predict(self, features: Floats) -> Scores:
         """Score feature vectors [n, width]."""

@@ -4,7 +4,7 @@ from .colours import codes as codes
 from .colours import colour as colour
 from .colours import ink as ink
 from .explanation import Explanation as Explanation
-from .explanation import LabelledMatch as LabelledMatch
+from .explanation import KnownMatch as KnownMatch
 from .explanation import explain_page as explain_page
 from .explanation import label_for as label_for
 from .feature_table import WRITERS as WRITERS

@@ -16,7 +16,7 @@ import numpy as np
 from metalcore_model.formats import clock, percent, time_marks
 from metalcore_model.report import colours
 from metalcore_model.report.rendering import render
-from metalcore_model.verdicts import Basis, Source, Status
+from metalcore_model.verdicts import Basis, Status
 from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL
 
 if TYPE_CHECKING:
@@ -47,11 +47,12 @@ def label_for(verdict: Verdict) -> str:
     return verdict.subgenre or NOT_METAL
 
 
-class LabelledMatch(NamedTuple):
-    """A track that the user has labelled, and how like the explained one it sounds."""
+class KnownMatch(NamedTuple):
+    """A track whose subgenre is known, by what, and how like another it sounds."""
 
     track: ShownTrack
     label: str
+    basis: Basis
     similarity: float
 
 
@@ -70,7 +71,7 @@ class Explanation:
     stored: str  # its subgenre or else its status; empty if it was never judged
     verdict: Verdict
     policy: Policy
-    nearest: Sequence[LabelledMatch] = ()
+    nearest: Sequence[KnownMatch] = ()
     timeline: Timeline | None = None
 
     @cached_property
@@ -109,14 +110,13 @@ class Explanation:
         if verdict.status is Status.FAILED:
             return f"{stored}; a run now would fail: {verdict.reason}."
         also = "also " if self.stored == self.headline else ""
-        decider = _DECIDERS[verdict.basis]
-        if verdict.status is Status.TAGGED:
-            said = f"{verdict.subgenre} ({percent(verdict.confidence)} sure)"
-            return f"{stored}; a run now would {also}say {said}, decided by {decider}."
-        return (
-            f"{stored}; a run now would {also}say {self.headline}, going by {decider} "
-            f"({verdict.reason})."
+        said, why = (
+            f"{stored}; a run now would {also}say {self.headline}",
+            verdict.reason,
         )
+        if verdict.status is Status.TAGGED and verdict.confidence:
+            return f"{said} ({percent(verdict.confidence)} sure), {self._grounds}."
+        return f"{said}: {why}."
 
     @property
     def steps(self) -> list[ShownStep]:
@@ -132,43 +132,35 @@ class Explanation:
         verdict, policy = self.verdict, self.policy
         if verdict.status is Status.KEPT:
             return "Your own label on the track outranks all of this."
+        if verdict.basis is Basis.LABELS and verdict.reason and not verdict.doubt:
+            return "What you said about the album or the band outranks all of this."
         last = verdict.steps[-1]
-        if not last.leading and last.source is Source.TRACK_SOUND:
-            return "This is not music, so no other evidence counts."
         if verdict.status is Status.NOT_METAL:
-            return f"At {percent(last.metal)}, it is taken not to be metal."
+            return f"It is only {percent(last.metal)} likely to be metal."
         if not verdict.is_metal:
             metal, needed = _apart(last.metal, policy.min_metal)
             return f"It is {metal} likely to be metal, and a subgenre needs {needed}."
-        (name, chance), confidence = last.leading[0], verdict.confidence or 0
-        if verdict.status is Status.UNSURE and confidence >= policy.min_confidence:
-            return (
-                f"The evidence disagrees ({verdict.reason}), so no subgenre is given."
-            )
+        confidence, name = verdict.confidence or 0, verdict.subgenre
+        if not name and confidence >= policy.min_confidence:
+            return "The evidence is in conflict, so no subgenre is given."
         sure, needed = _apart(confidence, policy.min_confidence)
-        subject = f"{name.capitalize()} is"
-        if chance - confidence > 0.005:
-            subject = (
-                f"{name.capitalize()} leads with {percent(chance)}, but as the track "
-                f"is {percent(last.metal)} likely to be metal, that is"
+        if name and confidence < policy.min_confidence:
+            return (
+                f"It is {sure} sure, which is near enough to {needed} to stay stored."
             )
-        return f"{subject} {sure} sure, and a subgenre needs {needed}."
+        return (
+            f"Counting the chance that it is not metal, and names that are true "
+            f"together, {name or 'the best guess'} is {sure} sure. A subgenre needs "
+            f"{needed}."
+        )
 
     @property
     def scores(self) -> dict[str, Mapping[str, float]]:
         """The subgenres' chances before and after the other evidence, by title."""
         verdict = self.verdict
-        if not (self._may_be_metal and verdict.scores and verdict.steps[0].leading):
+        if not (self._may_be_metal and verdict.scores):
             return {}
-        if verdict.candidates == verdict.scores:
-            return {"Its own sound": verdict.scores}
         return {"Its own sound": verdict.scores, "All the evidence": verdict.candidates}
-
-    @property
-    def scores_note(self) -> str:
-        if sum(self.verdict.candidates.values()) < 1.01:
-            return ""
-        return "Several names can fit one band, so these add up to over 100%."
 
     @property
     def scored(self) -> list[str]:
@@ -198,6 +190,18 @@ class Explanation:
             f"{clock(self.timeline.duration)} in parts of {step:.0f} s{sampled}. Each "
             "goes by its own sound alone, so it can differ from the verdict."
         )
+
+    @property
+    def _grounds(self) -> str:
+        """The sources that speak for the subgenre."""
+        verdict, decider = self.verdict, _DECIDERS[self.verdict.basis]
+        by_sound = verdict.heard.leading[0][0] if verdict.heard else ""
+        if not self.policy.taxonomy.are_kin(by_sound, verdict.subgenre or ""):
+            by_library = verdict.basis is Basis.SOUND
+            return f"going by {decider}{' and the rest of your library' * by_library}"
+        if verdict.basis is Basis.SOUND:
+            return "going by the sound"
+        return f"on which the sound and {decider} agree"
 
     @property
     def _may_be_metal(self) -> bool:

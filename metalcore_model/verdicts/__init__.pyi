@@ -1,8 +1,9 @@
-from . import claims as claims
-from .evidence import judge as judge
-from .evidence import judge_by_sound as judge_by_sound
-from .pooling import AlbumEvidence as AlbumEvidence
-from .pooling import TrackEvidence as TrackEvidence
+from .collection import Collection as Collection
+from .constants import Constants as Constants
+from .evidence import AlbumEvidence as AlbumEvidence
+from .evidence import TrackEvidence as TrackEvidence
+from .judging import judge as judge
+from .judging import judge_by_sound as judge_by_sound
 from .pooling import band_sample as band_sample
 from .similarity import mean_point as mean_point
 from .similarity import same_recording as same_recording

@@ -8,17 +8,15 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 from metalcore_model.errors import AudioError, TooLittleSoundError
+from metalcore_model.verdicts.constants import Constants
 
 if TYPE_CHECKING:
     from metalcore_model.model import Model
+    from metalcore_model.verdicts.collection import Collection
     from metalcore_model.vocabulary import Taxonomy
 
-# The share of the model's error that all tracks of a band have in common, so that
-# pooling cannot remove it. It is a little above what `python -m rebuild.constants`
-# fits, because the encoder was trained on the corpus's audio.
-SHARED_ERROR = 0.4
-
 Ranking = tuple[tuple[str, float], ...]
+NOT_MUSIC = "noise, a tone or speech"
 
 
 class Status(str, Enum):
@@ -47,16 +45,31 @@ class Doubt(str, Enum):
 
 
 class Source(str, Enum):
-    """The sources of evidence, in the order in which they count: weakest first."""
+    """The sources of evidence, in the order in which a verdict records them."""
 
     TRACK_SOUND = "the track's sound"
     ALBUM_SOUND = "the album's sound"
     BAND_SOUND = "the band's sound"
+    COLLECTION = "the rest of your library"
     BAND_GENRES = "the band's genre tags"
     GENRE_TAG = "the genre tag"
     BAND_TABLE = "the band table"
     BAND_LABELS = "your labels on the band"
     ALBUM_LABELS = "your labels on the album"
+
+    @property
+    def basis(self) -> Basis:
+        return _BASES.get(self, Basis.SOUND)
+
+
+_SOUNDS = Source.TRACK_SOUND, Source.ALBUM_SOUND, Source.BAND_SOUND
+_BASES = {
+    Source.BAND_GENRES: Basis.GENRE_TAG,
+    Source.GENRE_TAG: Basis.GENRE_TAG,
+    Source.BAND_TABLE: Basis.BAND_TABLE,
+    Source.BAND_LABELS: Basis.LABELS,
+    Source.ALBUM_LABELS: Basis.LABELS,
+}
 
 
 class Step(NamedTuple):
@@ -77,11 +90,9 @@ class Verdict:
     """What is said about one track.
 
     `scores` and `metal` are the probabilities by the track's own sound. `candidates`
-    are the subgenres' after all the evidence. They may add up to more than 1, since
-    several names can fit one band. `is_metal` says whether the track passed the gate,
-    which tells unsure metal from what may not be metal at all. `further` has the names
-    beside the subgenre that a label, a genre tag or a table states and nothing
-    contradicts.
+    are the subgenres' after all the evidence, supposing that the track is metal, and
+    `is_metal` says whether that is likely enough. `further` has the names beside the
+    subgenre that a label, a genre tag or a table states and nothing contradicts.
     """
 
     status: Status
@@ -98,20 +109,31 @@ class Verdict:
     further: tuple[str, ...] = ()
     doubt: Doubt | None = None
 
+    @property
+    def heard(self) -> Step | None:
+        """Where things stood by the sound alone."""
+        return next((s for s in reversed(self.steps) if s.source in _SOUNDS), None)
+
 
 @dataclass(frozen=True)
 class Policy:
-    """The thresholds of a verdict. A `min_metal` of 0 turns the metal gate off."""
+    """All that a verdict depends on beside its band.
+
+    A `min_metal` of 0 takes all music for metal. `model_mix` is the share of each class
+    that the model's scores assume.
+    """
 
     taxonomy: Taxonomy
     min_confidence: float
     min_metal: float
-    shared_error: float = SHARED_ERROR
+    model_mix: Mapping[str, float]
+    collection: Collection | None = None
+    constants: Constants = field(default_factory=Constants)
 
     @classmethod
     def of(cls, model: Model, taxonomy: Taxonomy) -> Policy:
         """The policy with which a model judges by default."""
-        return cls(taxonomy, model.min_confidence, model.min_metal)
+        return cls(taxonomy, model.min_confidence, model.min_metal, model.mix)
 
 
 def judge_error(error: AudioError) -> Verdict:

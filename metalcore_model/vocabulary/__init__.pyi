@@ -10,6 +10,7 @@ from .bands import artist_key as artist_key
 from .bands import bands_of as bands_of
 from .bands import is_placeholder as is_placeholder
 from .bands import is_various as is_various
+from .bands import musicbrainz_id as musicbrainz_id
 from .eras import Era as Era
 from .genre_tags import Reading as Reading
 from .genre_tags import is_filler_genre as is_filler_genre
@@ -20,6 +21,7 @@ from .genre_tags import read_tags as read_tags
 from .genre_tags import read_typed as read_typed
 from .spelling import words as words
 from .table_file import write_band_table as write_band_table
+from .table_rows import TableRows as TableRows
 from .taxonomy import NO_SUBGENRE as NO_SUBGENRE
 from .taxonomy import NOT_METAL as NOT_METAL
 from .taxonomy import SILENCE as SILENCE

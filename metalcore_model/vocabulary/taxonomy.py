@@ -1,6 +1,6 @@
 """The subgenres of metal: their spellings, their hierarchy and their neighbours."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -153,6 +153,20 @@ class Taxonomy:
             return True
         first, second = self._stand_in(truth), self._stand_in(guess)
         return first == second or second in self.neighbours(first)
+
+    def are_kin(self, first: str, second: str) -> bool:
+        """Whether two names have a common ancestor, counting both halves of a blend."""
+        return not self._roots(first).isdisjoint(self._roots(second))
+
+    def heard_as(self, name: str, classes: Collection[str]) -> tuple[str, ...]:
+        """A model's classes for a name: its nearest ancestor, or its neighbours."""
+        if heard := [each for each in self.lineage(name) if each in classes]:
+            return (heard[0],)
+        return tuple(each for each in classes if self.acceptable(name, each))
+
+    def _roots(self, name: str) -> set[str]:
+        halves = (name, *filter(None, map(self.blend, self.lineage(name))))
+        return {self.lineage(half)[-1] for half in halves}
 
     def _stand_in(self, name: str) -> str:
         """A subgenre without neighbours of its own is judged as its parent is."""

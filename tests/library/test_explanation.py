@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from metalcore_model import report
 from metalcore_model.model import Scores
 from metalcore_model.verdicts import AlbumEvidence, Policy, Status, TrackEvidence, judge
-from metalcore_model.vocabulary import Taxonomy, load_band_table, read_genres
+from metalcore_model.vocabulary import TableRows, Taxonomy, load_band_table, read_genres
 
 TAXONOMY = Taxonomy.load()
-POLICY = Policy(TAXONOMY, min_confidence=0.3, min_metal=0.6)
+TABLE = load_band_table(None, TAXONOMY)
 CLASSES = ("thrash metal", "death metal", "black metal", "power metal")
+POLICY = Policy(TAXONOMY, 0.3, 0.6, dict.fromkeys(CLASSES, 0.25))
 SONG = report.ShownTrack("Artist", "Album", "Title", "/music/track.flac")
 
 
@@ -24,14 +25,14 @@ def explain(
     others = np.ones(len(mates))
     scores = Scores(CLASSES, rows, np.r_[metal, 0.99 * others], np.r_[music, others])
     tracks = [TrackEvidence(300, read_genres(genres, TAXONOMY))] * len(rows)
-    listings = load_band_table(None, TAXONOMY).find(band) if band else ()
-    verdict, *_ = judge(AlbumEvidence(tracks, scores), [], listings, policy)
+    album = AlbumEvidence(tracks, scores, listed=TableRows.find([TABLE], [band]))
+    verdict, *_ = judge(album, [], policy)
     return report.Explanation(SONG, stored, verdict, policy)
 
 
 def test_it_opens_with_what_is_stored_what_a_run_says_and_what_decided():
     thrash = (0.9, 0.05, 0.03, 0.02)
-    now = "thrash metal (89% sure), decided by the sound."
+    now = "thrash metal (81% sure), going by the sound."
     assert (
         explain(thrash).summary == f"Nothing is stored yet; a run now would say {now}"
     )
@@ -47,28 +48,33 @@ def test_a_verdict_that_differs_from_the_sound_shows_the_step_that_turned_it():
         ("The track's sound", "thrash metal"),
         ("The genre tag", "death metal"),
     ]
-    assert it.summary.endswith("decided by genre tags.")
+    assert it.summary.endswith("going by genre tags.")
     assert it.scored[0] == "death metal"
 
 
 def test_the_shipped_table_is_said_to_be_model_labelled():
     it = explain((0.3, 0.5, 0.1, 0.1), band="Slayer")
-    assert it.summary.endswith("decided by the band table.")
+    assert it.summary.endswith("going by the band table.")
     assert "model-labelled" in it.steps[-1].fact
 
 
-def test_a_disagreement_is_not_blamed_on_the_threshold():
-    it = explain((0.001, 0.001, 0.001, 0.997), genres=["Black Metal"])
+def test_a_table_gets_no_credit_for_what_the_sound_said_too():
+    it = explain((0.97, 0.01, 0.01, 0.01), band="Slayer")
+    assert it.summary.endswith("on which the sound and the band table agree.")
+
+
+def test_a_conflict_is_not_blamed_on_the_threshold():
+    it = explain((0.2, 0.2, 0.35, 0.25), genres=["Black Metal", "Jazz"], band="Sabaton")
     assert it.verdict.confidence > POLICY.min_confidence
-    assert it.conclusion == (
-        "The evidence disagrees (tagged black metal, but sounds like power metal), "
-        "so no subgenre is given."
-    )
+    assert it.summary.endswith("the sound say black metal, not power metal.")
+    assert it.conclusion == "The evidence is in conflict, so no subgenre is given."
 
 
 def test_a_narrow_miss_is_not_rounded_away():
-    it = explain((0.2997, 0.25, 0.25, 0.2003), metal=1)
-    assert it.conclusion.endswith("29.97% sure, and a subgenre needs 30.00%.")
+    it = explain((0.9, 0.05, 0.03, 0.02), metal=0.5997)
+    assert it.conclusion == (
+        "It is 59.97% likely to be metal, and a subgenre needs 60.00%."
+    )
 
 
 @pytest.mark.parametrize("music", [0, 1], ids=["noise", "other music"])
@@ -109,9 +115,7 @@ def test_the_words_never_contradict_the_verdict(
     shares = [float(share) for share in re.findall(r"([\d.]+)%", it.conclusion)]
     if "needs" in it.conclusion:
         assert (shares[-2] >= shares[-1]) == is_tagged
-    if "leads with" in it.conclusion:
-        assert shares[0] * shares[1] / 100 == pytest.approx(shares[2], abs=1.5)
     if is_tagged:
-        assert it.steps[-1].guesses[0][0] == it.scored[0] == it.verdict.subgenre
+        assert it.steps[-1].guesses[0][0] == it.scored[0]
         assert f"({it.verdict.confidence:.0%} sure)" in it.summary
     assert it.headline in report.explain_page([it], "shipped")

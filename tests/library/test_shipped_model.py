@@ -12,7 +12,7 @@ from rebuild import dataset, effects, made_up, shipped_recipe
 from tests import sounds
 
 MODEL = model_file.load_shipped()
-POLICY = Policy(Taxonomy.load(), MODEL.min_confidence, MODEL.min_metal)
+POLICY = Policy.of(MODEL, Taxonomy.load())
 UNSEEN_SEEDS = range(dataset.SOUNDS_PER_KIND, dataset.SOUNDS_PER_KIND + 2)
 
 

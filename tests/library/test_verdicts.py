@@ -9,74 +9,53 @@ from metalcore_model.model import Scores
 from metalcore_model.verdicts import (
     AlbumEvidence,
     Basis,
-    Policy,
+    Doubt,
     Source,
     Status,
     TrackEvidence,
     band_sample,
-    claims,
     judge,
     judge_by_sound,
 )
-from metalcore_model.vocabulary import Listing, Taxonomy, read_genres
+from tests.library.evidence import (
+    DEATH,
+    DOOM,
+    FLAT,
+    LABELS,
+    LEANS_DEATH,
+    LEANS_THRASH,
+    MELODIC,
+    NEVER,
+    POLICY,
+    album,
+    among,
+    label,
+    listed,
+    row,
+    subgenres,
+    verdict,
+)
 
-TAXONOMY = Taxonomy.load()
-POLICY = Policy(TAXONOMY, min_confidence=0.35, min_metal=0.78)
 NO_GATE = replace(POLICY, min_metal=0)
-NAMES = ("black", "death", "melodic death", "thrash", "power", "doom")
-LABELS = tuple(f"{name} metal" for name in NAMES)
-
-DEATH = (0.05, 0.8, 0.05, 0.08, 0.01, 0.01)
-LEANS_DEATH = (0.15, 0.33, 0.12, 0.2, 0.1, 0.1)
-LEANS_THRASH = (0.05, 0.35, 0.05, 0.45, 0.05, 0.05)
-MELODIC = (0.1, 0.2, 0.5, 0.1, 0.05, 0.05)
-DOOM = (0.02, 0.04, 0.02, 0.01, 0.01, 0.9)
-FLAT = (0.2, 0.18, 0.17, 0.15, 0.15, 0.15)
-NEVER = ()
-
-
-def album(*rows, metal=0.99, music=0.99, seconds=240, genre="", label=None, year=None):
-    """Each option is one value for all tracks, or a list with one for each."""
-
-    def each(value):
-        return value if isinstance(value, list) else [value] * len(rows)
-
-    tracks = [
-        TrackEvidence(length, read_genres([tag], TAXONOMY), names)
-        for length, tag, names in zip(*map(each, (seconds, genre, label)), strict=True)
-    ]
-    scores = Scores(LABELS, *map(np.array, (rows, each(metal), each(music))))
-    return AlbumEvidence(tracks, scores, year)
-
-
-def listed(*subgenres, artist="Two Words", shared=False):
-    return Listing(subgenres, bool(subgenres), shared, None, 1, artist, "", "")
-
-
-def verdict(own, *evidence, policy=POLICY):
-    """On the album's first track, given other albums and listings."""
-    others = [each for each in evidence if isinstance(each, AlbumEvidence)]
-    listings = [each for each in evidence if isinstance(each, Listing)]
-    return judge(own, others, listings, policy)[0]
-
-
-def subgenres(own):
-    return [each.subgenre for each in judge(own, [], [], POLICY)]
-
-
-def test_a_stranger_needs_more_support_than_a_neighbour():
-    weak, strong = (0, 0.84, 0, 0.08, 0.08, 0), (0, 0.6, 0, 0.1, 0.3, 0)
-
-    assert verdict(album(weak)).alternatives == ("thrash metal",)
-    assert verdict(album(strong)).alternatives == ("power metal", "thrash metal")
 
 
 def test_below_the_floor_there_are_only_alternatives():
     unsure = verdict(album(FLAT))
 
     assert (unsure.status, unsure.subgenre) == (Status.UNSURE, None)
-    assert unsure.alternatives == LABELS[:3]
-    assert unsure.is_metal
+    assert unsure.alternatives == ("black metal", "death metal", "thrash metal")
+    assert unsure.is_metal and unsure.doubt is Doubt.UNSURE
+
+
+def test_a_weak_guess_is_tagged_and_doubted():
+    assert verdict(album(LEANS_THRASH)).doubt is Doubt.WEAK
+    assert verdict(album(DOOM)).doubt is None
+
+
+def test_a_parent_is_given_where_none_of_its_kinds_is_likely_enough():
+    found = verdict(album((0.1, 0.3, 0.35, 0.1, 0.1, 0.05)))
+
+    assert found.subgenre == "death metal"
 
 
 def test_between_metal_and_other_music_it_is_unsure():
@@ -88,9 +67,9 @@ def test_between_metal_and_other_music_it_is_unsure():
 
 
 def test_without_the_gate_only_noise_is_not_metal():
-    soft = verdict(album(DEATH, metal=0.001), listed(), policy=NO_GATE)
+    soft = album(DEATH, metal=0.001, table=listed(row()))
 
-    assert (soft.subgenre, soft.confidence) == ("death metal", 0.8)
+    assert verdict(soft, policy=NO_GATE).subgenre == "death metal"
     assert verdict(album(DEATH, music=0.1), policy=NO_GATE).status is Status.NOT_METAL
 
 
@@ -125,197 +104,236 @@ def test_an_interlude_takes_its_albums_but_a_long_pop_cover_does_not():
     assert found == ["death metal"] * 4 + [None]
 
 
+def test_a_second_more_or_less_makes_next_to_no_difference():
+    chances = [
+        verdict(album(*[DEATH] * 4, metal=[0.1, 1, 1, 1], seconds=s)).steps[-1].metal
+        for s in range(120, 300)
+    ]
+
+    assert max(np.abs(np.diff(chances))) < 0.01 < chances[0] - chances[-1]
+
+
 def test_one_loud_song_does_not_make_an_album_metal():
     assert subgenres(album(*[DEATH] * 3, metal=[0.9, 0.05, 0.05])) == [None] * 3
 
 
+def test_a_spoken_intro_gets_nothing_from_its_album():
+    own = album(*[DEATH] * 4, metal=[0.01, 1, 1, 1], music=[0.1, 1, 1, 1], seconds=30)
+
+    assert subgenres(own) == [None] + ["death metal"] * 3
+
+
 @pytest.mark.parametrize(
-    ("genre", "row", "subgenre"),
+    ("genre", "sound", "subgenre"),
     [
         ("Black Metal", FLAT, "black metal"),
         ("Death Metal", LEANS_THRASH, "death metal"),
-        ("Death Metal", MELODIC, "melodic death metal"),
         ("Power Metal; Thrash Metal", LEANS_THRASH, "thrash metal"),
-        ("Death Metal; Thrash Metal", LEANS_THRASH, "death metal"),
         ("Thrash Metal; Speed Metal", LEANS_THRASH, "thrash metal"),
-        ("Speed Metal; Thrash Metal", LEANS_THRASH, "speed metal"),
+        ("Death/Thrash Metal", LEANS_THRASH, "death metal"),
+        ("Black Metal; Depressive Black Metal", FLAT, "depressive black metal"),
         ("Technical Death Metal", DEATH, "technical death metal"),
         ("Sludge Metal", DOOM, "sludge metal"),
         ("Heavy Metal", DEATH, "death metal"),
-        ("Power Metal", DEATH, None),
     ],
 )
-def test_a_genre_tag_names_the_candidates(genre, row, subgenre):
-    assert verdict(album(row, genre=genre)).subgenre == subgenre
+def test_a_genre_tag_names_the_candidates(genre, sound, subgenre):
+    assert verdict(album(sound, genre=genre)).subgenre == subgenre
 
 
-def test_a_later_name_that_the_model_cannot_hear_is_an_alternative():
-    tagged = verdict(album(LEANS_THRASH, genre="Thrash Metal; Speed Metal"))
+def test_what_the_sound_contradicts_is_put_to_the_user():
+    assert verdict(album(DEATH, genre="Power Metal")).status is Status.UNSURE
+    assert verdict(album(DEATH, table=listed("power metal"))).doubt is Doubt.DISPUTED
 
-    assert "speed metal" in tagged.alternatives
 
-
-def test_a_metal_tag_helps_through_the_gate_but_only_so_far():
-    assert verdict(album(DEATH, genre="Rock", metal=0.1)).status is Status.NOT_METAL
-    assert verdict(album(DEATH, genre="Metal", metal=0.1)).status is Status.TAGGED
-    assert verdict(album(DEATH, genre="Death Metal", metal=0.01)).subgenre is None
+@pytest.mark.parametrize(
+    ("genre", "metal", "is_tagged"),
+    [
+        ("Rock", 0.3, False),
+        ("Metal", 0.3, True),
+        ("Death Metal", 0.01, False),
+        ("", 0.9, True),
+        ("Jazz", 0.9, False),
+        ("Jazz", 0.9999, True),
+        ("rock; pop rock; hard rock; heavy metal", 0.5, False),
+    ],
+)
+def test_a_genre_tag_speaks_for_or_against_metal(genre, metal, is_tagged):
+    assert bool(verdict(album(DEATH, genre=genre, metal=metal)).subgenre) == is_tagged
 
 
 def test_the_bands_other_tags_settle_a_close_call_and_no_more():
-    tagged = [
-        TrackEvidence(genres=read_genres(["Death Metal"], TAXONOMY), is_heard=False)
-    ]
+    tagged = replace(album(FLAT, genre="Death Metal"), scores=None)
 
-    close = verdict(album(LEANS_THRASH), AlbumEvidence(tagged))
+    close = verdict(album(LEANS_THRASH), tagged)
 
     assert (close.subgenre, close.basis) == ("death metal", Basis.GENRE_TAG)
-    assert verdict(album(DOOM), AlbumEvidence(tagged)).subgenre == "doom metal"
+    assert verdict(album(*[DOOM] * 4), tagged).subgenre == "doom metal"
 
 
-@pytest.mark.parametrize("row", [FLAT, DEATH, DOOM])
 @pytest.mark.parametrize("name", ["power metal", "gothic metal", "djent", "my own"])
-def test_a_listed_band_gets_its_subgenre_whatever_metal_it_sounds_like(row, name):
-    found = verdict(album(row, metal=0.3), listed(name))
+def test_a_listed_band_gets_its_subgenre_though_it_is_hard_to_hear(name):
+    found = verdict(album(FLAT, metal=0.3, table=listed(name)))
 
     assert (found.subgenre, found.basis) == (name, Basis.BAND_TABLE)
 
 
 def test_the_sound_chooses_among_a_tables_names_and_rows():
-    assert (
-        verdict(album(DOOM), listed("death metal", "doom metal")).subgenre == LABELS[5]
-    )
-    assert (
-        verdict(album(DOOM), listed("djent"), listed("sludge metal")).subgenre
-        == "sludge metal"
-    )
+    one_row = listed(row("death metal", "doom metal"))
+
+    assert verdict(album(DOOM, table=one_row)).subgenre == "doom metal"
+    assert verdict(album(FLAT, table=one_row)).subgenre == "death metal"
+    assert verdict(album(DOOM, table=listed("djent", "sludge"))).subgenre != "djent"
 
 
-def test_without_a_year_the_first_era_leads():
-    eras = [listed(name)._replace(years="1990-") for name in LABELS[3::-1]]
+@pytest.mark.parametrize("sound", [DEATH, LEANS_DEATH])
+@pytest.mark.parametrize("title", ["", "The Album"])
+def test_no_row_overrules_a_tag_and_a_sound_that_agree(sound, title):
+    table = listed(row("power metal", album=title))
 
-    assert verdict(album(FLAT), *eras).subgenre == "thrash metal"
+    found = verdict(album(sound, genre="Death Metal", table=table))
+
+    assert found.subgenre in ("death metal", None)
+    assert found.doubt in (Doubt.DISPUTED, Doubt.UNSURE)
 
 
-def test_a_table_outranks_a_tag_but_takes_a_narrower_name_from_it():
+def test_a_row_and_a_sound_that_agree_overrule_a_tag():
+    found = verdict(album(DEATH, genre="Power Metal", table=listed("death metal")))
+
+    assert (found.subgenre, found.further) == ("death metal", ())
+
+
+def test_a_narrower_tag_that_the_table_allows_is_kept():
     table = listed("death metal")
 
-    assert verdict(album(DOOM, genre="Doom Metal"), table).subgenre == "death metal"
-    assert verdict(album(MELODIC), table).subgenre == "death metal"
-    narrower = verdict(album(DEATH, genre="Brutal Death Metal"), table)
+    assert verdict(album(MELODIC, table=table)).subgenre == "death metal"
+    narrower = verdict(album(DEATH, genre="Brutal Death Metal", table=table))
     assert narrower.subgenre == "brutal death metal"
 
 
-def test_a_gentle_metal_album_is_listed_but_an_acoustic_one_is_not_metal():
-    band = listed("doom metal"), album(DOOM, DOOM), album(DOOM, DOOM)
+def test_further_names_are_stated_and_never_guessed():
+    assert verdict(album(LEANS_THRASH)).further == ()
+    found = verdict(album(DEATH, genre="Technical Death Metal/Grindcore"))
+    assert (found.subgenre, found.further) == ("technical death metal", ("grindcore",))
 
-    assert verdict(album(*[FLAT] * 8, metal=0.1), band[0]).subgenre == "doom metal"
-    assert verdict(album(*[FLAT] * 8, metal=0.01), *band).status is Status.NOT_METAL
+
+def test_a_reissue_can_belong_to_an_earlier_era():
+    late = listed(row("black metal", years="1992-"))
+    reissue = late._replace(earlier=[row("death metal", years="-1991")])
+
+    assert verdict(album(*[DEATH] * 4, table=reissue)).subgenre == "death metal"
+    assert verdict(album(LEANS_DEATH, table=reissue)).subgenre == "black metal"
+
+
+def test_a_gentle_metal_album_is_listed_but_an_acoustic_one_is_not_metal():
+    table, band = listed("doom metal"), [album(DOOM, DOOM)] * 2
+
+    assert verdict(album(*[FLAT] * 8, metal=0.15, table=table)).subgenre == "doom metal"
+    acoustic = album(*[FLAT] * 8, metal=0.01, table=table)
+    assert verdict(acoustic, *band).status is Status.NOT_METAL
+
+
+def test_dense_metal_that_is_heard_as_noise_is_tagged_for_a_listed_band():
+    dense = {"metal": 0.3, "music": 0.3}
+
+    assert verdict(album(DEATH, **dense)).status is Status.NOT_METAL
+    assert verdict(album(DEATH, **dense, table=listed(LABELS[1]))).subgenre == LABELS[1]
 
 
 @pytest.mark.parametrize(
-    "listing",
+    "table",
     [
-        listed("death metal", artist="Slayer"),
-        listed("death metal", artist="The Haunted"),
-        listed("death metal", shared=True),
+        listed(row("death metal", shared=True)),
+        listed("death metal", has_namesake=True),
+        listed("death metal", table_bands=1_000_000),
     ],
 )
-def test_a_name_that_others_may_have_needs_support_from_the_sound(listing):
-    assert verdict(album(FLAT, metal=0.15), listing).subgenre is None
-    assert verdict(album(FLAT, metal=0.7), listing).subgenre == "death metal"
+def test_a_name_that_others_may_have_needs_support_from_the_sound(table):
+    assert verdict(album(FLAT, metal=0.25, table=table)).subgenre is None
+    assert verdict(album(FLAT, metal=0.7, table=table)).subgenre == "death metal"
 
 
 def test_a_table_can_say_that_a_band_is_not_metal():
-    denied = verdict(album(DEATH, metal=0.95), listed())
+    denied = verdict(album(DEATH, metal=0.9, table=listed(row())))
 
     assert (denied.status, denied.basis) == (Status.NOT_METAL, Basis.BAND_TABLE)
-    assert verdict(album(DEATH, metal=0.9999), listed()).status is Status.UNSURE
+    loud = album(DEATH, metal=0.9999, table=listed(row()))
+    assert verdict(loud).status is Status.UNSURE
 
 
-@pytest.mark.parametrize("name", ["power metal", "thrash metal", "my own"])
-def test_albums_that_sound_like_the_labelled_one_follow_it(name):
-    own = album(DEATH, genre="Death Metal")
+def test_the_collection_settles_a_close_call_but_not_a_listed_band():
+    policy = among(*[album(FLAT, genre="Black Metal")] * 60)
 
-    found = verdict(own, album(DEATH, label=(name,)), listed("death metal"))
-
-    assert (found.subgenre, found.basis) == (name, Basis.LABELS)
-
-
-def test_a_label_lifts_a_band_that_the_gate_stops():
-    labelled = album(FLAT, metal=0.005, label=("drone metal",))
-
-    assert verdict(album(FLAT, metal=0.005), labelled).subgenre == "drone metal"
+    assert verdict(album(FLAT), policy=policy).subgenre == "black metal"
+    assert verdict(album(DOOM), policy=policy).subgenre == "doom metal"
+    power = album(FLAT, table=listed("power metal"))
+    assert verdict(power, policy=policy).subgenre == "power metal"
 
 
-def test_the_albums_own_label_comes_first_and_then_the_nearest_year():
-    early = album(DEATH, label=("black metal",), year=1990)
-    late = album(DEATH, label=("thrash metal",), year=2010)
-    own = album(DEATH, DEATH, label=[None, ("my own",)], year=1992)
+def test_one_label_does_not_sway_a_small_library():
+    policy = among(album(FLAT, label=label("power metal")), album(FLAT))
 
-    assert verdict(album(DEATH, year=1992), early, late).subgenre == "black metal"
-    assert verdict(album(DEATH, year=2005), early, late).subgenre == "thrash metal"
-    assert verdict(own, early, late).subgenre == "my own"
+    assert verdict(album(FLAT), policy=policy).subgenre is None
 
 
-def test_a_label_on_an_album_that_was_not_heard_counts():
-    unheard = AlbumEvidence([TrackEvidence(label=("power metal",), is_heard=False)])
+def test_bands_near_in_year_count_more():
+    thrash = [album(FLAT, genre="Thrash Metal", year=1986)] * 80
+    policy = among(*thrash, *[album(FLAT, genre="Doom Metal", year=2016)] * 80)
 
-    assert verdict(album(DEATH), unheard).subgenre == "power metal"
-    assert judge(unheard, [], [], POLICY) == []
-
-
-def test_an_album_that_flatly_differs_is_unsure_unless_something_else_names_it():
-    own, labelled = album(*[DEATH] * 8), album(DOOM, label=("doom metal",))
-
-    escaped = verdict(own, labelled)
-
-    assert (escaped.status, escaped.basis) == (Status.UNSURE, Basis.LABELS)
-    assert verdict(own, labelled, listed("death metal")).subgenre == "death metal"
-    assert verdict(album(FLAT, metal=0.005), labelled).status is Status.UNSURE
+    assert verdict(album(FLAT, year=1988), policy=policy).subgenre == "thrash metal"
+    assert verdict(album(FLAT, year=2014), policy=policy).subgenre == "doom metal"
 
 
-def test_a_label_on_the_odd_track_out_leaves_its_album_alone():
-    own = album(DEATH, DEATH, DEATH, DOOM, label=[None, None, None, ("doom metal",)])
+def test_the_collection_says_how_likely_metal_is():
+    metal, jazz = (among(*[album(FLAT, genre=g)] * 200) for g in ("Metal", "Jazz"))
+    borderline = album(DEATH, metal=0.5)
+    namesake = album(DEATH, metal=0.3, table=listed("death metal"))
 
-    assert subgenres(own)[:3] == ["death metal"] * 3
-
-
-@pytest.mark.parametrize("policy", [POLICY, NO_GATE])
-def test_never_spreads_from_an_album_but_not_from_an_intro(policy):
-    never = album(DEATH, DEATH, label=NEVER)
-    intro = album(DEATH, DEATH, DEATH, label=[NEVER, None, None])
-
-    denied = verdict(album(DEATH), never, listed("death metal"), policy=policy)
-
-    assert (denied.status, denied.basis) == (Status.NOT_METAL, Basis.LABELS)
-    assert verdict(album(DEATH), intro, policy=policy).subgenre == "death metal"
+    assert verdict(borderline, policy=metal).subgenre == "death metal"
+    assert verdict(namesake).subgenre == "death metal"
+    assert verdict(namesake, policy=jazz).subgenre is None
+    known_jazz = album(DEATH, metal=0.5, genre="Jazz", table=listed("death metal"))
+    assert verdict(known_jazz, policy=metal).subgenre is None
 
 
-def test_plain_metal_escapes_a_never_on_soft_music_as_unsure():
-    own = album(*[DEATH] * 8, metal=0.9999)
+def test_a_models_own_liking_for_a_class_does_not_count_twice():
+    mix = dict(zip(LABELS, (0.5, 0.1, 0.1, 0.1, 0.1, 0.1), strict=True))
+    library = [album(FLAT, genre=name) for name in (*LABELS, *LABELS[:1] * 4)] * 50
+    policy = replace(among(*library), model_mix=mix)
 
-    assert verdict(own, album(FLAT, metal=0.05, label=NEVER)).status is Status.UNSURE
+    found = verdict(album(tuple(mix.values())), policy=policy)
+
+    assert found.candidates["black metal"] == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_stored_verdict_stands_until_another_is_clearly_better():
+    close = (0.02, 0.42, 0.01, 0.53, 0.01, 0.01)
+    borderline = (0.42, 0.15, 0.03, 0.15, 0.15, 0.1)
+
+    assert verdict(album(close)).subgenre == "thrash metal"
+    assert verdict(album(close, stored="death metal")).subgenre == "death metal"
+    assert verdict(album(DOOM, stored="death metal")).subgenre == "doom metal"
+    assert verdict(album(borderline, stored="black metal")).subgenre == "black metal"
+    assert verdict(album(borderline, stored="")).subgenre is None
 
 
 def test_a_model_may_have_classes_that_the_taxonomy_lacks():
-    scores = Scores(
-        ("mine", "yours"), np.array([[1.0, 0.0]] * 2), np.ones(2), np.ones(2)
-    )
-    own = AlbumEvidence([TrackEvidence()] * 2, scores)
+    classes = ("mine", "yours")
+    scores = Scores(classes, np.array([[0.9, 0.1]] * 2), np.ones(2), np.ones(2))
+    policy = replace(POLICY, model_mix=dict.fromkeys(classes, 0.5))
 
-    assert verdict(own).subgenre == "mine"
-    assert verdict(own, listed("yours")).subgenre == "yours"
-    assert verdict(own, listed("death metal")).subgenre == "death metal"
+    for name in (None, "yours", "death metal"):
+        table = listed(*filter(None, [name]))
+        own = AlbumEvidence([TrackEvidence()] * 2, scores, listed=table)
+        assert verdict(own, policy=policy).subgenre == (name or "mine")
 
 
-def test_the_sample_of_a_band_is_bounded_and_holds_labelled_tracks():
-    sample = band_sample(range(600), lambda track: track == 7)
+def test_the_sample_of_a_band_is_bounded_and_spread_out():
+    sample = band_sample(range(600))
 
-    assert len(sample) == 13
-    assert 7 in sample
+    assert len(sample) == 12
     assert {track // 100 for track in sample} == set(range(6))
-    assert len(band_sample(range(600), lambda _: True)) <= 16
-    assert band_sample("abc", lambda _: False) == ["a", "b", "c"]
+    assert band_sample("abc") == ["a", "b", "c"]
 
 
 def test_rows_are_pooled_only_within_their_band():
@@ -327,70 +345,64 @@ def test_rows_are_pooled_only_within_their_band():
 
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None)
-ROW = st.lists(st.floats(0.001, 1), min_size=6, max_size=6).map(
-    lambda row: tuple(np.divide(row, sum(row)))
+SOUND = st.lists(st.floats(0.001, 1), min_size=6, max_size=6, unique=True).map(
+    lambda sound: tuple(np.divide(sound, sum(sound)))
 )
 NAME = st.sampled_from([*LABELS, "speed metal", "sludge metal", "my own"])
 TRACK = st.fixed_dictionaries(
     {
-        "row": ROW,
+        "sound": SOUND,
         "metal": st.floats(0, 1),
         "music": st.sampled_from([0.99, 0.99, 0.99, 0.1]),
         "seconds": st.sampled_from([60, 240]),
-        "genre": st.sampled_from(["", "Rock", "Metal", "Doom", "Djent; Death Metal"]),
-        "label": st.none() | st.none() | st.just(NEVER) | st.tuples(NAME),
+        "genre": st.sampled_from(["", "Jazz", "Metal", "Doom", "Djent; Death Metal"]),
+        "label": st.none() | st.none() | st.just(NEVER) | NAME.map(label),
     }
 )
 ALBUM = st.lists(TRACK, min_size=1, max_size=4)
-LISTINGS = st.lists(st.lists(NAME, max_size=2, unique=True), max_size=2).map(
-    lambda rows: [listed(*row) for row in rows]
+TABLE = st.lists(st.lists(NAME, max_size=2, unique=True), max_size=2).map(
+    lambda rows: listed(*(row(*names) for names in rows))
 )
 
 
-def album_of(tracks):
-    options = {key: [track[key] for track in tracks] for key in tracks[0]}
-    return album(*options.pop("row"), **options)
+def album_of(tracks, year=2000, table=None):
+    facts = {key: [track[key] for track in tracks] for key in tracks[0]}
+    return album(*facts.pop("sound"), **facts, year=year, table=table)
 
 
 @seeded
-@given(ALBUM, st.lists(ALBUM, max_size=3), LISTINGS)
-def test_the_order_of_tracks_and_albums_changes_nothing(own, others, listings):
-    forward = judge(album_of(own), [*map(album_of, others)], listings, POLICY)
-    backward = judge(
-        album_of(own[::-1]), [album_of(o[::-1]) for o in others[::-1]], listings, POLICY
-    )
+@given(ALBUM, st.lists(ALBUM, max_size=3), TABLE)
+def test_the_order_of_tracks_and_albums_changes_nothing(own, others, table):
+    band = [album_of(each, year, table) for year, each in enumerate(others, 2001)]
+
+    forward = judge(album_of(own, table=table), band, POLICY)
+    backward = judge(album_of(own[::-1], table=table), band[::-1], POLICY)
 
     for one, other in zip(forward, backward[::-1], strict=True):
-        assert one.status is other.status
         assert one.candidates == pytest.approx(other.candidates)
         assert one.steps[-1].metal == pytest.approx(other.steps[-1].metal)
 
 
 @seeded
-@given(ALBUM, st.lists(ALBUM, max_size=3), LISTINGS)
-def test_verdicts_are_well_formed_and_their_steps_end_in_them(own, others, listings):
-    verdicts = judge(album_of(own), [*map(album_of, others)], listings, POLICY)
+@given(ALBUM, st.lists(ALBUM, max_size=3), TABLE)
+def test_verdicts_are_well_formed(own, others, table):
+    verdicts = judge(album_of(own, table=table), [*map(album_of, others)], POLICY)
 
     for track, found in zip(own, verdicts, strict=True):
         sources = [step.source for step in found.steps]
         assert sources == [source for source in Source if source in sources]
-        assert (
-            (found.status is Status.TAGGED)
-            == bool(found.subgenre)
-            != bool(found.reason)
-        )
+        assert sum(found.candidates.values()) == pytest.approx(1)
+        assert (found.status is Status.KEPT) == bool(track["label"])
+        assert (found.status is Status.TAGGED) == (not found.reason)
         assert len(found.alternatives) <= 3
-        assert found.subgenre not in found.alternatives
-        assert track["music"] > 0.5 or found.status is Status.NOT_METAL
-        if found.subgenre:
-            (name, chance), metal = found.steps[-1].leading[0], found.steps[-1].metal
-            assert (name, chance * metal) == (found.subgenre, found.confidence)
-            assert POLICY.min_confidence <= found.confidence <= 1
-            assert metal >= POLICY.min_metal
+        assert found.subgenre not in (*found.alternatives, *found.further)
+        if found.status is Status.TAGGED:
+            assert POLICY.min_confidence <= found.confidence <= found.steps[-1].metal
+            assert found.steps[-1].metal >= POLICY.min_metal
 
 
 @seeded
-@given(st.lists(ROW, min_size=2, max_size=5), st.lists(ROW, min_size=1, max_size=5))
+@given(st.lists(SOUND, min_size=2, max_size=5), st.lists(SOUND, min_size=1, max_size=5))
 def test_a_verdict_ignores_which_other_bands_are_judged(band, strangers):
     together = judge_by_sound(
         album(*strangers, *band).scores,
@@ -404,36 +416,18 @@ def test_a_verdict_ignores_which_other_bands_are_judged(band, strangers):
 
 
 @seeded
-@given(ROW, st.floats(0.5, 1), st.integers(1, 9))
-def test_more_agreeing_evidence_never_lowers_the_confidence(row, metal, tracks):
-    name = LABELS[np.argmax(row)]
-    plain = album(*[row] * tracks, metal=metal)
-    tagged = album(*[row] * tracks, metal=metal, genre=name)
-    other, labelled = album(row, metal=metal), album(row, metal=metal, label=(name,))
+@given(SOUND, st.floats(0.5, 1), st.integers(1, 9))
+def test_more_agreeing_evidence_never_makes_a_name_less_likely(sound, metal, tracks):
+    name, rows = LABELS[np.argmax(sound)], [sound] * tracks
+    other = album(sound, metal=metal)
     growing = [
-        [album(row, metal=metal)],
-        [plain],
-        [plain, other],
-        [tagged, other],
-        [tagged, other, listed(name)],
-        [tagged, labelled, listed(name)],
+        [other],
+        [album(*rows, metal=metal)],
+        [album(*rows, metal=metal), other],
+        [album(*rows, metal=metal, genre=name), other],
+        [album(*rows, metal=metal, genre=name, table=listed(name)), other],
     ]
 
-    confidences = [verdict(*evidence).confidence for evidence in growing]
+    chances = [verdict(*evidence).candidates[name] for evidence in growing]
 
-    assert min(np.diff(confidences)) > -1e-4
-
-
-@seeded
-@given(ROW, st.sampled_from(TAXONOMY.names))
-def test_a_name_that_the_model_cannot_hear_has_no_more_support_than_its_parent(
-    row, name
-):
-    sound = dict(zip(LABELS, row, strict=True))
-    parent = next((each for each in TAXONOMY.lineage(name) if each in LABELS), name)
-
-    assert claims.support(name, sound, TAXONOMY) <= claims.support(
-        parent, sound, TAXONOMY
-    )
-    child, elder = (verdict(album(row), listed(each)) for each in (name, parent))
-    assert child.candidates[name] <= elder.candidates[parent]
+    assert min(np.diff(chances)) > -1e-4

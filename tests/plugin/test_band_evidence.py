@@ -215,3 +215,90 @@ def test_an_album_subgenre_set_on_one_track_of_a_split_reaches_both_bands(beet):
     beet("metalgenre")
 
     assert [item.subgenre for item in beet.items()] == ["doom metal"] * 2
+
+
+def test_two_ids_under_a_listed_name_are_not_both_that_band(beet):
+    one, two = (f"{digit * 8}-0000-0000-0000-000000000000" for digit in "12")
+    add_album(beet, "Sabaton", "First", *[OTHER_DEATH] * 3, mb_artistid=one)
+    assert beet.tag("-p")["First1"]["subgenre"] == "power metal"
+
+    add_album(beet, "Sabaton", "Second", SECTOID, mb_artistid=two)
+    verdicts = beet.tag("-p")
+
+    assert verdicts["First1"]["subgenre"] in ("death metal", None)
+    assert verdicts["Second1"]["subgenre"] == "power metal"
+
+
+def test_a_compilations_year_chooses_no_era(beet):
+    (beet.folder / "mine.csv").write_text(
+        "artist,years,subgenre\nBand,-1996,death metal\nBand,1997-,not metal\n"
+    )
+    beet.configure(bands="mine.csv")
+    sampler = {"albumartist": "Various Artists", "album": "Sampler", "comp": True}
+    beet.add(DEATH, "song.ogg", artist="Band", year=2013, original_year=2013, **sampler)
+
+    assert answer(beet.tag("-p")["song"]) == ("death metal", "band table")
+
+
+def test_tracks_by_various_artists_are_judged_apart(beet):
+    add_album(beet, "Various Artists", "Mix", SECTOID, SECTOID, SECTOID, DEATH)
+    beet.add(DEATH, "alone.ogg")
+
+    verdicts = beet.tag("-p")
+
+    assert verdicts["Mix4"]["subgenre"] == "death metal"
+    assert verdicts["Mix4"]["confidence"] == verdicts["alone"]["confidence"]
+
+
+def test_the_library_is_the_prior_under_any_query_unless_that_is_off(beet):
+    add_album(beet, "Band", "Unknown", SECTOID)
+    alone = beet.tag("-p")["Unknown1"]
+    for number in range(30):
+        add_album(beet, f"Band {number}", f"Known{number}-", genres=["Thrash Metal"])
+
+    assert alone["subgenre"] != "thrash metal"
+    assert answer(beet.tag("-p", "Unknown")["Unknown1"]) == ("thrash metal", "sound")
+    beet.configure(collection_context=False)
+    assert beet.tag("-p", "Unknown")["Unknown1"]["subgenre"] != "thrash metal"
+
+
+def test_set_lists_the_albums_that_will_follow_and_leaves_other_eras_alone(beet):
+    (beet.folder / "mine.csv").write_text(
+        "artist,years,subgenre\nBand,-1991,death metal\nBand,1992-,black metal\n"
+    )
+    beet.configure(bands="mine.csv")
+    for year, title in ((1990, "Demo"), (1991, "Debut"), (1994, "Later")):
+        add_album(beet, "Band", title, year=year, original_year=year)
+    beet("metalgenre")
+
+    printed = beet("metalgenre", "set", "grindcore", "album:Debut", input="y\n").stdout
+    beet("metalgenre")
+
+    before, _ = printed.split("(Y/n)")
+    assert "will follow:\n  Band - Demo - Demo1: death metal -> grindcore\n" in before
+    assert "Later" not in printed
+    assert [item.subgenre for item in beet.items()] == [
+        *["grindcore"] * 2,
+        "black metal",
+    ]
+
+
+def test_a_bare_word_from_another_program_is_kept_and_makes_nothing_metal(beet):
+    (first,) = add_album(beet, "Singer", "First", sounds.SAMPLES[2])
+    add_album(beet, "Singer", "Second", sounds.SAMPLES[2])
+    file = mutagen.File(first.filepath)
+    file["SUBGENRE"] = "Folk"
+    file.save()
+
+    beet("metalgenre")
+
+    assert beet.tag()["Second1"]["status"] == "not metal"
+    assert mutagen.File(first.filepath)["SUBGENRE"] == ["Folk"]
+
+
+def test_a_row_that_cannot_be_used_is_named(beet):
+    (beet.folder / "mine.csv").write_text("artist,subgenre\nBand,doom\n,sludge\n")
+    beet.configure(bands="mine.csv")
+    add_album(beet, "Band", "First")
+
+    assert "mine.csv: line 3 has no artist" in beet("metalgenre").stderr

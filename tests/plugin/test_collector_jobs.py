@@ -114,13 +114,13 @@ def test_set_reads_names_as_people_type_them(beet, name, typed, stored):
     assert our_tags(path) == {}
 
 
-def test_a_name_in_use_needs_no_question_and_set_says_who_may_follow(beet, demo):
+def test_a_name_in_use_needs_no_question(beet, demo):
     beet.add(DEATH, subgenre="raw black metal")
 
     printed = beet("metalgenre", "set", "-yM", "Raw Black Metal", "title:one").stdout
 
     assert beet.item("one").subgenre == "raw black metal"
-    assert "2 more tracks by the same band may follow" in printed
+    assert "Did you mean" not in printed
 
 
 def test_set_without_a_query_does_not_label_the_library(beet, demo):

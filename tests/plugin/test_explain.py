@@ -1,11 +1,8 @@
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
-from beets.library import Item
 
-from beetsplug.metalgenre.cli.verbs.explain import MAX_TO_ANALYSE
 from tests import sounds
 from tests.systems import needs_posix
 
@@ -36,7 +33,7 @@ def test_it_gives_the_verdict_of_tag_with_the_whole_album_counting(beet):
     now = f"say {tagged['subgenre']} ({tagged['confidence']:.0%} sure)"
     assert (
         opening(shown)
-        == f"Nothing is stored yet; a run now would {now}, decided by the sound."
+        == f"Nothing is stored yet; a run now would {now}, going by the sound."
     )
     assert "2. The album's sound: 2 tracks" in section(shown, "Evidence")
     best = max(tagged["scores"], key=tagged["scores"].get)
@@ -53,7 +50,7 @@ def test_what_is_stored_is_told_apart_from_what_a_run_would_say(beet):
     shown = explain(beet).stdout
     assert re.fullmatch(
         r"Stored as nu metal; a run now would say thrash metal \(\d+% sure\), "
-        r"decided by the band table\.",
+        r"going by the band table\.",
         opening(shown),
     )
     assert "model-labelled" in section(shown, "Evidence")
@@ -72,17 +69,7 @@ def test_noise_gets_no_subgenre_scores(beet):
     beet.tag()
     shown = explain(beet).stdout
     assert opening(shown).startswith("Stored as not metal; a run now would also say")
-    assert set(re.findall(r"([a-z]+) metal", shown)) == {"not"}
-
-
-def test_the_nearest_are_as_near_as_similar_says(beet):
-    for number, seconds in enumerate([10, 12, 14]):
-        beet.add(sounds.metal(number, seconds), title=f"t{number}", genres=["Doom"])
-    nearest = re.findall(
-        r"(\S+\d) (t\d)", section(explain(beet, "t0").stdout, "Nearest")
-    )
-    listed = beet("metalgenre", "similar", "t0").stdout.splitlines()
-    assert nearest == [tuple(line.split()) for line in listed] != []
+    assert "Scores" not in shown and not re.search(r"metal \d+%", shown)
 
 
 def test_the_timeline_marks_silence_and_what_is_not_metal(beet):
@@ -92,30 +79,21 @@ def test_the_timeline_marks_silence_and_what_is_not_metal(beet):
     assert re.search(r"0:30-1:00 +\.\. silence.*\n *1:00-1:20 +-- not metal", passages)
 
 
-def test_the_nearest_are_the_users_labels_and_never_the_plugins(beet):
-    beet.add(sounds.metal(0, 14), title="asked", subgenre="doom metal")
-    beet.add(sounds.metal(2), title="far", genres=["Thrash"])
-    beet.add(sounds.metal(0, 13), title="near", subgenre="melodeath")
-    ours = {"subgenre": "nu metal", "subgenre_source": "shipped:nu metal"}
-    beet.add(sounds.metal(0, 14), title="guessed", **ours)
+def test_the_nearest_are_known_bands_and_each_says_how_it_is_known(beet):
+    beet.add(sounds.metal(0, 14), artist="Uno", title="asked", subgenre="doom metal")
+    beet.add(sounds.metal(3), artist="Duo", title="far", genres=["Thrash"])
+    beet.add(sounds.metal(0, 13), artist="Trio", title="near", subgenre="sludge metal")
+    beet.add(sounds.metal(0, 12), artist="Quartet", title="guessed")
+    beet.tag()
 
     shown = explain(beet, "asked").stdout
+
     assert opening(shown).startswith("Stored as doom metal; a run now would keep that")
-    found = re.findall(r"\w\w ([a-z ]+?) +-?\d\.\d\d (\w+)", section(shown, "Nearest"))
-    assert found == [("melodic death metal", "near"), ("thrash metal", "far")]
-
-
-def test_it_does_not_analyse_a_library_to_find_the_nearest(beet):
-    track = beet.add(sounds.metal(), title="asked")
-    with beet.library() as lib, lib.transaction():
-        for number in range(MAX_TO_ANALYSE + 1):
-            copy = Path(beet.music, f"{number}.flac")
-            copy.hardlink_to(track.filepath)
-            lib.add(Item(path=bytes(copy), genres=["Doom Metal"]))
-
-    result = explain(beet, "asked")
-    assert f"{MAX_TO_ANALYSE + 1} labelled tracks are not analysed" in result.stderr
-    assert "Nearest" not in result.stdout
+    found = re.findall(r"(\w+) metal +(\S+) \w+ - (.+\))", section(shown, "Nearest"))
+    assert [(name, track) for name, _, track in found] == [
+        ("sludge", "near (by your labels)"),
+        ("thrash", "far (by genre tag)"),
+    ]
 
 
 def test_many_matches_are_cut_short_and_it_says_so(beet):

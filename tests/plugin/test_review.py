@@ -24,9 +24,9 @@ def album(beet):
     return [add_track(beet, album="Demo") for _ in range(2)]
 
 
-def review(beet, *answers, **options):
+def review(beet, *answers, words=("--all",), **options):
     typed = "".join(f"{answer}\n" for answer in answers)
-    return beet("metalgenre", "review", input=typed, **options)
+    return beet("metalgenre", "review", *words, input=typed, **options)
 
 
 def labels(beet):
@@ -38,7 +38,7 @@ def labels(beet):
 
 def test_a_number_labels_the_album_in_the_database_and_the_files(beet, album):
     printed = review(beet, 2).stdout
-    name = re.search(r"2\. (.+) \(\d+%\)", printed)[1]
+    name = re.search(r"2\. (.+) \(\d+% likely\)", printed)[1]
     assert "[1/1] Band (1 album, 2 tracks)" in printed
     assert labels(beet) == [(name, "user")] * 2
     assert [mutagen.File(item.filepath)["SUBGENRE"] for item in album] == [[name]] * 2
@@ -70,10 +70,10 @@ def test_skip_quit_and_end_of_input_store_nothing(beet, answers):
 
 
 def test_each_artist_of_a_split_is_asked_about_and_an_answer_can_be_changed(beet):
-    for artist in ("One", "Two"):
-        add_track(beet, artist=artist, albumartist="One / Two", album="Split")
+    for artist in ("Uno", "Duo"):
+        add_track(beet, artist=artist, albumartist="Uno / Duo", album="Split")
     printed = review(beet, "n", "b", "t", "doom").stdout
-    assert "[2/2] Two (1 album" in printed
+    assert "[2/2] Duo (1 album" in printed
     assert labels(beet) == [("doom metal", "user"), ("", "")]
 
 
@@ -86,7 +86,7 @@ def test_a_band_is_asked_about_once_and_can_be_taken_album_by_album(beet):
     printed = review(beet, "a", "sludge", "stoner").stdout
 
     assert "[1/1] Band (2 albums, 2 tracks)\n  1993  Second" in printed
-    assert "Your labels: doom metal (1 track)" in printed
+    assert "Your labels on the band: doom metal, on another album of 1990" in printed
     assert "Tones" not in printed
     names = [name for name, _ in labels(beet)]
     assert names == ["doom metal", "sludge metal", "stoner metal", ""]
@@ -103,15 +103,42 @@ def test_loose_tracks_by_nobody_are_asked_about_one_by_one(beet):
     assert labels(beet) == [("doom metal", "user"), ("", "")]
 
 
-def test_unsure_bands_come_first(beet):
-    add_track(beet, artist="Obituary")
-    add_track(beet, artist="Unlisted")
-    beet.configure(min_confidence=0.8)
+@pytest.fixture
+def doubts(beet):
+    """A known band, a disputed album of two tracks, and an unsure single."""
+    beet.add(sounds.metal(1, 9), artist="Obituary", album="Known")
+    for _ in range(2):
+        add_track(beet, artist="Sabaton", album="Namesake", genres=["Death/Thrash"])
+    beet.add(
+        sounds.SAMPLES[1], artist="Räudig & Co", album="Odd", genres=["Power Metal"]
+    )
+    beet("metalgenre")
+    return beet
 
-    unsure, sure = review(beet, "").stdout.split("from here on are not unsure")
 
-    assert "[1/2] Unlisted" in unsure
-    assert "[2/2] Obituary" in sure
+def test_only_doubts_are_asked_about_and_what_affects_most_tracks_first(doubts):
+    assert "In doubt, unsure or not: 3 tracks on 2 albums" in (
+        doubts("metalgenre", "status").stdout
+    )
+
+    _, first, second = review(doubts, "", "", words=()).stdout.split("\n[")
+
+    assert first.startswith("1/2] Sabaton (1 album, 2 tracks)")
+    assert "The sound: death metal" in first
+    assert "The genre tag: death metal; thrash metal" in first
+    assert "The band table: power metal" in first
+    assert "Sounds nearest to: Obituary (death metal)" in first
+    assert "search?searchString=R%C3%A4udig+%26+Co&type=band_name" in second
+
+
+def test_one_key_keeps_the_tag_and_an_answered_question_never_returns(doubts):
+    review(doubts, "k", "k", words=())
+
+    kept = [("death metal; thrash metal", "user")] * 2 + [("power metal", "user")]
+    assert labels(doubts)[1:] == kept
+    doubts("metalgenre", "-f")
+    assert "Nothing to review" in review(doubts, words=()).stdout
+    assert "review" not in doubts("metalgenre", "status").stdout
 
 
 def test_own_labels_stay_and_a_missing_file_stops_nothing(beet, album):
@@ -124,10 +151,10 @@ def test_own_labels_stay_and_a_missing_file_stops_nothing(beet, album):
 
 
 def test_an_answer_is_stored_before_the_next_question(beet):
-    for artist in ("One", "Two"):
+    for artist in ("Uno", "Duo"):
         add_track(beet, artist=artist)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-    command = beet.command("metalgenre", "review")
+    command = beet.command("metalgenre", "review", "--all")
     with subprocess.Popen(command, env=beet.env, **pipes) as process:
         print("t\ndoom", file=process.stdin, flush=True)
         assert any("[2/2]" in line for line in process.stdout)

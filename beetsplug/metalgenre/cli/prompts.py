@@ -22,6 +22,7 @@ Names = tuple[str, ...]
 
 
 class Action(Enum):
+    KEEP = "keep your tag"
     TYPE = "type a name"
     NOT_METAL = "not metal"
     ALBUMS = "albums one by one"

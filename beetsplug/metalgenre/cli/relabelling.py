@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from beets import ui, util
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli.tag_report import album_name, describe, skip_notes
-from beetsplug.metalgenre.cli.terminal import say
+from beetsplug.metalgenre.cli.terminal import plain, say
 from beetsplug.metalgenre.storage.plan import Change, Update
 from beetsplug.metalgenre.storage.saving import Saver
-from beetsplug.metalgenre.storage.tags import Tags
+from beetsplug.metalgenre.storage.stored import STATUS, Stored
 from beetsplug.metalgenre.tagging.discography import Discographies
+from beetsplug.metalgenre.tagging.judging import Judge
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.formats import counted
 
@@ -47,6 +48,7 @@ def relabel(
     """Show the changes, and once they are confirmed save them and move the files."""
     write, move = ui.should_write(args.write), ui.should_move(args.move)
     chosen = [track for track, _ in changes]
+    after = {track.id: change.verdict for track, change in changes if change.verdict}
     changes = for_whole_albums(context, changes)
     previews = list(Saver(context, write=write, pretend=True).save(changes))
     failed = {update.track.id for update in previews if update.error}
@@ -54,6 +56,8 @@ def relabel(
     movable = {t.id for t in database.with_album_mates(context.lib, chosen)} - failed
     due = [each for each in previews if _changes(each) and not each.error]
     _show(due)
+    if due:
+        _show_followers(context, chosen, after)
     # A run that was stopped may have stored its labels, and not moved their files.
     unmoved = _out_of_place(context, movable) if move and not due else []
     verb, tracks = "change" if due else "move", counted(len(due or unmoved), "track")
@@ -78,23 +82,16 @@ def relabel(
     if unmoved:
         say(f"Moved {tracks}.")
     if due:
-        _summarise(context, updates, chosen)
+        _summarise(updates)
 
 
-def _summarise(
-    context: Context, updates: Sequence[Update], chosen: Sequence[Track]
-) -> None:
+def _summarise(updates: Sequence[Update]) -> None:
     changed = list(filter(_changes, updates))
     say(f"Changed {counted(len(changed), 'track')}.")
     if unwritten := sum(bool(update.error) for update in changed):
         say(f"In the database only, so far: {counted(unwritten, 'track')}.")
     for note in skip_notes(updates):
         say(note)
-    if others := _followers(context, chosen):
-        say(
-            f"{counted(others, 'more track')} by the same band may follow at the next"
-            " `beet metalgenre`."
-        )
 
 
 def _changes(update: Update) -> bool:
@@ -103,14 +100,31 @@ def _changes(update: Update) -> bool:
     )
 
 
-def _followers(context: Context, tracks: Sequence[Track]) -> int:
-    """How many more tracks by these bands have verdicts that a label can sway."""
-    chosen = {track.id for track in tracks}
-    return sum(
-        track.id not in chosen and not Tags.of_row(track.fields).is_users
-        for band in Discographies(context.lib).of(tracks)
+def _show_followers(
+    context: Context, chosen: Sequence[Track], after: Mapping[int, Stored]
+) -> None:
+    """List the bands' other albums that the next run will judge differently."""
+    others = [
+        track
+        for band in Discographies(context.lib).of(chosen)
         for track in band.tracks
-    )
+        if track.id not in after and STATUS in track.fields
+    ]
+    if not others:
+        return
+    judge = Judge(context, context.load_model())
+    before = {track.id: verdict for track, verdict in judge.verdicts(others)}
+    moves = defaultdict(list)
+    for track, verdict in judge.verdicts(others, supposing=after):
+        if verdict.subgenre != before[track.id].subgenre:
+            old, new = (
+                v.subgenre or v.status.value for v in (before[track.id], verdict)
+            )
+            moves[track.album_key, f"{old} -> {new}"].append(track)
+    if moves:
+        say("At the next `beet metalgenre`, these will follow:")
+    for (_, move), tracks in moves.items():
+        say(f"  {album_name(tracks[0].artist, tracks)}: {plain(move)}")
 
 
 def _show(due: Sequence[Update]) -> None:

@@ -101,7 +101,10 @@ def collect_labels(
         # Where nothing more specific stands beside it, "Heavy Metal" just means metal.
         columns.append(_Column(name, own, name != SUBGENRE and named == {HEAVY_METAL}))
     if file:
-        credits = [(t.artist, t.albumartist, t.album, t.year) for t in tracks]
+        credits = [
+            (t.artist, t.albumartist, t.album, t.year, by_id[t.id][0].key)
+            for t in tracks
+        ]
         read = read_label_file(file.expanduser(), taxonomy, credits)
         tally.unused_rows = [f"{file.name}: line {n} {why}" for n, why in read.unused]
         if more := read.unused_count - len(read.unused):

@@ -12,8 +12,7 @@ from beetsplug.metalgenre.storage.albums import ALBUM_SUBGENRE
 from beetsplug.metalgenre.storage.plan import Skip
 from beetsplug.metalgenre.storage.saving import why_skipped
 from beetsplug.metalgenre.storage.stored import Stored
-from beetsplug.metalgenre.tagging.discography import releases_of
-from beetsplug.metalgenre.tagging.questions import is_other_music
+from beetsplug.metalgenre.tagging.questions import open_albums
 from metalcore_model.verdicts import Status
 
 if TYPE_CHECKING:
@@ -46,6 +45,7 @@ class Census:
     mixed: Count = field(default_factory=Count)  # with a subgenre, unlike their album
     not_metal: Count = field(default_factory=Count)
     unsure: Count = field(default_factory=Count)
+    to_review: Count = field(default_factory=Count)
     not_analysed: Count = field(default_factory=Count)
     unwritten: Count = field(default_factory=Count)
     unwritable: Count = field(default_factory=Count)
@@ -56,9 +56,16 @@ def take_census(context: Context, tracks: Sequence[Track]) -> Census:
     rows = read_albums(context.lib, {track.album_id for track in tracks})
 
     census = Census()
+    waiting = {
+        track.id
+        for album in open_albums(tracks, {}, only_doubts=True)
+        for track in album.release.tracks
+    }
     for album, on_album in by_album(tracks).items():
         stored = [Stored.of_track(track).with_status() for track in on_album]
-        statuses = _statuses(on_album, stored)
+        statuses = Counter(each.status or "" for each in stored)
+        pairs = list(zip(on_album, stored, strict=True))
+        asked = [each.status for track, each in pairs if track.id in waiting]
         bases = Counter(each.basis for each in stored if each.tags.subgenre)
         name = (
             rows[album].fields.get(ALBUM_SUBGENRE)
@@ -75,29 +82,16 @@ def take_census(context: Context, tracks: Sequence[Track]) -> Census:
             never_tag = sum(
                 s.status == Status.KEPT and not s.tags.subgenre for s in stored
             )
-            census.not_metal.add(statuses[Status.NOT_METAL] + never_tag)
+            # Unsure tracks among other music count with it, as `review` leaves them.
+            left = statuses[Status.UNSURE] - asked.count(Status.UNSURE)
+            census.not_metal.add(statuses[Status.NOT_METAL] + never_tag + left)
         census.total.add(len(on_album))
-        census.unsure.add(statuses[Status.UNSURE])
+        census.unsure.add(asked.count(Status.UNSURE))
+        census.to_review.add(len(asked))
         census.not_analysed.add(statuses[""])
         census.unwritable.add(sum(bool(each.refusal) for each in stored))
-        pairs = zip(on_album, stored, strict=True)
         if due := [t for t, each in pairs if each.is_unwritten and not each.refusal]:
             # An album's files are linked alike, so one of them speaks for the rest.
             why = why_skipped(due[0], context)
             (census.skipped[why] if why else census.unwritten).add(len(due))
     return census
-
-
-def _statuses(tracks: Sequence[Track], stored: Sequence[Stored]) -> Counter[str]:
-    """Unsure tracks among other music count with it, as `review` passes them over."""
-    counts: Counter[str] = Counter(each.status or "" for each in stored)
-    if counts[Status.UNSURE] and counts[Status.NOT_METAL]:
-        status = {
-            t.id: each.status or "" for t, each in zip(tracks, stored, strict=True)
-        }
-        for release in releases_of(tracks):
-            here: Counter[str] = Counter(status[track.id] for track in release.tracks)
-            if is_other_music(here):
-                counts[Status.UNSURE] -= here[Status.UNSURE]
-                counts[Status.NOT_METAL] += here[Status.UNSURE]
-    return counts

@@ -8,7 +8,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from beetsplug.metalgenre import database
-from metalcore_model.vocabulary import artist_key, bands_of, is_placeholder
+from metalcore_model.vocabulary import (
+    artist_key,
+    bands_of,
+    is_placeholder,
+    is_various,
+    musicbrainz_id,
+)
 
 if TYPE_CHECKING:
     from beets.library import Library
@@ -36,6 +42,11 @@ class Release(NamedTuple):
         return next((track.year for track in self.tracks if track.year), 0)
 
     @property
+    def recorded(self) -> int:
+        """The year, or 0 on a compilation, whose songs may be of any age."""
+        return 0 if self.tracks[0].comp else self.year
+
+    @property
     def title(self) -> str:
         return self.tracks[0].album
 
@@ -43,12 +54,15 @@ class Release(NamedTuple):
 class Discography(NamedTuple):
     """A band's releases by year, and the albums that hold them.
 
-    `album_mates` are the other bands' tracks on those albums.
+    `album_mates` are the other bands' tracks on those albums. It `has_namesake` if the
+    library has its name under another MusicBrainz id.
     """
 
     releases: list[Release]
     albums: dict[int, AlbumRow]
     album_mates: list[Track]
+    names: list[str]
+    has_namesake: bool
 
     @property
     def tracks(self) -> list[Track]:
@@ -63,7 +77,7 @@ class Discographies:
 
     def of_library(self, tracks: Sequence[Track]) -> list[Discography]:
         """Every band's, from all the library's tracks."""
-        return _by_band(tracks, database.read_albums(self._lib, None))
+        return by_band(tracks, database.read_albums(self._lib, None))
 
     def of(self, tracks: Sequence[Track]) -> list[Discography]:
         """Those of the tracks' bands, in order of name, as they are stored now."""
@@ -72,7 +86,7 @@ class Discographies:
         else:
             related = self._related(database.with_album_mates(self._lib, tracks))
             albums = database.read_albums(self._lib, {t.album_id for t in related})
-            found = _by_band(related, albums)
+            found = by_band(related, albums)
         wanted = {track.id for track in tracks}
         return [each for each in found if any(t.id in wanted for t in each.tracks)]
 
@@ -123,7 +137,8 @@ def releases_of(tracks: Sequence[Track]) -> list[Release]:
     parts: dict[tuple[Band, int], list[Track]] = defaultdict(list)
     for track, band in zip(tracks, bands_of([t.credit for t in tracks]), strict=True):
         # Tracks of no album, or of nobody's compilation, say nothing of each other.
-        is_alone = not track.album or (track.comp and not band.is_real)
+        is_sampler = not band.is_real and (track.comp or is_various(band.name))
+        is_alone = is_sampler or not track.album
         parts[band, -track.id if is_alone else track.album_key].append(track)
 
     releases: dict[Hashable, Release] = {}
@@ -133,21 +148,25 @@ def releases_of(tracks: Sequence[Track]) -> list[Release]:
     return list(releases.values())
 
 
-def _by_band(tracks: Sequence[Track], albums: dict[int, AlbumRow]) -> list[Discography]:
+def by_band(tracks: Sequence[Track], albums: dict[int, AlbumRow]) -> list[Discography]:
+    """Sort tracks, which come album by album, into discographies in order of name."""
     bands: dict[Hashable, list[Release]] = defaultdict(list)
+    ids = defaultdict(set)
     for release in releases_of(tracks):
         band = release.band
         bands[band.key if band.is_real else release.tracks[0].id].append(release)
+        if musicbrainz_id(band.key):
+            ids[artist_key(band.name)].add(band.key)
 
-    by_album = defaultdict(list)
-    for track in tracks:
-        by_album[track.album_id].append(track)
+    by_album = database.by_album(tracks)
     found = []
     for releases in bands.values():
         own = {t.id: t.album_id for release in releases for t in release.tracks}
         rows = {a: albums[a] for a in own.values() if a and a in albums}
         mates = [t for album in rows for t in by_album[album] if t.id not in own]
-        found.append(Discography(releases, rows, mates))
+        names = list(dict.fromkeys(release.band.name for release in releases))
+        has_namesake = any(len(ids.get(artist_key(name), ())) > 1 for name in names)
+        found.append(Discography(releases, rows, mates, names, has_namesake))
     return sorted(found, key=lambda each: each.releases[0].band.name.casefold())
 
 

@@ -2,96 +2,89 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, tee
-from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from beetsplug.metalgenre.labels.track_label import Label, current_rows
-from beetsplug.metalgenre.settings import SHIPPED_TABLE
+from beetsplug.metalgenre.labels.track_label import current_rows
 from beetsplug.metalgenre.storage.saving import has_changed, look_at
 from beetsplug.metalgenre.storage.stored import RECORD, Record, Stored
-from beetsplug.metalgenre.storage.tags import Tags
 from beetsplug.metalgenre.tagging.discography import Discographies, Discography, Release
+from beetsplug.metalgenre.tagging.evidence import Evidence
 from metalcore_model.verdicts import (
     AlbumEvidence,
-    Basis,
     Policy,
-    Status,
-    TrackEvidence,
     Verdict,
     band_sample,
-    judge,
     judge_error,
 )
-from metalcore_model.vocabulary import load_band_table, read_genres
+from metalcore_model.verdicts import Collection as Prior
+from metalcore_model.verdicts import judge as judge_album
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
     from metalcore_model.analysis import Analysis
     from metalcore_model.model import Model
-    from metalcore_model.vocabulary import Listing
+
+_AS_STORED: Mapping[int, Stored] = MappingProxyType({})
 
 
 class Judgement(NamedTuple):
-    """The verdict on a track, whoever's its subgenre is, and the tags that it has."""
-
     track: Track
     verdict: Verdict
-    tags: Tags
 
 
 class Judge:
     def __init__(self, context: Context, model: Model) -> None:
-        settings = context.settings
         self.context = context
         self.model = model
         self.sets = context.models.feature_sets(model)
         self.discographies = Discographies(context.lib)
-        floor = settings.min_confidence
-        self.policy = Policy(
-            context.taxonomy,
-            min_confidence=model.min_confidence if floor is None else floor,
-            min_metal=model.min_metal if settings.metal_only else 0,
+        self.evidence = Evidence(context)
+        self._has_warned = False
+
+    @cached_property
+    def policy(self) -> Policy:
+        settings, policy = (
+            self.context.settings,
+            Policy.of(self.model, self.context.taxonomy),
         )
-        self._tables = [
-            load_band_table(
-                None if name.lower() == SHIPPED_TABLE else Path(name), context.taxonomy
-            )
-            for name in settings.bands
-        ]
+        if settings.min_confidence is not None:
+            policy = replace(policy, min_confidence=settings.min_confidence)
+        if not settings.metal_only:
+            policy = replace(policy, min_metal=0)
+        if settings.collection_context:
+            collection = Prior(self.evidence.on_library(), policy)
+            policy = replace(policy, collection=collection)
+        return policy
 
-    def verdicts(self, tracks: Sequence[Track]) -> Iterator[tuple[Track, Verdict]]:
-        """The verdicts that tagging would give, the user's labels included."""
-        for _, judgements in self.judge_tracks(tracks):
-            for track, verdict, tags in judgements:
-                yield track, respecting_user(verdict, tags)
+    @property
+    def digest(self) -> str:
+        """A text that changes when the library's mix has changed noticeably."""
+        if not (collection := self.policy.collection):
+            return ""
+        shares = collection.metal_share, *collection.mix(0).values()
+        return repr([round(share * 50) for share in shares])
 
-    def judge_with_progress(
-        self, tracks: Sequence[Track], description: str
-    ) -> Iterator[tuple[Release, list[Judgement]]]:
-        """Like `judge_tracks`, but each track that fails is reported and left out."""
-        with self.context.progress(len(tracks), description) as advance:
-            for release, judged in self.judge_tracks(tracks):
-                advance(len(judged))
-                usable = []
-                for each in judged:
-                    if each.verdict.status is Status.FAILED:
-                        self.context.fail(each.track, each.verdict.reason)
-                    else:
-                        usable.append(each)
-                yield release, usable
+    def verdicts(
+        self, tracks: Sequence[Track], supposing: Mapping[int, Stored] = _AS_STORED
+    ) -> Iterator[Judgement]:
+        """Give the verdicts that tagging would, `supposing` other subgenres by id."""
+        for _, judgements in self.judge_tracks(tracks, supposing):
+            yield from judgements
 
     def judge_tracks(
-        self, tracks: Sequence[Track], *, forget_labels: bool = False
+        self, tracks: Sequence[Track], supposing: Mapping[int, Stored] = _AS_STORED
     ) -> Iterator[tuple[Release, list[Judgement]]]:
         """Gather the tracks' bands, and judge the tracks."""
         bands, selected = self.discographies.of(tracks), {track.id for track in tracks}
-        return self.judge(bands, selected, forget_labels=forget_labels)
+        return self.judge(bands, selected, supposing=supposing)
 
     def judge(
         self,
@@ -99,32 +92,27 @@ class Judge:
         selected: Collection[int | None],
         *,
         refresh: bool = False,
-        forget_labels: bool = False,
+        supposing: Mapping[int, Stored] = _AS_STORED,
     ) -> Iterator[tuple[Release, list[Judgement]]]:
         """Judge the selected tracks, release by release.
 
         The rest of their albums and a fixed sample of their bands are heard too, so
-        that a verdict does not depend on the selection.
+        that a verdict does not depend on the selection. With `refresh` they are
+        analysed again, and the stored verdicts have no head start.
         """
         bands, ahead = tee(
-            _BandEvidence(self, each, selected, forget_labels) for each in discographies
+            _Band(self, each, selected, supposing, refresh) for each in discographies
         )
         paths = (track.path for band in ahead for track in band.to_hear)
         analyses = self.context.analyser.analyse(paths, self.sets, refresh=refresh)
         for band in bands:
             yield from band.judgements(analyses)
-
-    def listings(self, release: Release, names: Sequence[str]) -> Sequence[Listing]:
-        """The release's rows in the strongest table that has its band, by any name."""
-        found = (
-            table.find(name, release.title, release.year)
-            for table in (self._tables if release.band.is_real else ())
-            for name in (release.band.name, *names)
-        )
-        return next(filter(None, found), ())
+        if not self._has_warned:
+            self._has_warned = True
+            self.evidence.warn_of_lost_rows()
 
 
-class _BandEvidence:
+class _Band:
     """The evidence on one band, gathered in order to judge some of its tracks."""
 
     def __init__(
@@ -132,12 +120,11 @@ class _BandEvidence:
         judge: Judge,
         discography: Discography,
         selected: Collection[int | None],
-        forget_labels: bool,
+        supposing: Mapping[int, Stored],
+        refresh: bool,
     ) -> None:
         self._judge, self._settings = judge, judge.context.settings
-        self._releases, self._selected = discography.releases, selected
-        self._tags: dict[int, Tags] = {}
-        self._facts: dict[int, TrackEvidence] = {}
+        self._discography, self._selected = discography, selected
         self._analyses: dict[int, Analysis] = {}
 
         tracks = discography.tracks
@@ -148,46 +135,43 @@ class _BandEvidence:
         }
         on_albums = [*tracks, *discography.album_mates]
         rows = current_rows(on_albums, discography.albums, files)
+        self._facts = {}
         for track in tracks:
             stored = rows[track.id]
-            if forget_labels and track.id in selected:
-                stored = Stored().with_genres(stored.genres)
-            label = Label.of(stored)
-            self._tags[track.id] = stored.tags
-            self._facts[track.id] = self._known_of(track, label)
+            if track.id in supposing:
+                stored = supposing[track.id].with_genres(stored.genres)
+            fact = judge.evidence.on_track(track, stored)
+            self._facts[track.id] = fact._replace(stored=None) if refresh else fact
 
-        sample = []
-        if self._settings.band_context and len(self._releases) > 1:
-            sample = band_sample(tracks, lambda t: self._facts[t.id].label is not None)
+        is_pooled = self._settings.band_context and len(discography.releases) > 1
+        sample = band_sample(tracks) if is_pooled else []
         self._sample = {track.id for track in sample}
-        groups = (group for each in self._releases for group in self._groups(each))
+        groups = (g for release in discography.releases for g in self._groups(release))
         self.to_hear = list({t.id: t for t in chain(sample, *groups)}.values())
 
     def judgements(
         self, analyses: Iterator[Analysis]
     ) -> Iterator[tuple[Release, list[Judgement]]]:
-        """Takes from `analyses` those of `to_hear`, each when it is needed."""
+        """Judge each release, taking from `analyses` those of `to_hear` as needed."""
         self._arriving = zip((t.id for t in self.to_hear), analyses, strict=False)
-        sampled = [
-            (each, self._album(each, [t for t in each.tracks if t.id in self._sample]))
-            for each in (self._releases if self._sample else ())
+        band, evidence = self._discography, self._judge.evidence
+        albums = [
+            self._with_sound(
+                evidence.on_album(release, band, ()),
+                release,
+                [track for track in release.tracks if track.id in self._sample],
+            )
+            for release in band.releases
         ]
-        names = list(dict.fromkeys(each.band.name for each in self._releases))
-        for release in filter(self._groups, self._releases):
-            others = [album for other, album in sampled if other is not release]
-            listings, policy = self._judge.listings(release, names), self._judge.policy
-            verdicts: dict[int, Verdict] = {}
+        for release, album in zip(band.releases, albums, strict=True):
+            found: dict[int, Verdict] = {}
             for group in self._groups(release):
-                said = judge(self._album(release, group), others, listings, policy)
-                verdicts.update(zip(self._heard(group), said, strict=True))
-            due = (track for track in release.tracks if track.id in self._selected)
-            yield release, [self._judgement(track, verdicts) for track in due]
-
-    def _known_of(self, track: Track, label: Label) -> TrackEvidence:
-        taxonomy = self._judge.policy.taxonomy
-        genres = (*label.genres, track.style) if self._settings.use_genres else ()
-        reading = read_genres(filter(None, genres), taxonomy)
-        return TrackEvidence(track.length, reading, label.names(taxonomy), False)
+                others = [each for each in albums if self._sample and each is not album]
+                own = self._with_sound(album, release, group)
+                said = judge_album(own, others, self._judge.policy)
+                found.update(zip(self._heard(group), said, strict=True))
+            if due := [track for track in release.tracks if track.id in self._selected]:
+                yield release, [Judgement(t, self._verdict(t, found)) for t in due]
 
     def _groups(self, release: Release) -> list[list[Track]]:
         """The tracks to hear together. There are none if none is selected."""
@@ -201,37 +185,21 @@ class _BandEvidence:
                 self._analyses.update([next(self._arriving)])
         return [track.id for track in tracks if not self._analyses[track.id].error]
 
-    def _album(self, release: Release, to_hear: Sequence[Track]) -> AlbumEvidence:
-        heard = {
-            track: self._analyses[track].features for track in self._heard(to_hear)
-        }
+    def _with_sound(
+        self, album: AlbumEvidence, release: Release, to_hear: Sequence[Track]
+    ) -> AlbumEvidence:
+        heard = {key: self._analyses[key].features for key in self._heard(to_hear)}
         tracks = [
             self._facts[track.id]._replace(is_heard=track.id in heard)
             for track in release.tracks
         ]
         features = np.array(list(heard.values()))
         scores = self._judge.model.predict(features) if heard else None
-        return AlbumEvidence(tracks, scores, release.year or None)
+        return replace(album, tracks=tracks, scores=scores)
 
-    def _judgement(self, track: Track, verdicts: dict[int, Verdict]) -> Judgement:
-        error, tags = self._analyses[track.id].error, self._tags[track.id]
-        verdict = judge_error(error) if error else verdicts[track.id]
-        return Judgement(track, verdict, tags)
-
-
-def respecting_user(verdict: Verdict, tags: Tags) -> Verdict:
-    """The verdict on a track with these tags: `kept` if they are the user's."""
-    if not tags.is_users:
-        return verdict
-    return replace(
-        verdict,
-        status=Status.KEPT,
-        subgenre=tags.subgenre or None,
-        alternatives=tags.alternatives,
-        confidence=None,
-        basis=Basis.LABELS,
-        reason="your own label" if tags.subgenre else "you said never to tag it",
-    )
+    def _verdict(self, track: Track, found: Mapping[int, Verdict]) -> Verdict:
+        error = self._analyses[track.id].error
+        return judge_error(error) if error else found[track.id]
 
 
 def _may_hold_news(track: Track, *, is_due: bool) -> bool:

@@ -1,91 +1,71 @@
-"""Choosing which bands `review` asks about, and in what order."""
+"""Choosing from the stored rows what `review` asks about, and in what order."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from beetsplug.metalgenre.storage.stored import DOUBT, STATUS, Stored
+from beetsplug.metalgenre.tagging.discography import releases_of
 from metalcore_model.verdicts import Status
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.database import Track
     from beetsplug.metalgenre.tagging.discography import Release
-    from beetsplug.metalgenre.tagging.judging import Judgement
-
-MAX_GUESSES = 3
-MIN_GUESS = 0.02
-
-
-def is_other_music(statuses: Counter[str]) -> bool:
-    """Whether most of a release's tracks that have a verdict are not metal."""
-    judged = statuses.total() - statuses[Status.KEPT.value] - statuses[""]
-    return 2 * statuses[Status.NOT_METAL.value] > judged
 
 
 class OpenAlbum(NamedTuple):
-    """A release's tracks that have no label of the user's, and their verdicts."""
+    """A release, with only the tracks that have no label of the user's."""
 
     release: Release
-    tracks: list[Track]
-    unsure: int  # how many of the tracks are
-    subgenre: str  # the commonest verdict, if any
-    support: dict[str, float]  # each candidate's probability, summed over the tracks
-
-    @classmethod
-    def of(cls, release: Release, judgements: Sequence[Judgement]) -> OpenAlbum | None:
-        """None if nothing is open, or if it is clearly not metal."""
-        asked = [
-            (track, verdict) for track, verdict, tags in judgements if not tags.is_users
-        ]
-        statuses = Counter(verdict.status.value for _, verdict in asked)
-        if not asked or is_other_music(statuses):
-            return None
-        support: dict[str, float] = defaultdict(float)
-        for _, verdict in asked:
-            for name, chance in verdict.candidates.items():
-                support[name] += chance
-        names = Counter(verdict.subgenre for _, verdict in asked if verdict.subgenre)
-        subgenre = max(names, key=names.__getitem__, default="")
-        tracks = [track for track, _ in asked]
-        return cls(release, tracks, statuses[Status.UNSURE.value], subgenre, support)
+    in_doubt: int  # tracks, or 0 if that is under half of them
+    kind: Hashable  # albums with other verdicts or genres may be of other eras
 
 
-class Question(NamedTuple):
-    """Albums of one band, to be labelled with one answer."""
+def open_albums(
+    tracks: Sequence[Track], unsaved: Mapping[int, Stored], *, only_doubts: bool
+) -> list[OpenAlbum]:
+    """Find the releases that are mostly in doubt, or all that are mostly metal.
 
-    albums: list[OpenAlbum]
+    `unsaved` has, by id, verdicts that count instead of the stored ones.
+    """
+    if only_doubts:
+        keys = {t.album_key for t in tracks if t.id in unsaved or _is_doubted(t)}
+        tracks = [track for track in tracks if track.album_key in keys]
+    albums = []
+    for release in releases_of(tracks):
+        asked, rows = [], []
+        for track in release.tracks:
+            row = unsaved.get(track.id) or Stored.of_track(track).with_status()
+            if row.status is not Status.KEPT:
+                asked.append(track)
+                rows.append(row)
+        doubts = sum(bool(row.doubt) or row.status is Status.UNSURE for row in rows)
+        in_doubt = doubts if 2 * doubts >= len(rows) else 0
+        is_metal = 2 * sum(row.status is Status.NOT_METAL for row in rows) < len(rows)
+        if in_doubt or (is_metal and not only_doubts):
+            genres = Stored.of_track(asked[0]).genres.own
+            kind = rows[0].tags.subgenre, genres, bool(in_doubt)
+            albums.append(OpenAlbum(release._replace(tracks=asked), in_doubt, kind))
+    return albums
 
-    @property
-    def tracks(self) -> list[Track]:
-        return [track for album in self.albums for track in album.tracks]
 
-    @property
-    def unsure(self) -> int:
-        return sum(album.unsure for album in self.albums)
-
-    @property
-    def guesses(self) -> list[tuple[str, float]]:
-        """The likeliest subgenres, with their mean probabilities."""
-        support: Counter[str] = Counter()
-        for album in self.albums:
-            support.update(album.support)
-        tracks = len(self.tracks)
-        means = [
-            (name, total / tracks) for name, total in support.most_common(MAX_GUESSES)
-        ]
-        return [guess for guess in means if guess[1] >= MIN_GUESS]
-
-
-def questions(albums: Iterable[OpenAlbum]) -> list[Question]:
-    """One for each band: the most unsure tracks first, then the least certain bands."""
-    by_band: dict[Hashable, list[OpenAlbum]] = defaultdict(list)
+def questions(albums: Iterable[OpenAlbum]) -> list[list[Release]]:
+    """Group a band's like albums for one answer, with most tracks in doubt first."""
+    groups: dict[Hashable, list[OpenAlbum]] = defaultdict(list)
     for album in albums:
-        band = album.release.band
-        by_band[band if band.is_real else album.tracks[0].album_key].append(album)
+        band, tracks = album.release
+        groups[band if band.is_real else tracks[0].id, album.kind].append(album)
 
-    def urgency(question: Question) -> tuple[int, float]:
-        best = max((chance for _, chance in question.guesses), default=0)
-        return -question.unsure, best
+    def size(group: list[OpenAlbum]) -> tuple[int, int]:
+        tracks = sum(len(album.release.tracks) for album in group)
+        return sum(album.in_doubt for album in group), tracks
 
-    return sorted(map(Question, by_band.values()), key=urgency)
+    ranked = sorted(groups.values(), key=size, reverse=True)
+    return [[album.release for album in group] for group in ranked]
+
+
+def _is_doubted(track: Track) -> bool:
+    """This spares parsing the rows of a whole library."""
+    return DOUBT in track.fields or track.fields.get(STATUS) == Status.UNSURE

@@ -1,16 +1,15 @@
 """Show why a track gets its verdict, and its subgenres from start to end.
 
 It opens with what is stored, what a run would say now, and what decided that.
-Each step of the evidence follows, then the alternatives and the nearest tracks
-that you have labelled. The page adds a spectrogram. Nothing is stored.
+Each step of the evidence follows, then the alternatives and the known bands in
+your library that sound nearest. The page adds a spectrogram. Nothing is stored.
 """
 
 from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from itertools import compress, groupby
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
@@ -22,29 +21,31 @@ from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.terminal import out, plain
 from beetsplug.metalgenre.cli.widgets import as_shown, bar, glyph, painted, subgenre
 from beetsplug.metalgenre.context import Context, nothing_selected
-from beetsplug.metalgenre.labels.track_label import labels_of
-from beetsplug.metalgenre.similar import SoundIndex
 from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
+from beetsplug.metalgenre.tagging.known_bands import KnownBands
 from metalcore_model import features
 from metalcore_model.errors import AudioError
-from metalcore_model.formats import clock, counted, percent, time_marks
+from metalcore_model.formats import clock, percent, time_marks
 from metalcore_model.model import SHIPPED_MODEL_NAME
-from metalcore_model.report import Explanation, LabelledMatch, colour, explain_page
+from metalcore_model.report import Explanation, KnownMatch, colour, explain_page
 from metalcore_model.verdicts import Status, Timeline, hear_segments, judge_segments
-from metalcore_model.vocabulary import NOT_METAL
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.database import Track
-    from beetsplug.metalgenre.labels.track_label import Label
     from metalcore_model.model import Model
 
 MAX_LIMIT = 100
 NEAREST = 5
-# Explaining one track must stay quick, however much is still to be analysed.
-MAX_TO_ANALYSE = 40
 
-_SWITCHES = ("album_context", "band_context", "use_genres", "bands", "metal_only")
+_SWITCHES = (
+    "album_context",
+    "band_context",
+    "collection_context",
+    "use_genres",
+    "bands",
+    "metal_only",
+)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -91,7 +92,7 @@ class _Explainer:
         self.model = model
         self.notes: list[str] = []
         self._context = context
-        self._judge = Judge(context, model)
+        self._judge, self._known = Judge(context, model), KnownBands(context)
         if off := [name for name in _SWITCHES if not getattr(context.settings, name)]:
             self.notes.append(f"Turned off in your configuration: {', '.join(off)}.")
         self._timeline_model = model
@@ -111,13 +112,12 @@ class _Explainer:
                 if verdict.status is Status.FAILED:
                     self._context.fail(track, verdict.reason)
                 status = stored.with_status().status
-                is_music = verdict.scores and verdict.steps[0].leading
                 explanation = Explanation(
                     as_shown(track),
                     stored.tags.subgenre or (status.value if status else ""),
                     verdict,
                     self._judge.policy,
-                    nearest=self._nearest(track) if is_music else [],
+                    nearest=self._nearest(track) if verdict.is_metal else [],
                     timeline=self._timeline(track) if verdict.scores else None,
                 )
                 explanations.append(explanation)
@@ -134,49 +134,9 @@ class _Explainer:
             return None
         return judge_segments(segments, model)
 
-    def _nearest(self, track: Track) -> list[LabelledMatch]:
-        """The labelled tracks that sound most like this one, one from each album."""
-        if not self._labels:
-            return []
-        by_album: dict[int, LabelledMatch] = {}
-        matches = self._index.nearest([track.id], per_artist=0, among=self._labels)
-        for (other,), similarity in matches:
-            match = LabelledMatch(as_shown(other), self._labels[other.id], similarity)
-            by_album.setdefault(other.album_key, match)
-            if len(by_album) == NEAREST:
-                break
-        return list(by_album.values())
-
-    @cached_property
-    def _library(self) -> list[Track]:
-        return database.read_tracks(self._context.lib)
-
-    @cached_property
-    def _labels(self) -> dict[int, str]:
-        """By track id: the user's own subgenre, or else the one in their genre tag."""
-
-        @cache
-        def name(label: Label) -> str | None:
-            reading = label.reading(self._context.taxonomy)
-            is_denied = label.subgenre and reading.metal is False
-            return next(iter(reading.subgenres), NOT_METAL if is_denied else None)
-
-        names = map(name, labels_of(self._context.lib, self._library))
-        return {t.id: it for t, it in zip(self._library, names, strict=True) if it}
-
-    @cached_property
-    def _index(self) -> SoundIndex:
-        analyser, sets = self._context.analyser, [features.SHIPPED_ENCODER]
-        paths = [track.path for track in self._library if track.id in self._labels]
-        missing = list(compress(paths, ~analyser.analysed(paths, sets)))
-        if len(missing) <= MAX_TO_ANALYSE:
-            list(analyser.analyse(missing, sets))
-        else:
-            self.notes.append(
-                f"{counted(len(missing), 'labelled track')} are not analysed yet, so "
-                "they cannot be among the nearest; `beet metalgenre -p` analyses them."
-            )
-        return SoundIndex(self._library, analyser)
+    def _nearest(self, track: Track) -> list[KnownMatch]:
+        found = self._known.nearest([track], NEAREST)
+        return [KnownMatch(as_shown(each.track), *each[1:]) for each in found]
 
 
 MAX_WIDTH = 120
@@ -209,8 +169,6 @@ def _rows(it: Explanation, width: int) -> Iterator[tuple[str, RenderableType]]:
     if it.scores:
         yield "", ""
         yield "Scores", _scores(it, width)
-        if it.scores_note:
-            yield "", Text(it.scores_note, "dim")
     if it.nearest:
         yield "", ""
         yield "Nearest", _nearest(it)
@@ -234,7 +192,9 @@ def _steps(it: Explanation) -> Table:
     for number, (title, fact, guesses, metal) in enumerate(it.steps, 1):
         table.add_row(f"{number}.", plain(f"{title}: {fact}" if fact else title))
         names = ", ".join(f"{name} {percent(chance)}" for name, chance in guesses)
-        standing = "; ".join(filter(None, (names, f"{percent(metal)} metal")))
+        standing = "; ".join(
+            filter(None, (names, f"{percent(metal)} likely to be metal"))
+        )
         table.add_row("", Text(plain(f"-> {standing}"), "dim"))
     return table
 
@@ -250,7 +210,7 @@ def _scores(it: Explanation, width: int) -> Table:
     length = max((width - NAME_WIDTH) // len(columns) - 6, 1)
     table = Table.grid(padding=(0, 1))
     table.add_column(max_width=NAME_WIDTH, no_wrap=True)
-    titles = ("If it is metal", *(title for title, _ in columns))
+    titles = ("Chance, if it is metal", *(title for title, _ in columns))
     table.add_row(*(Text(title, "dim") for title in titles))
     for name in it.scored:
         bars = [
@@ -277,9 +237,9 @@ def _nearest(it: Explanation) -> Table:
     table.add_column(max_width=NAME_WIDTH, no_wrap=True)
     table.add_column(style="dim", justify="right", no_wrap=True)
     table.add_column(ratio=1, no_wrap=True, overflow="crop")
-    for track, label, similarity in it.nearest:
-        name = subgenre(label, it.codes[label])
-        table.add_row(name, f"{similarity:.2f}", _name(track.artist, track.title))
+    for track, label, basis, similarity in it.nearest:
+        name, title = subgenre(label, it.codes[label]), _name(track.artist, track.title)
+        table.add_row(name, f"{similarity:.2f}", f"{title} (by {basis.value})")
     return table
 
 
@@ -310,12 +270,14 @@ def _passages(timeline: Timeline, codes: dict[str, str]) -> Table:
     table.add_column(justify="right")
     if len(timeline.passages) > PASSAGES_LISTED:
         for label, share in timeline.shares:
-            table.add_row(f"{percent(share)} of it", subgenre(label, codes[label]))
+            table.add_row(
+                f"{percent(share)} of the running time", subgenre(label, codes[label])
+            )
         return table
     for start, end, label, probability in timeline.passages:
         table.add_row(
             f"{clock(start)}-{clock(end)}",
             subgenre(label, codes[label]),
-            Text(percent(probability) if probability else "", "dim"),
+            Text(f"{percent(probability)} likely" if probability else "", "dim"),
         )
     return table

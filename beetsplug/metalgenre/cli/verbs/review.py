@@ -1,16 +1,17 @@
-"""Settle the unsure bands, one key each.
+"""Settle the doubts, one key each: unsure bands, weak guesses and disputed albums.
 
-The bands with the most unsure tracks come first, then the least certain of the
-others. What is clearly not metal is left out. Each answer is stored at once as your
-own label, which no run overwrites. Quit whenever you like: the next review carries on.
+An album is disputed if its genre tag, the band table and its sound disagree. What
+affects most tracks comes first. Each answer is stored at once as your own label, which
+no run overwrites. Quit whenever you like: the next review carries on.
 """
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from beets import ui
 
@@ -19,116 +20,158 @@ from beetsplug.metalgenre.cli.player import play
 from beetsplug.metalgenre.cli.prompts import Action, Names, ask
 from beetsplug.metalgenre.cli.relabelling import for_whole_albums
 from beetsplug.metalgenre.cli.terminal import plain, say
-from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.storage.plan import Change
 from beetsplug.metalgenre.storage.saving import Saver
-from beetsplug.metalgenre.storage.stored import Stored
+from beetsplug.metalgenre.storage.stored import STATUS, Stored
 from beetsplug.metalgenre.tagging.judging import Judge
-from beetsplug.metalgenre.tagging.questions import OpenAlbum, Question, questions
-from metalcore_model.formats import counted, listed
-from metalcore_model.vocabulary import read_genres
+from beetsplug.metalgenre.tagging.known_bands import KnownBands
+from beetsplug.metalgenre.tagging.questions import open_albums, questions
+from metalcore_model.formats import counted, listed, percent
+from metalcore_model.verdicts import Basis, Status, Verdict
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.tagging.discography import Release
 
-MAX_CHOICES = 5
+MAX_CHOICES, MAX_GUESSES, MIN_GUESS = 5, 3, 0.02
 MAX_ALBUMS_SHOWN = 12
+NEAREST = 3
+SEARCH = "https://www.metal-archives.com/search?"
 
 
 def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--all", action="store_true", help="go on to the bands that are not in doubt"
+    )
     options.add_model(parser)
     options.add_jobs(parser)
 
 
 def run(context: Context, args: Namespace) -> None:
     judge = Judge(context, context.load_model(args.model))
-    queue = questions(_open_albums(judge, context.require_tracks(args.query)))
+    tracks = context.require_tracks(args.query)
+    due = [track for track in tracks if args.model or STATUS not in track.fields]
+    unsaved = _unsaved_verdicts(judge, due) if due else {}
+    queue = questions(open_albums(tracks, unsaved, only_doubts=not args.all))
     if not queue:
-        say("Nothing to review: all that may be metal has a label of yours.")
+        say(
+            "Nothing to review."
+            + " With --all it asks about every band." * (not args.all)
+        )
         return
 
+    known, position = KnownBands(context), 0
     labelled: set[int] = set()
-    first_sure = next((each for each in queue if not each.unsure), None)
-    position = 0
-    with suppress(EOFError):
-        while position < len(queue):
-            question = queue[position]
-            if question is first_sure:
-                say("\nThe bands from here on are not unsure, so you may quit with Q.")
-            say(f"\n[{position + 1}/{len(queue)}] {_heading(question)}")
-            answer = _ask(judge, question, can_go_back=position > 0)
-            if answer is Action.QUIT:
-                break
-            if answer is Action.ALBUMS:
-                queue[position : position + 1] = [
-                    Question([a]) for a in question.albums
-                ]
-                continue
-            if not isinstance(answer, Action):
-                _store(context, question.tracks, answer, labelled)
-            position += -1 if answer is Action.BACK else 1
+    while position < len(queue):
+        question = queue[position]
+        say(f"\n[{position + 1}/{len(queue)}] {_heading(question)}")
+        answer = _ask(judge, known, question, can_go_back=position > 0)
+        if answer is Action.QUIT:
+            break
+        if answer is Action.ALBUMS:
+            queue[position : position + 1] = [[album] for album in question]
+            continue
+        if not isinstance(answer, Action):
+            _store(context, _tracks(question), answer, labelled)
+        position += -1 if answer is Action.BACK else 1
     say(f"\nLabelled {counted(len(labelled), 'track')}.")
 
 
-def _open_albums(judge: Judge, tracks: list[Track]) -> list[OpenAlbum]:
-    judged = judge.judge_with_progress(tracks, "Analysing")
-    return [album for each in judged if (album := OpenAlbum.of(*each))]
+def _unsaved_verdicts(judge: Judge, tracks: Sequence[Track]) -> dict[int, Stored]:
+    """Judge tracks as a run would. One that fails is kept out of the questions."""
+    rows = {}
+    with judge.context.progress(len(tracks), "Analysing") as advance:
+        for track, verdict in judge.verdicts(tracks):
+            advance()
+            row = Change.to_verdict(verdict, judge.model.name).verdict
+            if verdict.status is Status.FAILED:
+                judge.context.fail(track, verdict.reason)
+            rows[track.id] = row if row and row.status else Stored(status=Status.KEPT)
+    return rows
 
 
-def _heading(question: Question) -> str:
-    band = question.albums[0].release.band.name or "No artist"
-    titled = sum(bool(album.release.title) for album in question.albums)
+def _tracks(question: Sequence[Release]) -> list[Track]:
+    return [track for album in question for track in album.tracks]
+
+
+def _heading(question: Sequence[Release]) -> str:
+    band = question[0].band.name or "No artist"
+    titled = sum(bool(album.title) for album in question)
     albums = f"{counted(titled, 'album')}, " if titled else ""
-    return f"{plain(band)} ({albums}{counted(len(question.tracks), 'track')})"
+    return f"{plain(band)} ({albums}{counted(len(_tracks(question)), 'track')})"
 
 
-def _ask(judge: Judge, question: Question, *, can_go_back: bool) -> Names | Action:
-    context = judge.context
-    _show_albums(question)
-    choices = _show_choices(judge, question)
-    offered = {Action.BACK: can_go_back, Action.ALBUMS: len(question.albums) > 1}
+def _ask(
+    judge: Judge, known: KnownBands, question: Sequence[Release], *, can_go_back: bool
+) -> Names | Action:
+    tracks = _tracks(question)
+    # An earlier answer to this very question must not hide the other evidence.
+    verdicts = {
+        t.id: it for t, it in judge.verdicts(tracks, {t.id: Stored() for t in tracks})
+    }
+    typical = [_typical([verdicts[t.id] for t in album.tracks]) for album in question]
+    _show_albums(question, typical)
+    _show_sources(typical)
+    if nearest := known.nearest(tracks, NEAREST):
+        bands = [f"{each.track.artist} ({each.subgenre})" for each in nearest]
+        say(f"  Sounds nearest to: {plain(listed(bands))}")
+    if (band := question[0].band).is_real:
+        query = {"searchString": band.name, "type": "band_name"}
+        say(f"  Look it up: {SEARCH}{urlencode(query, errors='replace')}")
+
+    tag = judge.evidence.on_track(tracks[0], Stored.of_track(tracks[0])).genres
+    choices = _show_choices(typical)
+    offered = {
+        Action.KEEP: bool(tag.named) or tag.metal is False,
+        Action.BACK: can_go_back,
+        Action.ALBUMS: len(question) > 1,
+    }
     actions = [action for action in Action if offered.get(action, True)]
-    while (answer := ask(choices, actions, context)) is Action.PLAY:
-        play([track.path for track in question.tracks], context.folder)
-    return answer
+    while (answer := ask(choices, actions, judge.context)) is Action.PLAY:
+        play([track.path for track in tracks], judge.context.folder)
+    return tag.named if answer is Action.KEEP else answer
 
 
-def _show_albums(question: Question) -> None:
-    for release, tracks, unsure, subgenre, _ in question.albums[:MAX_ALBUMS_SHOWN]:
-        title = release.title or tracks[0].title
-        verdict = "unsure" if 2 * unsure >= len(tracks) else subgenre or "unsure"
-        say(plain(f"  {release.year or '':>4}  {title}: {verdict}"))
-    if (more := len(question.albums) - MAX_ALBUMS_SHOWN) > 0:
+def _typical(verdicts: Sequence[Verdict]) -> Verdict:
+    """The verdict that most of an album's tracks have."""
+    counts = Counter((each.status, each.subgenre) for each in verdicts)
+    return max(verdicts, key=lambda each: counts[each.status, each.subgenre])
+
+
+def _show_albums(question: Sequence[Release], verdicts: Sequence[Verdict]) -> None:
+    for album, verdict in zip(question[:MAX_ALBUMS_SHOWN], verdicts, strict=False):
+        said = f"{verdict.status.value} ({verdict.reason})"
+        if verdict.subgenre and verdict.confidence:
+            doubt = f", {verdict.doubt.value}" if verdict.doubt else ""
+            said = f"{verdict.subgenre} ({percent(verdict.confidence)} sure{doubt})"
+        title = album.title or album.tracks[0].title
+        say(plain(f"  {album.year or '':>4}  {title}: {said}"))
+    if (more := len(question) - MAX_ALBUMS_SHOWN) > 0:
         say(f"        and {more} more")
 
 
-def _show_choices(judge: Judge, question: Question) -> Names:
-    """The model's guesses, then what the user has called the band, and its genres."""
-    lib, taxonomy = judge.context.lib, judge.context.taxonomy
-    bands = judge.discographies.of(question.tracks)
-    labels = labels_of(lib, [track for band in bands for track in band.tracks])
-    own = Counter(label.names(taxonomy) for label in labels)
-    del own[None]
-    stored = map(Stored.of_track, question.tracks)
-    genres = list(dict.fromkeys(genre for each in stored for genre in each.genres.own))
-    if own:
-        said = [
-            f"{'/'.join(names or ['never tag'])} ({counted(count, 'track')})"
-            for names, count in own.most_common()
-        ]
-        say(f"  Your labels: {plain(listed(said))}")
-    if genres:
-        say(f"  Genre tags: {plain(listed(genres))}")
+def _show_sources(verdicts: Sequence[Verdict]) -> None:
+    if heard := verdicts[0].heard:
+        guesses = [f"{name} {percent(chance)}" for name, chance in heard.leading[:2]]
+        say(f"  The sound: {plain(', '.join(guesses))}; {percent(heard.metal)} metal")
+    steps = (step for verdict in verdicts[:MAX_ALBUMS_SHOWN] for step in verdict.steps)
+    stated = (step[:2] for step in steps if step.source.basis is not Basis.SOUND)
+    for source, fact in dict.fromkeys(stated):
+        say(f"  {source.value.capitalize()}: {plain(fact)}")
 
-    notes = {name: f"{share:.0%}" for name, share in question.guesses}
-    for name in (name for names in own for name in names or ()):
-        notes.setdefault(name, "your label")
-    for name in read_genres(genres, taxonomy).subgenres:
-        notes.setdefault(name, "from the genre tag")
-    choices = tuple(notes)[:MAX_CHOICES]
+
+def _show_choices(verdicts: Sequence[Verdict]) -> Names:
+    """Offer the likeliest names, then what the sound alone says."""
+    chances: Counter[str] = Counter()
+    for verdict in verdicts:
+        chances.update(verdict.candidates)
+    likeliest = chances.most_common(MAX_GUESSES)
+    names = [name for name, total in likeliest if total >= MIN_GUESS * len(verdicts)]
+    names += [each.heard.leading[0][0] for each in verdicts if each.heard]
+    choices = tuple(dict.fromkeys(names))[:MAX_CHOICES]
     for key, name in enumerate(choices, start=1):
-        say(f"  {key}. {plain(name)} ({notes[name]})")
+        say(f"  {key}. {plain(name)} ({percent(chances[name] / len(verdicts))} likely)")
     return choices
 
 

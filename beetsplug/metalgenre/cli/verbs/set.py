@@ -1,7 +1,7 @@
 """Give tracks a subgenre of your own, which no run changes.
 
-The album's subgenre, the genre tag, the files and their folders follow. The band's
-other albums follow at the next `beet metalgenre`.
+The album's subgenre, the genre tag, the files and their folders follow. Other albums of
+the band and era that will follow at the next `beet metalgenre` are listed first.
 
   beet metalgenre set thrash artist:Slayer
   beet metalgenre set black/death -a album:Satanica

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 TO_DO = {
     "not_analysed": ("Not yet analysed", "beet metalgenre tag {query}"),
     "unsure": ("Unsure", "beet metalgenre review {query}"),
+    "to_review": ("In doubt, unsure or not", "beet metalgenre review {query}"),
     "unwritten": ("Not yet in the files", "beet metalgenre tag -w {query}"),
     "unwritable": (
         "In files that cannot be written safely",

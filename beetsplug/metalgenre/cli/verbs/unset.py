@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from beetsplug.metalgenre.cli import options
 from beetsplug.metalgenre.cli.relabelling import chosen_tracks, relabel
 from beetsplug.metalgenre.storage.plan import Change
+from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
 
 if TYPE_CHECKING:
@@ -26,12 +27,12 @@ def run(context: Context, args: Namespace) -> None:
     judge = Judge(context, context.load_model())
     tracks, name = chosen_tracks(context, args), judge.model.name
     changes = []
+    unlabelled = {track.id: Stored() for track in tracks}
     with context.progress(len(tracks), "Judging") as advance:
-        for _, judgements in judge.judge_tracks(tracks, forget_labels=True):
-            advance(len(judgements))
+        for track, verdict in judge.verdicts(tracks, supposing=unlabelled):
+            advance()
             # A track that cannot be judged loses its label too.
-            changes += [
-                (each.track, Change.to_verdict(each.verdict, name, replaces_label=True))
-                for each in judgements
-            ]
+            changes.append(
+                (track, Change.to_verdict(verdict, name, replaces_label=True))
+            )
     relabel(context, args, changes)

@@ -1,0 +1,81 @@
+"""What the database and the band tables say of a release, as evidence for a verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from beetsplug.metalgenre import database
+from beetsplug.metalgenre.labels.track_label import Label
+from beetsplug.metalgenre.settings import SHIPPED_TABLE
+from beetsplug.metalgenre.storage.stored import Stored
+from beetsplug.metalgenre.tagging.discography import by_band
+from metalcore_model.verdicts import AlbumEvidence, TrackEvidence
+from metalcore_model.vocabulary import Reading, TableRows, load_band_table, read_tags
+
+if TYPE_CHECKING:
+    from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.tagging.discography import Discography, Release
+
+
+class Evidence:
+    """Gathers all the evidence but the sound."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._tables = [
+            load_band_table(
+                None if name.lower() == SHIPPED_TABLE else Path(name), context.taxonomy
+            )
+            for name in context.settings.bands
+        ]
+
+    def on_track(self, track: Track, stored: Stored) -> TrackEvidence:
+        taxonomy, label = self._context.taxonomy, Label.of(stored)
+        genres = Reading(metal=None)
+        if self._context.settings.use_genres:
+            genres = read_tags(label.genres, track.style, taxonomy)
+        if (names := label.names(taxonomy)) is None:
+            last = stored.tags.subgenre if stored.status else None
+            return TrackEvidence(track.length, genres, stored=last)
+        metal: bool | None = bool(names)
+        if names and label.is_bare:
+            metal = read_tags([label.subgenre or ""], "", taxonomy).metal or None
+        return TrackEvidence(track.length, genres, Reading(metal, names, names))
+
+    def on_album(
+        self, release: Release, band: Discography, tracks: Sequence[TrackEvidence]
+    ) -> AlbumEvidence:
+        """Look a release up in the band tables, by any of its band's names."""
+        first, year = release.tracks[0], release.recorded
+        listed = TableRows.find(
+            self._tables if release.band.is_real else (),
+            [*dict.fromkeys([release.band.name, *band.names])],
+            release.title,
+            year,
+            is_original_year=bool(first.original_year),
+            mbid=release.band.key,
+            members=first.albumartists,
+        )
+        listed = listed._replace(has_namesake=band.has_namesake)
+        return AlbumEvidence(tracks, None, year, listed)
+
+    def on_library(self) -> Iterator[list[AlbumEvidence]]:
+        """Give each band's albums in a sample of the library, by one track each."""
+        for band in by_band(database.sample_tracks(self._context.lib), {}):
+            yield [
+                self.on_album(release, band, [self.on_track(t, Stored.of_track(t))])
+                for release in band.releases
+                for t in release.tracks[:1]
+            ]
+
+    def warn_of_lost_rows(self) -> None:
+        def names() -> Iterator[str]:
+            for track in database.read_tracks(self._context.lib, with_fields=False):
+                yield from (track.artist, track.albumartist, track.album)
+
+        for table in self._tables:
+            for message in table.warnings(names()):
+                self._context.warn(message)
