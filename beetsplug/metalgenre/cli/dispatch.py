@@ -34,7 +34,8 @@ GROUPS = {
     "correct it": {
         "set": "give tracks a subgenre of your own",
         "unset": "hand tracks back to the model",
-        "review": "settle the unsure bands, one key each",
+        "review": "settle the doubts, one key each",
+        "labels": "print your labels as a band table",
         "explain": "show why a track got its verdict",
     },
     "explore it": {

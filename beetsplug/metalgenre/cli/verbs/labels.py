@@ -1,0 +1,67 @@
+"""Print your own labels as a band table, in the fewest rows.
+
+Keep the file as a backup, share it, or send it in for the shipped table. Listed
+under `bands`, it gives these albums the same subgenres in any library.
+
+  beet metalgenre labels > my-labels.csv
+"""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from beetsplug.metalgenre.cli import terminal
+from beetsplug.metalgenre.database import select_tracks
+from beetsplug.metalgenre.labels.exporting import LabelledAlbum, Names, fewest_rows
+from beetsplug.metalgenre.labels.track_label import labels_of
+from beetsplug.metalgenre.tagging.discography import Discographies, Release
+from metalcore_model.formats import counted, listed
+from metalcore_model.vocabulary import musicbrainz_id, write_band_table
+
+if TYPE_CHECKING:
+    from beetsplug.metalgenre.context import Context
+
+MAX_NAMED = 5
+
+
+def add_options(parser: ArgumentParser) -> None:
+    """It has none."""
+
+
+def run(context: Context, args: Namespace) -> None:
+    tracks = select_tracks(context.lib, args.query)
+    said = (label.names(context.taxonomy) for label in labels_of(context.lib, tracks))
+    labels = {t.id: it for t, it in zip(tracks, said, strict=True) if it is not None}
+    table, left_out = [], []
+    for band in Discographies(context.lib).of([t for t in tracks if t.id in labels]):
+        albums = [_as_album(release, labels) for release in band.releases]
+        artist = band.releases[-1].band
+        rows = fewest_rows(albums) if artist.is_real else []
+        mbid = musicbrainz_id(artist.key)
+        table += [(artist.name, *row[:3], mbid) for row in rows]
+        covered = {album for row in rows for album in row.covers}
+        left_out += [
+            track
+            for release, album in zip(band.releases, albums, strict=True)
+            for track in release.tracks
+            if track.id in labels
+            and not (album in covered and labels[track.id] == album.label)
+        ]
+    terminal.configure_stdout(encoding="utf-8")
+    write_band_table(table, sys.stdout)
+    if left_out:
+        names = listed([terminal.track_name(track) for track in left_out[:MAX_NAMED]])
+        terminal.warn(
+            f"left out {counted(len(left_out), 'track')} that no row can hold, as a row"
+            f" is for a whole album by a named band; among them: {names}"
+        )
+
+
+def _as_album(release: Release, labels: dict[int, Names]) -> LabelledAlbum:
+    """An album has the label of at least half of its tracks."""
+    counts = Counter(labels[t.id] for t in release.tracks if t.id in labels)
+    shared = (label for label, n in counts.items() if 2 * n >= len(release.tracks))
+    return LabelledAlbum(release.title, release.recorded, max(shared, default=None))
