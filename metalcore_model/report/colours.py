@@ -48,7 +48,8 @@ def colour(name: str) -> str:
     if name in _CHOSEN:
         return _CHOSEN[name]
     taxonomy = _shipped_taxonomy()
-    relatives = *taxonomy.lineage(name), taxonomy.family(name)
+    family = (n for n in _CHOSEN if taxonomy.family(n) == taxonomy.family(name))
+    relatives = *taxonomy.lineage(name), *family
     shades = _shades(next((each for each in relatives if each in _CHOSEN), None))
     return "#" + shades[zlib.crc32(name.encode(errors="replace")) % len(shades)].hex()
 

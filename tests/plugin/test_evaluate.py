@@ -169,6 +169,7 @@ def test_the_discogs_model_stands_beside_the_shipped_one(beet, tmp_path):
     assert (found["tracks"], found["accuracy"]) == (3, 1)
     assert found["versus"]["model"] == "shipped"
     assert "discogs has not been calibrated" in " ".join(found["notes"])
+    assert "Left out: 1 track with no sound" in " ".join(found["notes"])
 
     found = json.loads(beet("metalgenre", "compare", *models, check=False).stdout)
     assert [each["name"] for each in found["methods"]] == ["discogs", "shipped"]
