@@ -83,7 +83,10 @@ def test_every_private_name_that_we_use_or_define_is_our_own():
         nodes = list(ast.walk(tree))
         used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
         used |= {node.name for node in nodes if isinstance(node, ast.alias)}
-        overridden = {n.name for n in nodes if isinstance(n, ast.FunctionDef)} & theirs
+        members = (
+            each for n in nodes if isinstance(n, ast.ClassDef) for each in n.body
+        )
+        overridden = {getattr(member, "name", "") for member in members} & theirs
         private = {
             n for n in (used - own) | overridden if n[0] == "_" and n[-2:] != "__"
         }

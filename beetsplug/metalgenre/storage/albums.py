@@ -132,16 +132,31 @@ def album_fields(subgenre: str, rows: Sequence[Stored]) -> dict[str, Any]:
 
 
 def album_genres(
-    album: AlbumRow, before: Iterable[Stored], typical: Genres | None
+    album: AlbumRow,
+    before: Sequence[Stored],
+    after: Sequence[Stored],
+    wanted: tuple[str, ...] | None,
 ) -> tuple[str, ...]:
-    """Give the album the genres of its `typical` track, if they had the same own.
+    """Give the album the `wanted` genres if its tracks' records can take that back.
 
-    That way the track's undo record serves the album too.
+    Otherwise it gets its own genres, since it has no undo record.
     """
     old = GenreEdit.parse(album.fields.get(OLD_GENRE_EDIT)).upgraded(album.genres)
-    claims = (Genres(album.genres, e) for e in (old, *(s.genres.edit for s in before)))
-    own = entries(next((each.own for each in claims if each.is_ours), album.genres))
-    return entries(typical.values) if typical and entries(typical.own) == own else own
+    if (recorded := Genres(album.genres, old)).is_ours:
+        own = entries(recorded.own)
+    else:
+        own = _own_genres(album.genres, before)
+    return wanted if wanted and _own_genres(wanted, after) == own else own
+
+
+def _own_genres(genres: tuple[str, ...], rows: Sequence[Stored]) -> tuple[str, ...]:
+    """beets takes an album's genres from its first track, so that counts first."""
+    for row in rows:
+        if (claim := Genres(genres, row.genres.edit)).is_ours:
+            return entries(claim.own)
+        if entries(row.genres.own) == genres:
+            break
+    return genres
 
 
 def _typed_album_subgenre(album: AlbumRow, tracks: Sequence[Track]) -> str:

@@ -164,13 +164,15 @@ def plan_album(
     after = [update.new for update in updates]
     name = albums.prevailing_subgenre(after, rules.taxonomy, needs_majority=is_mixed)
     typical = (
-        row.genres
+        row.genre_values
         for row in (after if name and not is_mixed else ())
         if row.genres.is_ours
         and albums.main_subgenre(row.tags, rules.taxonomy) == name
         and (rules.settings.genres != "keep" or row.genre_values == album.genres)
     )
-    genres = albums.album_genres(album, before.values(), next(typical, None))
+    genres = albums.album_genres(
+        album, list(before.values()), after, next(typical, None)
+    )
     fields = {**albums.album_fields(name, after), "genres": list(genres)}
     stored = {**album.fields, "genres": list(album.genres)}
     changed = {key: value for key, value in fields.items() if value != stored.get(key)}
