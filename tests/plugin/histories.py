@@ -6,7 +6,7 @@ things and no program can know which came last, either is right.
 
     python -m tests.plugin.histories FIRST_SEED COUNT
 
-It runs `beet` inside one process, which makes a history take about a second.
+It runs `beet` inside one process, which makes a history take a quarter of a second.
 """
 
 import io
@@ -120,6 +120,7 @@ class History:
         # Since the last run that wrote everything:
         self.told_beets, self.told_tagger, self.stripped = set(), set(), set()
         self.album_labels = set()
+        self.unknown = set()  # files whose genres another library or a backup gave them
 
     def play(self):
         self.change_options()
@@ -154,6 +155,7 @@ class History:
         for pending in (self.told_beets, self.told_tagger, self.stripped):
             pending.clear()
         self.album_labels.clear()
+        self.unknown.clear()
         if self.random.random() < 0.3:
             again = self.beet("metalgenre", "-vp")
             assert "Would change 0 in the database and write 0" in again, again
@@ -272,6 +274,8 @@ class History:
         # beets gives the album, and then all its tracks, the first track's genres.
         for words in (self.album_genres, *(self.words[t].in_row for t in "bc")):
             words.update(self.words["a"].in_row)
+            if "a" in self.unknown:
+                words.add(self.tracks["a"].file.genres)
 
     def write(self):
         force = self.pick([[], ["-f"]])
@@ -303,7 +307,7 @@ class History:
             "d" not in observe(self.beet)[0]
             or incoming in observe(self.beet)[0]["d"].path.parents
         ):
-            shutil.rmtree(self.beet.music / "Muldjord", ignore_errors=True)
+            shutil.rmtree(self.beet.music / "Promo", ignore_errors=True)
             self.beet("import", "-A", incoming)
         assert snapshot(incoming) == sources
 
@@ -322,6 +326,7 @@ class History:
         if is_new:
             self.second("import", "-A", "-C", self.beet.music / "Demo")
         self.second("metalgenre")
+        self.unknown.add("a")
         for title in "abc":
             # It still knows a label that the user has since taken back on the first.
             self.words[title].label.update(self.ever_said[title] if not is_new else ())
@@ -379,6 +384,7 @@ class History:
         content, then = self.pick(self.backups[title])
         if title not in self.told_tagger:
             self.log.append(f"restored {title}")
+            self.unknown.add(title)
             self.tracks[title].path.write_bytes(content)
             self.touch(title)
             word = self.words[title]
@@ -517,7 +523,10 @@ def main(first, count):
     """Play the histories, print each that fails, and return how many did."""
     config.set({"plugins": ["edit", "metalgenre"], "threaded": False})
     config.set({"import": {"resume": False, "duplicate_action": "keep"}})
+    config.set({"paths": {"default": "$album/$title"}})
     config.set({"ui": {"color": False}})
+    config.read(user=False)
+    config.read = lambda: None  # or every command would parse beets' defaults again
     model = ModelStore(_template()).load()
     ModelStore.load = lambda *_: model
     failures = 0
