@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
     from beetsplug.metalgenre.tagging.importing import ImportTagger
 
-FAMILY = "subgenre_family"
+COMPUTED_FIELDS = {
+    "subgenre_family": queries.family_of,
+    "band_subgenre": queries.band_subgenre_of,
+}
 
 
 class MetalgenrePlugin(plugins.BeetsPlugin):
@@ -91,8 +94,9 @@ class MetalgenrePlugin(plugins.BeetsPlugin):
             for field in set(FIELDS) - set(MediaFile.fields()):
                 MediaFile.add_field(field, media_fields.descriptor(field))
             self.item_types = ITEM_TYPES
-            self.template_fields[FAMILY] = queries.family_of
-            self.album_template_fields[FAMILY] = queries.family_of
+            self.template_fields.update(COMPUTED_FIELDS)
+            self.album_template_fields.update(COMPUTED_FIELDS)
+            self.template_funcs["subgenre_title"] = queries.title_of
             # The last to listen, so that zero cannot strip our tags.
             self.register_listener("write", self._guarded(self._before_write))
             self.is_ready = True
@@ -164,7 +168,7 @@ def _check_fields_are_free() -> None:
         taken = {*plugin.template_fields, *plugin.album_template_fields}
         types = getattr(plugin, "item_types", {})
         taken.update(types.keys() & ITEM_TYPES)
-        if clash := sorted(taken & {*FIELDS, FAMILY, "album_subgenre"}):
+        if clash := sorted(taken & {*FIELDS, *COMPUTED_FIELDS, "album_subgenre"}):
             raise ValueError(
                 f"the {plugin.name} plugin defines our field {clash[0]}; rename it"
             )

@@ -95,9 +95,6 @@ class Context(ExitStack):
     def load_model(self, name: str | None = None) -> Model:
         return self.models.load(name or self.settings.model)
 
-    def model_file(self, name: str | None = None) -> Path:
-        return self.models.locate(name or self.settings.model or self.models.active)
-
     def require_items(self, query: Sequence[str]) -> list[Item]:
         """The selection of a verb that has no answer without tracks."""
         if items := list(self.lib.items(query)):

@@ -223,12 +223,6 @@ def any_track_has(lib: Library, key: str, value: str) -> bool:
         return bool(tx.query(statement, (key, value)))
 
 
-def outside_changes(lib: Library) -> int:
-    """A number that changes whenever another process stores something."""
-    with lib.transaction() as tx:
-        return tx.query("PRAGMA data_version")[0][0]
-
-
 def flexible_field_names(lib: Library) -> set[str]:
     with lib.transaction() as tx:
         rows = tx.query(
@@ -237,28 +231,39 @@ def flexible_field_names(lib: Library) -> set[str]:
     return {row[0] for row in rows}
 
 
-def flexible_values(lib: Library, keys: Sequence[str]) -> list[Any]:
-    """Each different value that tracks have in these fields."""
+def flexible_values(
+    lib: Library, keys: Sequence[str], table: str = "item"
+) -> list[Any]:
+    """List each different value that items, or albums, have in these fields."""
     with lib.transaction() as tx:
-        statement = "SELECT DISTINCT value FROM item_attributes WHERE key IN"
+        statement = f"SELECT DISTINCT value FROM {table}_attributes WHERE key IN"
         return [row[0] for row in tx.query(f"{statement} ({_slots(keys)})", keys)]
 
 
 def having_clause(
-    keys: Sequence[str], values: Sequence[Any], *, albums: bool
+    keys: Sequence[str], values: Sequence[Any], table: str, *, albums: bool
 ) -> tuple[str, list[Any]]:
-    """Selects the tracks that have one of `values` in `keys`, or their albums."""
-    tracks = (
-        "SELECT entity_id FROM item_attributes"
+    """Select tracks or `albums` by whether those of `table` have a value in `keys`."""
+    ids = (
+        f"SELECT entity_id FROM {table}_attributes"
         f" WHERE key IN ({_slots(keys)}) AND value IN ({_slots(values)})"
     )
-    of_tracks = "SELECT album_id FROM items WHERE album_id IS NOT NULL AND id IN"
-    where = (
-        f"albums.id IN ({of_tracks} ({tracks}))"
-        if albums
-        else f"items.id IN ({tracks})"
-    )
-    return where, [*keys, *values]
+    if albums and table == "item":
+        ids = f"SELECT album_id FROM items WHERE album_id IS NOT NULL AND id IN ({ids})"
+    of_track = "items.id" if table == "item" else "IFNULL(items.album_id, 0)"
+    return f"{'albums.id' if albums else of_track} IN ({ids})", [*keys, *values]
+
+
+def commonest_album_subgenre(lib: Library, album_artist: str) -> str:
+    """Name the subgenre of most of an artist's albums; in a tie, the first added."""
+    with lib.transaction() as tx:
+        rows = tx.query(
+            "SELECT value FROM album_attributes WHERE key = 'album_subgenre'"
+            " AND entity_id IN (SELECT id FROM albums WHERE albumartist = ?)"
+            " GROUP BY value ORDER BY count(*) DESC, min(entity_id) LIMIT 1",
+            (album_artist,),
+        )
+    return rows[0][0] if rows else ""
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def _taxonomy(user_file: Path | None) -> Taxonomy:
 
 
 def family_of(model: Item | Album) -> str:
-    """The field `subgenre_family`. It is computed, so it is never out of date."""
+    """Compute `subgenre_family`, which is therefore never out of date."""
     if isinstance(model, Album):
         name = model.get("album_subgenre")
     else:
@@ -60,11 +60,28 @@ def family_of(model: Item | Album) -> str:
     return taxonomy.family(taxonomy.normalise(name.partition(";")[0]))
 
 
+def band_subgenre_of(model: Item | Album) -> str:
+    """Compute `band_subgenre`: the subgenre of most of the album artist's albums."""
+    from metalcore_model.vocabulary import is_placeholder
+
+    band = model.albumartist or model.get("artist", "")
+    if not TrackQuery.library or model.comp or is_placeholder(band):
+        return model.get("album_subgenre", "")
+    return database.commonest_album_subgenre(TrackQuery.library, band)
+
+
+def title_of(name: str) -> str:
+    """Spell a subgenre as the genre tag does, for `%subgenre_title{}`."""
+    taxonomy = load_taxonomy()
+    return taxonomy.title(taxonomy.normalise(name.partition(";")[0]))
+
+
 class TrackQuery(FieldQuery[str]):
     """Matches a track by its own fields, and an album by any of its tracks."""
 
     library: ClassVar[Library | None] = None
     keys: tuple[str, ...]
+    holder: ClassVar[str] = "item"  # whose fields the `keys` are
     selects_albums: ClassVar[bool] = False
 
     def accepts(self, value: Any) -> bool:
@@ -80,13 +97,15 @@ class TrackQuery(FieldQuery[str]):
     def clause(self) -> tuple[str | None, Sequence[Any]]:
         if self.library is None:
             return None, ()
-        stored = database.flexible_values(self.library, self.keys)
+        stored = database.flexible_values(self.library, self.keys, self.holder)
         values = [text for text in stored if text and self.accepts(self.parse(text))]
         if not values:
             self.explain_no_match()
         if len(values) > MAX_SQL_VALUES:
             return None, ()
-        return database.having_clause(self.keys, values, albums=self.selects_albums)
+        return database.having_clause(
+            self.keys, values, self.holder, albums=self.selects_albums
+        )
 
     def parse(self, stored: str) -> Any:
         return stored
@@ -106,11 +125,13 @@ class TextQuery(TrackQuery):
         return self.pattern.lower() in value.lower()
 
 
-class NameQuery(FieldQuery[str]):
+class SubgenreQuery(TrackQuery):
     """Compares whole names through their aliases. An empty pattern matches any.
 
     "black/death" asks for both names, as `set` stores both.
     """
+
+    keys: tuple[str, ...] = ("subgenre",)
 
     def __init__(self, field_name: str, pattern: str, fast: bool = True) -> None:
         super().__init__(field_name, pattern, fast=False)
@@ -139,20 +160,11 @@ class NameQuery(FieldQuery[str]):
             )
         return self._answers[text]
 
-    def match(self, obj: Any) -> bool:
-        value = obj.get(self.field_name)
-        return bool(value) and self.accepts(value)
-
     def explain_no_match(self) -> None:
         for name in filterfalse(self.taxonomy.resolve, self.typed):
             nearest = self.taxonomy.suggest(name)
             hint = f"; did you mean {nearest!r}?" if nearest else ""
             log.warning("metalgenre: unknown subgenre {!r}{}", name, hint)
-
-
-class SubgenreQuery(NameQuery, TrackQuery):
-    keys: tuple[str, ...] = ("subgenre",)
-    match = TrackQuery.match
 
     def parse(self, stored: str) -> list[str]:
         return MULTI_VALUE_DSV.from_sql(stored)
@@ -169,6 +181,17 @@ class SoundsLikeQuery(SubgenreQuery):
 class FamilyQuery(SubgenreQuery):
     def counts_as(self, name: str, wanted: str) -> bool:
         return self.taxonomy.in_family(name, wanted)
+
+
+class AlbumSubgenreQuery(SubgenreQuery):
+    """Matches an album by its own field, and a track by its album's."""
+
+    keys = ("album_subgenre",)
+    holder = "album"
+
+    def match(self, obj: Any) -> bool:
+        value = obj.get("album_subgenre")
+        return bool(value) and self.accepts(value)
 
 
 class ConfidenceQuery(TrackQuery):
@@ -189,7 +212,7 @@ def _for_albums(query: type[TrackQuery]) -> type[TrackQuery]:
     return type(f"Album{query.__name__}", (query,), {"selects_albums": True})
 
 
-_TRACK_QUERIES: dict[str, type[TrackQuery]] = {
+ITEM_QUERIES: dict[str, type[TrackQuery]] = {
     "subgenre": SubgenreQuery,
     "subgenre_alternatives": AlternativesQuery,
     "subgenre_confidence": ConfidenceQuery,
@@ -197,10 +220,8 @@ _TRACK_QUERIES: dict[str, type[TrackQuery]] = {
     "subgenre_source": TextQuery,
     "subgenre_status": TextQuery,
     "subgenre_basis": TextQuery,
+    "subgenre_doubt": TextQuery,
     "sounds_like": SoundsLikeQuery,
+    "album_subgenre": AlbumSubgenreQuery,
 }
-ITEM_QUERIES = {**_TRACK_QUERIES, "album_subgenre": NameQuery}
-ALBUM_QUERIES = {
-    **{name: _for_albums(query) for name, query in _TRACK_QUERIES.items()},
-    "album_subgenre": NameQuery,
-}
+ALBUM_QUERIES = {name: _for_albums(query) for name, query in ITEM_QUERIES.items()}

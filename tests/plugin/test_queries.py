@@ -80,3 +80,54 @@ def test_albums_get_a_subgenre_for_paths_and_the_users_stays(beet):
     beet("metalgenre")
     beet("metalgenre", "undo")
     assert beet.titles("album_subgenre:doom") == ["loud"]
+
+
+def test_album_subgenre_is_negated_and_combined_like_any_field(beet):
+    beet.add(sounds.silence(1), title="doom", album="Slow", subgenre="doom")
+    beet.add(sounds.silence(1), title="plain", album="Other")
+    beet.add(sounds.silence(1), title="single", subgenre="doom")
+    beet("metalgenre", "-W")
+
+    assert beet.titles("album_subgenre:doom") == ["doom"]
+    assert beet.titles("^album_subgenre:doom") == ["plain", "single"]
+    assert beet.titles("album_subgenre:doom", "subgenre_status::.") == ["doom"]
+    assert beet("ls", "-af", "$album", "^album_subgenre:doom").stdout == "Other\n"
+
+
+def test_a_bands_albums_share_a_folder_that_is_spelt_as_the_genre(beet):
+    albums = [
+        ("Band", "First", "nwobhm"),
+        ("Band", "Second", "nwobhm"),
+        ("Band", "Third", "doom"),
+        ("Band", "Acoustic", ""),
+        ("Singer", "Songs", ""),
+        ("Various Artists", "Fast", "thrash"),
+        ("Various Artists", "Hits", ""),
+    ]
+    for band, album, label in albums:
+        fields = {
+            "artist": band,
+            "albumartist": band,
+            "album": album,
+            "subgenre": label,
+        }
+        beet.add(sounds.silence(1), title="song", **fields)
+    default = "$albumartist/$album/$title"
+    paths = {
+        "band_subgenre::.": "Metal/%subgenre_title{$band_subgenre}/" + default,
+        "default": default,
+    }
+    beet.configure({"paths": paths})
+
+    beet("metalgenre", "-W")
+    beet("move")
+
+    folders = [
+        i.filepath.parent.relative_to(beet.music).as_posix() for i in beet.items()
+    ]
+    assert folders == [
+        *(f"Metal/NWOBHM/Band/{album}" for _, album, _ in albums[:4]),
+        "Singer/Songs",
+        "Metal/Thrash Metal/Various Artists/Fast",
+        "Various Artists/Hits",
+    ]

@@ -153,24 +153,16 @@ class Summary:
         self._changed = self._written = 0
 
     @property
-    def tracks(self) -> int:
-        return self._statuses.total()
-
-    @property
     def tagged(self) -> int:
         return self._statuses[Status.TAGGED]
 
-    def add_unchanged(self, stored: Stored) -> None:
-        self._statuses[stored.status or Status.NOT_METAL] += 1
-        if stored.status is Status.TAGGED:
-            self._subgenres[stored.tags.subgenre] += 1
-
     def add(self, updates: Iterable[Update]) -> None:
         for update in updates:
-            if update.error:
-                self._statuses[Status.FAILED] += 1
+            self._statuses[status := _status(update)] += 1
+            if status is Status.FAILED:
                 continue
-            self.add_unchanged(update.new)
+            if status is Status.TAGGED:
+                self._subgenres[update.new.tags.subgenre] += 1
             self._changed += update.is_changed
             self._written += update.is_written
             if update.skip:

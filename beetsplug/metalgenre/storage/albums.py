@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from beetsplug.metalgenre.storage.genres import (
@@ -43,7 +43,11 @@ def catch_up(
     A subgenre that the user gave the album becomes its tracks' label.
     """
     rows = {track.id: Stored.of_track(track) for track in tracks}
-    written = written_genres(rows.values())
+    written = written_genres(rows.values()) | {
+        genre_key(file.tags.genre_edit.written)
+        for id_ in rows
+        if (file := files.get(id_)) and file.tags.genre_edit.is_change
+    }
     rows = {id_: row.caught_up(files.get(id_), written) for id_, row in rows.items()}
     if album is None:
         return rows
@@ -65,10 +69,11 @@ def catch_up(
     return rows
 
 
-def written_genres(rows: Iterable[Stored]) -> set[str]:
-    """Collect the `genre_key` of each genre tag that we wrote on these tracks."""
+def written_genres(rows: Collection[Stored]) -> set[str]:
+    """Collect the `genre_key` of what we last wrote in these tracks' rows and files."""
     edits = {row.genres.edit for row in rows}
-    return {genre_key(edit.written) for edit in edits if edit.is_change}
+    in_rows = {genre_key(edit.written) for edit in edits if edit.is_change}
+    return in_rows | {row.record.genres for row in rows if row.record.genres}
 
 
 def label_names(label: str, taxonomy: Taxonomy) -> tuple[str, ...] | None:

@@ -112,6 +112,7 @@ def genre_key(values: tuple[str, ...]) -> str:
     return short_hash(";".join(sorted(names - {""})))
 
 
+@lru_cache(maxsize=4096)
 def caseless(text: str) -> str:
     """Fold case and Unicode form, which tag editors change in bulk."""
     return unicodedata.normalize("NFKC", text).casefold().strip()

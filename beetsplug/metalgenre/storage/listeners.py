@@ -69,7 +69,7 @@ def _caught_up(item: Item, row: Stored, file: TagFile) -> Stored:
     if genres.is_ours or genres.edit.replaced == genres.values or not item.album_id:
         return row.caught_up(file)
     tracks = database.read_tracks(item.db, "album_id", [item.album_id])
-    written = written_genres(map(Stored.of_track, tracks))
+    written = written_genres([Stored.of_track(track) for track in tracks])
     is_typed = any(t.id == item.id and t.genres != genres.values for t in tracks)
     if is_typed and genre_key(genres.values) in written:
         row = row.with_genres(

@@ -146,7 +146,9 @@ def plan_album(
     is_mixed = bool(album) and albums.has_several_bands(tracks)
     is_one_release = bool(album) and not is_mixed and all(t.album for t in tracks)
     names = genre_names(rows, rules.settings, rules.taxonomy, is_one_release)
-    has_record = any(row.tags.genre_edit != NO_EDIT for row in before.values())
+    has_record = any(
+        r.tags.genre_edit != NO_EDIT or r.record.genres for r in before.values()
+    )
     may_spread = len(tracks) > 1 and (has_record or any(names.values()))
 
     updates = []

@@ -7,7 +7,7 @@ written, which the next writing run completes.
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -121,8 +121,13 @@ class Saver:
     def _save(self, albums: list[int], changes: dict[int, Change]) -> dict[int, Update]:
         # The rows and the files' dates show which albums need work. Most need none.
         plans = self._plan(albums, changes, {})
-        updates = {u.track.id: u for plan in plans for u in plan.updates}
-        due = [plan for plan in plans if self._needs_work(plan, changes)]
+        updates = {u.track.id: self._with_skip(u) for p in plans for u in p.updates}
+        due = [
+            plan
+            for plan in plans
+            if plan.changes
+            or self._needs_work((updates[u.track.id] for u in plan.updates), changes)
+        ]
         if not due:
             return updates
 
@@ -160,19 +165,23 @@ class Saver:
             for key, tracks in by_album.items()
         ]
 
-    def _needs_work(self, plan: AlbumPlan, changes: Mapping[int, Change]) -> bool:
+    def _is_behind(self, row: Stored) -> bool:
         rules = self._rules
+        return rules.write and row.is_unwritten and (rules.undo or not row.refusal)
 
-        def is_due(track: Track, row: Stored) -> bool:
-            is_behind = row.is_unwritten and (rules.undo or not row.refusal)
-            return (rules.write and is_behind) or has_changed(track.path, row.record)
+    def _with_skip(self, update: Update) -> Update:
+        if not self._is_behind(update.new):
+            return update
+        return update._replace(skip=why_skipped(update.track, self._context))
 
-        return bool(rules.force or plan.changes) or any(
-            new != old
-            or _album_copies(track)
-            or (track.id in changes and is_due(track, new))
-            for track, old, new, *_ in plan.updates
-        )
+    def _needs_work(self, updates: Iterable[Update], changes: Container[int]) -> bool:
+        for track, old, new, _, skip, _ in updates:
+            if new != old or _album_copies(track):
+                return True
+            is_due = self._rules.force or (self._is_behind(new) and not skip)
+            if track.id in changes and (is_due or has_changed(track.path, new.record)):
+                return True
+        return False
 
     def _look_at(self, track: Track) -> FileState:
         file = look_at(track.path)

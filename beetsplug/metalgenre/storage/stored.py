@@ -143,6 +143,8 @@ class Stored(NamedTuple):
         return digest(self.tags) != self.record.in_database
 
     def with_genres(self, genres: Genres) -> Stored:
+        if genres == (self.genre_values, self.tags.genre_edit):
+            return self  # most of a large library, so it is worth the short cut
         tags = self.tags._replace(genre_edit=genres.edit)
         return self._replace(tags=tags, genre_values=entries(genres.values))
 

@@ -15,10 +15,9 @@ from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.tag_report import Summary, advise_on_genres, show_release
 from beetsplug.metalgenre.storage.saving import Saver
-from beetsplug.metalgenre.storage.stored import STATUS, Stored
+from beetsplug.metalgenre.storage.stored import STATUS
 from beetsplug.metalgenre.tagging.judging import Judge
 from beetsplug.metalgenre.tagging.tagger import save_verdicts
-from beetsplug.metalgenre.tagging.up_to_date import UpToDateBands
 from metalcore_model.verdicts import Status, Verdict
 
 if TYPE_CHECKING:
@@ -43,7 +42,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(context: Context, args: argparse.Namespace) -> None:
     lib, write = context.lib, ui.should_write(args.write)
     judge = Judge(context, context.load_model(args.model))
-    up_to_date = UpToDateBands(judge, context.model_file(args.model), write=write)
     tracks = database.select_tracks(lib, args.query, albums=args.album)
     if not tracks:
         terminal.warn("no tracks match")
@@ -58,20 +56,13 @@ def run(context: Context, args: argparse.Namespace) -> None:
     summary = Summary(judge.model, pretend=args.pretend)
     is_first_run = not database.any_track_has(lib, STATUS, Status.TAGGED.value)
     lists_tracks = args.verbose or bool(config["verbose"].get(int))
-    if not (args.force or args.json or lists_tracks):
-        skipped, bands = up_to_date.split(bands)
-        for track in (t for band in skipped for t in band.tracks if t.id in selected):
-            summary.add_unchanged(Stored.of_track(track))
-
     saver = Saver(context, write=write, pretend=args.pretend, force=args.force)
     judged = judge.judge(bands, selected, refresh=args.force)
-    finished = []
     try:
-        with terminal.progress(len(tracks) - summary.tracks, "Tagging") as advance:
+        with terminal.progress(len(tracks), "Tagging") as advance:
             saved = save_verdicts(context, saver, judge.model.name, judged)
             for release, verdicts, updates in saved:
                 advance(len(updates))
-                finished += [update.track for update in updates if not update.error]
                 summary.add(updates)
                 if args.json:
                     for line in map(_as_json, verdicts, updates):
@@ -82,10 +73,8 @@ def run(context: Context, args: argparse.Namespace) -> None:
         summary.show(terminal.err if args.json else terminal.out)
     if is_first_run and summary.tagged and not args.json:
         advise_on_genres()
-    if not args.pretend:
-        up_to_date.remember(finished, is_whole_library=is_whole_library)
-        if is_whole_library:
-            context.analyser.prune([track.path for track in tracks])
+    if is_whole_library and not args.pretend:
+        context.analyser.prune([track.path for track in tracks])
 
 
 def _as_json(verdict: Verdict, update: Update) -> dict[str, object]:
