@@ -18,7 +18,7 @@ from beetsplug.metalgenre.storage.files.file_errors import (
 )
 from beetsplug.metalgenre.storage.files.file_errors import as_file_error
 from beetsplug.metalgenre.storage.media_fields import joined
-from beetsplug.metalgenre.storage.tags import FIELDS, Tags
+from beetsplug.metalgenre.storage.tags import FIELDS, SEPARATOR, Tags
 from metalcore_model.atomic_files import link_target
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def check_writable(file: TagFile) -> None:
 def write_file(
     file: TagFile, tags: Tags, genres: list[str], mtime: float | None = None
 ) -> None:
-    """Put `tags` and exactly these `genres` into the file, or leave it as it is.
+    """Put `tags` and these `genres` into the file, or leave it as it is.
 
     A copy is made, and replaces the file only once it is shown to differ in nothing
     else. Its date is `mtime` if the file system allows, and otherwise now.
@@ -116,6 +116,9 @@ def write_file(
     from beetsplug.metalgenre.storage.files.proof import prove
     from beetsplug.metalgenre.storage.files.rewrite import rewriting
 
+    ours = tags.genre_edit.written
+    if file.joins_lists and genres != file.genres and genres == [SEPARATOR.join(ours)]:
+        genres = list(ours)  # each gets a frame of its own
     new_genres = None if genres == file.genres else genres
     with (
         as_file_error("cannot write its tags", "its layout is damaged or unusual"),
