@@ -64,7 +64,7 @@ class Analyser(ExitStack):
         self._pool, self._timeout = Pool(jobs), timeout
         # With more threads than workers, a worker never waits for a fingerprint.
         self._threads = ThreadPoolExecutor(2 * jobs, thread_name_prefix="analysis")
-        self._prefetched: dict[tuple[str, ...], Future[Analysis]] = {}
+        self._prefetched: dict[tuple[object, ...], Future[Analysis]] = {}
         # Closing runs these from the last: drop unfinished work, and save the rest.
         for step in (self._cache.close, self._threads.shutdown, self._pool.close):
             self.callback(step)
@@ -138,7 +138,7 @@ class Analyser(ExitStack):
         """Start on tracks that `analyse` will be asked for, without waiting."""
         for path, result in zip(paths, self._begin(paths, sets), strict=True):
             if isinstance(result, Future):
-                self._prefetched[job := _job(path, sets)] = result
+                self._prefetched[job := (path, *sets)] = result
                 # From then on the cache has the answer.
                 result.add_done_callback(partial(self._prefetched.pop, job))
 
@@ -171,7 +171,7 @@ class Analyser(ExitStack):
             if len(known) == len(sets) and not refresh:
                 yield Analysis.of(path, known, cached=True)
             else:
-                begun = self._prefetched.pop(_job(path, sets), None)
+                begun = self._prefetched.pop((path, *sets), None)
                 yield begun or self._threads.submit(self._work, path, sets, refresh)
 
     def _work(self, path: str, sets: Sequence[FeatureSet], refresh: bool) -> Analysis:
@@ -222,10 +222,6 @@ def _finished(result: Analysis | Future[Analysis]) -> Analysis:
 def _absolute(path: str | bytes) -> bytes:
     is_absolute = os.path.isabs(path)  # noqa: PTH117 (a Path would double the cost)
     return os.fsencode(path if is_absolute else Path(os.fsdecode(path)).absolute())
-
-
-def _job(path: str, sets: Sequence[FeatureSet]) -> tuple[str, ...]:
-    return path, *(s.key for s in sets)
 
 
 def stamp_of(path: str | bytes) -> bytes:

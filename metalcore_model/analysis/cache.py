@@ -28,7 +28,7 @@ Outcome = Floats | TooLittleSoundError
 Entry = tuple[bytes, Outcome | None]
 """A file's stamp, and the outcome for its audio if that is known."""
 
-_Rows = list[tuple[Any, ...]]
+_Row = tuple[Any, ...]
 
 FORMAT_VERSION = 1
 _SCHEMA = """
@@ -45,7 +45,7 @@ _VECTOR, _REASON = b"vec:", b"why:"
 KEEP_UNUSED_SECONDS = 90 * 24 * 3600
 
 _COMMIT_SECONDS = 1.0  # a commit waits for the disk, so results share one
-_MAX_UNSAVED = 2000
+_MAX_UNSAVED = 4000
 _MAX_VALUES = 900  # in one statement
 _BUSY_SECONDS = 1.0  # SQLite cannot be interrupted while it waits for a lock
 _PAUSE_SECONDS = 5.0
@@ -63,8 +63,7 @@ class FeatureCache:
         self._path = path
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.RLock()
-        self._new_paths: dict[bytes, tuple[bytes, bytes]] = {}
-        self._new_outcomes: dict[tuple[bytes, str], bytes] = {}
+        self._unsaved: dict[_Row, _Row] = {}  # by the table's name and the row's key
         self._next_commit = self._paused_until = 0.0
         self._warned = False
 
@@ -86,44 +85,29 @@ class FeatureCache:
             yield from (found.get(path, (b"", None)) for path in batch)
 
     def fingerprint_of(self, path: bytes, stamp: bytes) -> bytes | None:
-        with self._lock:
-            rows = (
-                [self._new_paths[path]]
-                if path in self._new_paths
-                else self._select(
-                    "SELECT stamp, fingerprint FROM files WHERE path = ?", (path,)
-                )
-            )
-        return rows[0][1] if rows and rows[0][0] == stamp else None
+        query = "SELECT stamp, fingerprint FROM files WHERE path = ?"
+        row = self._row(query, "files", path)
+        return row[1] if row and row[0] == stamp else None
 
     def by_fingerprint(self, fingerprint: bytes, key: str) -> Outcome | None:
-        with self._lock:
-            if packed := self._new_outcomes.get((fingerprint, key)):
-                return _unpack(packed, fingerprint, key)
-            rows = self._select(
-                "SELECT outcome FROM features WHERE fingerprint = ? AND key = ?",
-                (fingerprint, key),
-            )
-        return _unpack(rows[0][0], fingerprint, key) if rows else None
+        query = "SELECT outcome FROM features WHERE fingerprint = ? AND key = ?"
+        row = self._row(query, "features", fingerprint, key)
+        return _unpack(row[0], fingerprint, key) if row else None
 
     def add_path(self, path: bytes, stamp: bytes, fingerprint: bytes) -> None:
-        with self._lock:
-            self._new_paths[path] = stamp, fingerprint
-            if time.monotonic() >= self._next_commit:
-                self.commit()
+        self._add(("files", path), (stamp, fingerprint))
 
     def add_outcome(self, fingerprint: bytes, key: str, outcome: Outcome) -> None:
-        with self._lock:
-            self._new_outcomes[fingerprint, key] = _pack(outcome, fingerprint, key)
+        self._add(("features", fingerprint, key), (_pack(outcome, fingerprint, key),))
 
     def commit(self) -> None:
-        """Save what was added. `add_path` does so too, at most once a second."""
+        """Save what was added. Adding does so too, at most once a second."""
         with self._lock:
-            if self._new_paths or self._new_outcomes:
+            if self._unsaved:
                 self._attempt(self._save)
                 self._next_commit = time.monotonic() + _COMMIT_SECONDS
-            if len(self._new_paths) > _MAX_UNSAVED:
-                self._forget_new()
+            if len(self._unsaved) > _MAX_UNSAVED:
+                self._unsaved.clear()
 
     def rename(self, moves: Sequence[tuple[bytes, bytes]]) -> None:
         """Give each old path's entry to its new path, in order."""
@@ -141,27 +125,27 @@ class FeatureCache:
             self.commit()
             self._disconnect()
 
-    def _save(self, connection: sqlite3.Connection) -> _Rows:
-        with connection:
-            connection.executemany(
-                "REPLACE INTO features VALUES (?, ?, ?)",
-                [(*names, packed) for names, packed in self._new_outcomes.items()],
-            )
-            connection.executemany(
-                "REPLACE INTO files VALUES (?, ?, ?)",
-                [(path, *entry) for path, entry in self._new_paths.items()],
-            )
-        self._forget_new()
-        return []
+    def _add(self, key: _Row, values: _Row) -> None:
+        with self._lock:
+            self._unsaved[key] = values
+            if time.monotonic() >= self._next_commit:
+                self.commit()
 
-    def _forget_new(self) -> None:
-        self._new_paths.clear()
-        self._new_outcomes.clear()
+    def _save(self, db: sqlite3.Connection) -> None:
+        with db:
+            for (table, *key), values in self._unsaved.items():
+                db.execute(f"REPLACE INTO {table} VALUES (?, ?, ?)", (*key, *values))
+        self._unsaved.clear()
 
-    def _select(self, query: str, values: Sequence[object]) -> _Rows:
-        return self._attempt(lambda db: db.execute(query, values).fetchall())
+    def _row(self, query: str, table: str, *key: object) -> _Row | None:
+        with self._lock:
+            unsaved = self._unsaved.get((table, *key))
+            return unsaved or next(iter(self._select(query, key)), None)
 
-    def _attempt(self, action: Callable[[sqlite3.Connection], _Rows]) -> _Rows:
+    def _select(self, query: str, values: Sequence[object]) -> list[_Row]:
+        return self._attempt(lambda db: db.execute(query, values).fetchall()) or []
+
+    def _attempt(self, action: Callable[[sqlite3.Connection], Any]) -> Any:
         """Act on the database. After a fault, try once more, and then do without."""
         with self._lock:
             for is_last in (False, True):
@@ -186,7 +170,7 @@ class FeatureCache:
                     for suffix in ("-journal", "") if self._path else ():
                         with suppress(OSError):
                             Path(f"{self._path}{suffix}").unlink()
-            return []
+            return None
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
@@ -220,16 +204,15 @@ class FeatureCache:
             log.warning("%s: %s", message, cause)
 
 
-def _rename(db: sqlite3.Connection, moves: Sequence[tuple[bytes, bytes]]) -> _Rows:
+def _rename(db: sqlite3.Connection, moves: Sequence[tuple[bytes, bytes]]) -> None:
     with db:
         for old, new in moves:
             if old != new:
                 db.execute("DELETE FROM files WHERE path = ?", (new,))
                 db.execute("UPDATE files SET path = ? WHERE path = ?", (new, old))
-    return []
 
 
-def _prune(db: sqlite3.Connection, present: Collection[bytes], now: float) -> _Rows:
+def _prune(db: sqlite3.Connection, present: Collection[bytes], now: float) -> None:
     unused = {name for (name,) in db.execute("SELECT fingerprint FROM features")}
     count = len(unused)
     for path, fingerprint in db.execute("SELECT path, fingerprint FROM files"):
@@ -248,7 +231,6 @@ def _prune(db: sqlite3.Connection, present: Collection[bytes], now: float) -> _R
     # SQLite reuses the space, so copying the file to shrink it is rarely worthwhile.
     if gone > count / 4:
         db.execute("VACUUM")
-    return []
 
 
 def _pack(outcome: Outcome, fingerprint: bytes, key: str) -> bytes:

@@ -30,7 +30,7 @@ sys.path[:] = sys.argv[1:]
 from metalcore_model.analysis.worker import serve
 serve()
 """
-_SETTINGS = {
+_ONE_THREAD = {
     "MKL_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -93,7 +93,7 @@ class Pool:
 
     def _start(self) -> Popen[bytes]:
         command = [sys.executable, "-c", _PROGRAM, *map(str, sys.path)]
-        env = os.environ | _SETTINGS
+        env = os.environ | _ONE_THREAD
         with self._lock, ctrl_c_blocked(tracked=False):
             if self._closed:
                 raise CancelledError

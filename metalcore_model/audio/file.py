@@ -43,9 +43,6 @@ class AudioFile:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         self._demuxer.close()
 
     @property
