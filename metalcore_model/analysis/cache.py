@@ -95,13 +95,18 @@ class FeatureCache:
         return _unpack(row[0], fingerprint, key) if row else None
 
     def add_path(self, path: bytes, stamp: bytes, fingerprint: bytes) -> None:
-        self._add(("files", path), (stamp, fingerprint))
+        with self._lock:
+            self._unsaved["files", path] = stamp, fingerprint
+            if time.monotonic() >= self._next_commit:
+                self.commit()
 
     def add_outcome(self, fingerprint: bytes, key: str, outcome: Outcome) -> None:
-        self._add(("features", fingerprint, key), (_pack(outcome, fingerprint, key),))
+        packed = _pack(outcome, fingerprint, key)
+        with self._lock:
+            self._unsaved["features", fingerprint, key] = (packed,)
 
     def commit(self) -> None:
-        """Save what was added. Adding does so too, at most once a second."""
+        """Save what was added. `add_path` does so too, at most once a second."""
         with self._lock:
             if self._unsaved:
                 self._attempt(self._save)
@@ -124,12 +129,6 @@ class FeatureCache:
             self._paused_until = 0.0
             self.commit()
             self._disconnect()
-
-    def _add(self, key: _Row, values: _Row) -> None:
-        with self._lock:
-            self._unsaved[key] = values
-            if time.monotonic() >= self._next_commit:
-                self.commit()
 
     def _save(self, db: sqlite3.Connection) -> None:
         with db:
