@@ -120,7 +120,8 @@ class History:
         # Since the last run that wrote everything:
         self.told_beets, self.told_tagger, self.stripped = set(), set(), set()
         self.album_labels = set()
-        self.unknown = set()  # files whose genres another library or a backup gave them
+        # A backup, a second library or a partial undo left tracks without a record.
+        self.lacks_records = False
 
     def play(self):
         self.change_options()
@@ -155,7 +156,7 @@ class History:
         for pending in (self.told_beets, self.told_tagger, self.stripped):
             pending.clear()
         self.album_labels.clear()
-        self.unknown.clear()
+        self.lacks_records = False
         if self.random.random() < 0.3:
             again = self.beet("metalgenre", "-vp")
             assert "Would change 0 in the database and write 0" in again, again
@@ -187,6 +188,7 @@ class History:
 
     def undo_in_part(self):
         self.beet("metalgenre", "undo", self.writing(), *self.select()[0])
+        self.lacks_records = True
 
     def kill(self):
         self.change_table()
@@ -274,8 +276,8 @@ class History:
         # beets gives the album, and then all its tracks, the first track's genres.
         for words in (self.album_genres, *(self.words[t].in_row for t in "bc")):
             words.update(self.words["a"].in_row)
-            if "a" in self.unknown:
-                words.add(self.tracks["a"].file.genres)
+            if self.lacks_records:  # our name may then stay, as the user's
+                words.update(side.genres for side in self.tracks["a"][2:])
 
     def write(self):
         force = self.pick([[], ["-f"]])
@@ -326,7 +328,7 @@ class History:
         if is_new:
             self.second("import", "-A", "-C", self.beet.music / "Demo")
         self.second("metalgenre")
-        self.unknown.add("a")
+        self.lacks_records = True
         for title in "abc":
             # It still knows a label that the user has since taken back on the first.
             self.words[title].label.update(self.ever_said[title] if not is_new else ())
@@ -384,7 +386,7 @@ class History:
         content, then = self.pick(self.backups[title])
         if title not in self.told_tagger:
             self.log.append(f"restored {title}")
-            self.unknown.add(title)
+            self.lacks_records = True
             self.tracks[title].path.write_bytes(content)
             self.touch(title)
             word = self.words[title]
@@ -434,6 +436,7 @@ class History:
 
     def genres_on_show(self):
         sides = [side for seen in self.tracks.values() for side in seen[2:]]
+        sides.append(self.albums["Demo"])
         return {side.genres for side in sides} | {side.edit[0] for side in sides}
 
     def change_options(self):

@@ -486,3 +486,43 @@ def test_another_programs_bare_word_makes_no_metal_genre(beet):
 
     assert path.read_bytes() == before
     assert beet("ls", "-a", "album_subgenre_status:tagged").stdout == ""
+
+
+@pytest.fixture
+def pair(beet):
+    """An album whose tracks have different genres, both ours and the user's."""
+    for number, (title, own) in enumerate({"one": "Pop", "two": "Rock"}.items()):
+        beet.add(DEATH, f"{title}.ogg", album="Demo", track=number, genres=[own])
+    beet.configure(genres="add")
+    beet.tag()
+
+
+def test_update_may_spread_a_genre_that_only_the_file_still_has(beet, pair):
+    beet("metalgenre", "set", "-yMW", "doom", "")
+    edit_elsewhere(beet.item("one").filepath, COMMENT="makes update read the file")
+
+    beet("update", "-M")
+    beet("metalgenre", "undo")
+
+    assert [genres(beet, "one"), genres(beet, "two")] == [["Pop"], ["Rock"]]
+
+
+def test_a_typed_genre_comes_back_from_under_a_spread_one(beet, pair):
+    beet("modify", "-yM", "title:two", "genres=Dub")
+    edit_elsewhere(beet.item("one").filepath, COMMENT="a change")
+
+    beet("update", "-M")
+    beet("metalgenre", "undo")
+
+    assert [genres(beet, "one"), genres(beet, "two")] == [["Pop"], ["Dub"]]
+
+
+def test_an_albums_own_genre_stays_though_we_wrote_the_same_on_a_track(beet):
+    beet.add(DEATH, album="Demo", track=1, genres=["Death Metal"])
+    beet.add(DEATH, album="Demo", track=2, genres=["Rock"])
+    beet.configure(genres="replace")
+
+    beet.tag()
+    beet("metalgenre", "undo")
+
+    assert album_genres(beet) == "Death Metal"

@@ -413,3 +413,12 @@ def test_a_drifted_confidence_is_neither_written_nor_reported(beet, path):
     assert path.read_bytes() == before
     assert float(beet.item("song").subgenre_confidence) > 0.2
     assert "Not yet" not in beet("metalgenre", "status").stdout
+
+
+def test_an_albums_subgenre_reaches_the_rest_though_one_track_has_it(beet):
+    for title in ("one", "two", "three"):
+        beet.add(song("death.ogg"), f"{title}.ogg", album="Demo")
+    beet("modify", "-yM", "title:one", "subgenre=doom metal")
+    beet("modify", "-ayMI", "subgenre=doom metal")
+
+    assert {verdict["status"] for verdict in beet.tag().values()} == {"kept"}

@@ -65,7 +65,8 @@ def catch_up(
         same = {i for i in rows if caseless(rows[i].tags.subgenre) == caseless(text)}
         guessed = {id_ for id_, row in rows.items() if not row.tags.is_users}
         # If beets has passed it on, a track that lacks it was changed afterwards.
-        label(text, guessed & same if same - guessed else guessed)
+        is_passed_on = same - guessed and 2 * len(guessed - same) < len(rows)
+        label(text, guessed & same if is_passed_on else guessed)
     return rows
 
 

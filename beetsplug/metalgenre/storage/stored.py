@@ -227,9 +227,13 @@ class Stored(NamedTuple):
             if (fetched := Genres(genres.values, edit)).is_ours:
                 return fetched
             album_genres = ()  # what the file has too was typed, not spread
-        if genres.edit != NO_EDIT and key in (self.record.genres, *album_genres):
-            return Genres(genres.values, GenreEdit(genres.values, genres.edit.replaced))
-        return genres
+        if genres.edit == NO_EDIT or key not in (self.record.genres, *album_genres):
+            return genres
+        own = genres.edit.replaced
+        is_written = genres.edit.is_change and not self.is_unwritten
+        if file and is_written and not self.genres_in(file).is_ours:
+            own = entries(file.genres)  # the user has typed these since
+        return Genres(genres.values, GenreEdit(genres.values, own))
 
 
 @lru_cache(maxsize=4096)
