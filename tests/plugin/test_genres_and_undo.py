@@ -526,3 +526,44 @@ def test_an_albums_own_genre_stays_though_we_wrote_the_same_on_a_track(beet):
     beet("metalgenre", "undo")
 
     assert album_genres(beet) == "Death Metal"
+
+
+@pytest.mark.parametrize("genre_from", ["album", "track"])
+@pytest.mark.parametrize(
+    ("options", "after"),
+    [
+        ({}, ["Technical Death Metal"]),
+        ({"genre_count": 2}, ["Technical Death Metal", "Grindcore"]),
+        ({"genre_parents": True}, ["Technical Death Metal", "Death Metal"]),
+        (
+            {"genre_count": 5, "genre_parents": True},
+            ["Technical Death Metal", "Grindcore", "Death Metal"],
+        ),
+        (
+            {"genre_count": 5, "genre_parents": True, "genres": "add"},
+            ["Technical Death Metal/Grindcore", "Death Metal"],
+        ),
+    ],
+)
+def test_stated_names_fill_the_count_and_parents_follow(
+    beet, options, after, genre_from
+):
+    own = ["Technical Death Metal/Grindcore"]
+    for title in ("one", "two"):
+        beet.add(DEATH, f"{title}.ogg", album="Demo", genres=own)
+    beet.configure(**{"genres": "replace", "genre_from": genre_from, **options})
+
+    beet.tag()
+
+    assert genres(beet, "two") == album_genres(beet).split("; ") == after
+    assert "Changed 0 in the database and wrote 0" in beet("metalgenre").stdout
+    beet("metalgenre", "undo")
+    assert genres(beet, "two") == [album_genres(beet)] == own
+
+
+def test_a_guess_by_sound_is_never_a_further_name(beet):
+    beet.add(DEATH, "song.ogg", genres=["Metal"])
+    beet.configure(genres="fill", genre_count=5)
+
+    assert beet.tag()["song"]["alternatives"]
+    assert genres(beet, "song") == ["Death Metal"]

@@ -105,7 +105,7 @@ def has_several_bands(tracks: Sequence[Track]) -> bool:
     if any(track.comp for track in tracks):
         return True
     band, *others = set(bands_of([track.credit for track in tracks]))
-    return bool(others) or (not band.is_real and bool(tracks[0].albumartist))
+    return bool(others) or (not band.is_real and any(t.artist for t in tracks))
 
 
 def prevailing_subgenre(

@@ -157,28 +157,31 @@ def plan_album(
         if track.id in changes:
             file = files.get(track.id)
             update = _plan_track(update, names[track.id], file, rules, may_spread)
-        updates.append(
-            update._replace(new=before[track.id]) if update.error else update
-        )
+        if update.error:  # it only catches up
+            update = update._replace(new=before[track.id])
+        updates.append(update)
     if album is None:
         return AlbumPlan(None, {}, updates)
+    was, now = list(before.values()), [update.new for update in updates]
+    return AlbumPlan(album, _album_changes(album, was, now, is_mixed, rules), updates)
 
-    after = [update.new for update in updates]
-    name = albums.prevailing_subgenre(after, rules.taxonomy, needs_majority=is_mixed)
+
+def _album_changes(
+    album: AlbumRow, was: list[Stored], now: list[Stored], is_mixed: bool, rules: Rules
+) -> dict[str, Any]:
+    """The album takes its tracks' subgenre, and the genres of one that has it."""
+    name = albums.prevailing_subgenre(now, rules.taxonomy, needs_majority=is_mixed)
     typical = (
         row.genre_values
-        for row in (after if name and not is_mixed else ())
+        for row in (now if name and not is_mixed else ())
         if row.genres.is_ours
         and albums.main_subgenre(row.tags, rules.taxonomy) == name
         and (rules.settings.genres != "keep" or row.genre_values == album.genres)
     )
-    genres = albums.album_genres(
-        album, list(before.values()), after, next(typical, None)
-    )
-    fields = {**albums.album_fields(name, after), "genres": list(genres)}
+    genres = albums.album_genres(album, was, now, next(typical, None))
+    fields = {**albums.album_fields(name, now), "genres": list(genres)}
     stored = {**album.fields, "genres": list(album.genres)}
-    changed = {key: value for key, value in fields.items() if value != stored.get(key)}
-    return AlbumPlan(album, changed, updates)
+    return {key: value for key, value in fields.items() if value != stored.get(key)}
 
 
 def _changed(row: Stored, change: Change, rules: Rules) -> Stored:
@@ -206,17 +209,11 @@ def _users_part(tags: Tags) -> Tags:
 def _has_only_drifted(old: Stored, new: Stored) -> bool:
     def gist(row: Stored) -> tuple[object, ...]:
         best_guess = row.tags.subgenre or row.tags.alternatives[:1]
-        return (
-            best_guess,
-            row.tags.source,
-            row.status,
-            row.basis,
-            row.doubt,
-            row.further,
-        )
+        return best_guess, row.tags.source, row.status, row.basis, row.doubt
 
     is_near = abs(old.tags.confidence - new.tags.confidence) < DRIFT
-    return is_near and gist(old) == gist(new) and not new.tags.is_users
+    is_same = gist(old) == gist(new) and old.further == new.further
+    return is_near and is_same and not new.tags.is_users
 
 
 def _plan_track(
@@ -275,13 +272,12 @@ def _file_after(
         values = [SEPARATOR.join(values)]
     tags = tags._replace(genre_edit=genres.edit)
     present = Genres(tuple(file.genres), file.tags.genre_edit.upgraded(file.genres))
-    if (values, genres.own) == (file.genres, present.own):
-        if rules.undo:
-            is_right = file.tags in (tags, Tags(file.tags.subgenre))
-        else:
-            is_right = (
-                tags == file.tags if rules.force else tags.says_the_same_as(file.tags)
-            )
-        if is_right:
-            return None
+    if rules.undo:  # a file that has only a label is not ours to write
+        has_tags = file.tags in (tags, Tags(file.tags.subgenre))
+    else:
+        has_tags = (
+            tags == file.tags if rules.force else tags.says_the_same_as(file.tags)
+        )
+    if has_tags and (values, genres.own) == (file.genres, present.own):
+        return None
     return file._replace(tags=tags, genres=values)

@@ -121,33 +121,22 @@ class Saver:
     def _save(self, albums: list[int], changes: dict[int, Change]) -> dict[int, Update]:
         # The rows and the files' dates show which albums need work. Most need none.
         plans = self._plan(albums, changes, {})
-        updates = {u.track.id: self._with_skip(u) for p in plans for u in p.updates}
-        due = [
-            plan
-            for plan in plans
-            if plan.changes
-            or self._needs_work((updates[u.track.id] for u in plan.updates), changes)
-        ]
+        updates = {id_: self._with_skip(each) for id_, each in _updates(plans).items()}
+        due = [plan for plan in plans if self._needs_work(plan, updates, changes)]
         if not due:
             return updates
 
         albums = [plan.updates[0].track.album_key for plan in due]
-        with (
-            self._locked() if self._rules.write and not self._pretend else nullcontext()
-        ):
+        writes = self._rules.write and not self._pretend
+        with self._locked() if writes else nullcontext():
             files = {
-                update.track.id: self._look_at(update.track)
-                for plan in due
-                for update in plan.updates
-                if update.track.id in changes or update.new != update.old
+                id_: self._look_at(update.track)
+                for id_, update in _updates(due).items()
+                if id_ in changes or update.new != update.old
             }
             if self._pretend:
-                done = [
-                    u for p in self._plan(albums, changes, files) for u in p.updates
-                ]
-            else:
-                done = self._carry_out(albums, changes, files)
-        return updates | {update.track.id: update for update in done}
+                return updates | _updates(self._plan(albums, changes, files))
+            return updates | self._carry_out(albums, changes, files)
 
     def _plan(
         self,
@@ -174,14 +163,16 @@ class Saver:
             return update
         return update._replace(skip=why_skipped(update.track, self._context))
 
-    def _needs_work(self, updates: Iterable[Update], changes: Container[int]) -> bool:
-        for track, old, new, _, skip, _ in updates:
+    def _needs_work(
+        self, plan: AlbumPlan, updates: Mapping[int, Update], changes: Container[int]
+    ) -> bool:
+        for track, old, new, _, skip, _ in (updates[u.track.id] for u in plan.updates):
             if new != old or _album_copies(track):
                 return True
             is_due = self._rules.force or (self._is_behind(new) and not skip)
             if track.id in changes and (is_due or has_changed(track.path, new.record)):
                 return True
-        return False
+        return bool(plan.changes)
 
     def _look_at(self, track: Track) -> FileState:
         file = look_at(track.path)
@@ -199,11 +190,11 @@ class Saver:
         albums: Sequence[int],
         changes: Mapping[int, Change],
         files: Mapping[int, FileState],
-    ) -> list[Update]:
+    ) -> dict[int, Update]:
         mtime = time.time()
         with self._transaction():  # no row can change between its plan and its storing
             plans = self._plan(albums, changes, files)
-            updates = {u.track.id: u for plan in plans for u in plan.updates}
+            updates = _updates(plans)
             items = self._store(plans, mtime)
 
         tried, refused = [], {}
@@ -227,10 +218,10 @@ class Saver:
                     item.store()
         if refused:  # such a file's row gives its genres back
             again = dict.fromkeys(refused, Change())
-            for update in self._carry_out(albums, again, refused):
-                if (id_ := update.track.id) in refused:
-                    updates[id_] = update._replace(old=updates[id_].old)
-        return list(updates.values())
+            final = self._carry_out(albums, again, refused)
+            for id_ in final.keys() & refused:
+                updates[id_] = final[id_]._replace(old=updates[id_].old)
+        return updates
 
     def _store(
         self, plans: Sequence[AlbumPlan], mtime: float
@@ -323,6 +314,10 @@ class Saver:
             yield
         finally:
             lock.release()
+
+
+def _updates(plans: Iterable[AlbumPlan]) -> dict[int, Update]:
+    return {update.track.id: update for plan in plans for update in plan.updates}
 
 
 def _album_copies(track: Track) -> set[str]:
