@@ -163,11 +163,10 @@ def _one_scene(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
         for name in labels.values()
     ]
     tested, shares = examples.take(np.flatnonzero(~own)), []
-    for model, favours in ((shipped, shipped), (trained, trained), (trained, shipped)):
-        mix = {name: favours.mix.get(name, 0.05) for name in model.labels}
-        policy = replace(Policy.of(model, _TAXONOMY), model_mix=mix)
-        prior = Collection(bands, policy)
-        verdicts = _verdicts(model, tested, model_mix=mix, collection=prior)
+    unaware = replace(trained, card=Card())
+    for model in (shipped, trained, unaware):
+        prior = Collection(bands, Policy.of(model, _TAXONOMY))
+        verdicts = _verdicts(model, tested, collection=prior)
         shares.append([each.candidates[SCENE] for each in verdicts])
     return np.average(shares, 1, artist_weights(tested.artists))
 
@@ -202,7 +201,9 @@ def _refit_shipped(data: dataset.Dataset, examples: Examples, rows: Ints) -> Mod
 
 
 def _train(examples: Examples, rows: Ints, base: Model) -> Model:
-    return train(examples.take(rows), Recipe(base=base), _TAXONOMY).model
+    return train(
+        examples.take(rows), Recipe(base=base), _TAXONOMY, library="corpus"
+    ).model
 
 
 def _right(model: Model, examples: Examples) -> Bools:

@@ -93,6 +93,10 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         scaler = StandardScaler()
         for rows in _batches(X):
             scaler.partial_fit(X[rows], sample_weight=weights[rows])
+        if self.base is not None:
+            # A column that hardly varies among a few like bands varies a lot among all
+            # others, where its correction would be magnified.
+            scaler.scale_ = np.maximum(scaler.scale_, np.median(scaler.scale_))
         logits = np.concatenate([start.logits(X[rows]) for rows in _batches(X)])
         spreads = np.full(len(self.classes_), self.new_spread)
         if self.base is not None:

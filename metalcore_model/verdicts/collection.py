@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from metalcore_model.verdicts.pooling import log_odds, probability
 from metalcore_model.verdicts.posterior import metal_lift
 from metalcore_model.verdicts.statements import NEVER_TAG, statements_on
+from metalcore_model.verdicts.verdict import normalised
 
 if TYPE_CHECKING:
     from metalcore_model.verdicts.evidence import AlbumEvidence
@@ -41,7 +42,8 @@ class Collection:
     def mix(self, year: int) -> Chances:
         """Each class's share among the bands near a year, or among all for 0."""
         if year not in self._mixes:
-            wider = self.mix(0) if year else self._policy.model_mix
+            usual = self._policy.usual_mix or self._policy.model_mix
+            wider = self.mix(0) if year else usual
             self._mixes[year] = self._shrunk(year, wider)
         return self._mixes[year]
 
@@ -64,5 +66,4 @@ class Collection:
         for (other, name), count in self._counts.items():
             years_apart = abs(year - other) if year else 0
             counts[name] += count * math.exp(-years_apart / constants.prior_years)
-        total = sum(counts.values())
-        return {name: count / total for name, count in counts.items()}
+        return normalised(counts)

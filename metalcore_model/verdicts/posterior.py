@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from metalcore_model.verdicts.statements import Names, Statement, odds
-from metalcore_model.verdicts.verdict import Basis
+from metalcore_model.verdicts.verdict import Basis, normalised
 from metalcore_model.vocabulary import HEAVY_METAL
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def subgenre_chances(
             support[name] *= 1 + say * share
     # The prior is for the case that no statement applies. Otherwise a library's main
     # subgenre would pull at every band that is listed as something rarer.
-    return _normalised(
+    return normalised(
         {
             name: fit * (prior.get(name, 0) + (support[name] - 1) / len(sound))
             for name, fit in likelihood.items()
@@ -77,7 +77,7 @@ def _shares(statement: Statement, stated: Names, policy: Policy) -> Chances:
             line = policy.taxonomy.lineage(name)
             if allowed := next((each for each in line if each in listed), None):
                 weights[name] += row_weight * listed[allowed]
-    return _normalised(weights)
+    return normalised(weights)
 
 
 def _ranked(row: Names, statement: Statement, policy: Policy) -> Chances:
@@ -92,8 +92,3 @@ def _ranked(row: Names, statement: Statement, policy: Policy) -> Chances:
         name: step**place if statement.is_ordered else 1
         for place, name in enumerate(telling)
     }
-
-
-def _normalised(weights: Chances) -> Chances:
-    total = sum(weights.values())
-    return {name: weight / total for name, weight in weights.items()}

@@ -8,6 +8,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 from metalcore_model.errors import AudioError, TooLittleSoundError
+from metalcore_model.model import load_shipped
 from metalcore_model.verdicts.constants import Constants
 
 if TYPE_CHECKING:
@@ -120,20 +121,31 @@ class Policy:
     """All that a verdict depends on beside its band.
 
     A `min_metal` of 0 takes all music for metal. `model_mix` is the share of each class
-    that the model's scores assume.
+    that the model's scores assume, and `usual_mix` that before any user's labels.
     """
 
     taxonomy: Taxonomy
     min_confidence: float
     min_metal: float
     model_mix: Mapping[str, float]
+    usual_mix: Mapping[str, float] | None = None
     collection: Collection | None = None
     constants: Constants = field(default_factory=Constants)
 
     @classmethod
     def of(cls, model: Model, taxonomy: Taxonomy) -> Policy:
         """The policy with which a model judges by default."""
-        return cls(taxonomy, model.min_confidence, model.min_metal, model.mix)
+        shipped, mix, usual = load_shipped(), model.mix, None
+        # A user's model adds its own favour to that of the shipped one, its base.
+        if model.card.library and model.card.recipe == shipped.card.recipe:
+            usual = normalised({n: shipped.mix.get(n, 1 / len(mix)) for n in mix})
+            mix = normalised({name: share * usual[name] for name, share in mix.items()})
+        return cls(taxonomy, model.min_confidence, model.min_metal, mix, usual)
+
+
+def normalised(weights: Mapping[str, float]) -> dict[str, float]:
+    total = sum(weights.values())
+    return {name: weight / total for name, weight in weights.items()}
 
 
 def judge_error(error: AudioError) -> Verdict:

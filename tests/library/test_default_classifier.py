@@ -163,3 +163,11 @@ def test_a_stage_lends_its_knowledge_to_a_wider_vector():
     known = stage.as_base(np.arange(1, WIDTH + 3))
     np.testing.assert_allclose(known.predict_proba(wide[:, 1:]), BASE.predict_proba(X))
     assert stage.as_base(np.arange(WIDTH)) is None
+
+
+def test_a_column_that_is_still_in_the_examples_does_not_sway_other_sounds():
+    clouds = {"black": cloud([0], 5), "new": cloud([0, 5], 5)}
+    for points, level in zip(clouds.values(), (0, 0.01), strict=True):
+        points[:, 7] = level
+
+    assert recall(fit(clouds), [1, 7], "death") > 0.9

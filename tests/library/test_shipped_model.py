@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,7 @@ from metalcore_model.features.encoder import RATE, SHIPPED_ENCODER
 from metalcore_model.learn import style_prior
 from metalcore_model.model import model_file
 from metalcore_model.model.fitted import MIN_MUSIC
-from metalcore_model.verdicts import Policy, Status, judge_by_sound
+from metalcore_model.verdicts import Collection, Policy, Status, judge_by_sound
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from rebuild import dataset, effects, made_up, shipped_recipe
 from tests import sounds
@@ -65,3 +67,15 @@ def test_made_up_sounds_get_no_subgenre(kind):
     assert {v.status for v in judge_by_sound(scores, POLICY)} == {Status.NOT_METAL}
     if kind not in made_up.MUSICAL_KINDS:
         assert (scores.music < MIN_MUSIC).all()
+
+
+def test_a_model_trained_from_it_favours_a_class_twice_and_the_prior_not_at_all():
+    card = replace(MODEL.card, artists={"doom metal": 34}, library="some library")
+
+    policy = Policy.of(replace(MODEL, card=card), POLICY.taxonomy)
+
+    def lead(mix):
+        return mix["doom metal"] / mix["black metal"]
+
+    assert lead(policy.model_mix) == pytest.approx(18**0.5 * lead(POLICY.model_mix))
+    assert Collection([], policy).mix(0) == pytest.approx(POLICY.model_mix)

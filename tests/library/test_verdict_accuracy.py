@@ -19,10 +19,10 @@ NEW = ["black metal", "black metal", "death metal", "doom metal", "metalcore"]
 EASY = [each for each in read_players() if each.is_easy]
 # After a deliberate change, check `make accuracy`, and then record the new figures.
 RECORDED = {
-    "log loss": 0.74405,
-    "confidence": 0.71309,
+    "log loss": 0.73438,
+    "confidence": 0.71419,
     "metal": 0.87829,
-    "tagged": 0.81612,
+    "tagged": 0.81548,
 }
 
 
