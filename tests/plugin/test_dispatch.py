@@ -22,7 +22,7 @@ from tests.plugin.files import DEATH, our_tags
         (["-w", "undo"], "must come first"),
         (["frobnicate"], "no verb"),
         (["sett", "-y", "doom", "Undo"], "'set'"),
-        (["Status", "Quo"], "run `beet metalgenre tag Status`"),
+        (["Status"], "run `beet metalgenre tag Status`"),
     ],
 )
 def test_a_mistyped_verb_gets_a_suggestion_and_changes_nothing(beet, words, hint):
@@ -40,6 +40,7 @@ def test_a_mistyped_verb_gets_a_suggestion_and_changes_nothing(beet, words, hint
     [
         ("Delain", "delain"),
         ("Fates Warning", "Fates"),
+        ("Status Quo", "Status Quo"),
         ("Status Minor", "artist:Status"),
     ],
 )

@@ -6,6 +6,7 @@ import argparse
 import importlib
 import sqlite3
 from difflib import get_close_matches
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from beets import plugins, ui
@@ -86,9 +87,9 @@ def _run_verb(lib: Library, words: list[str]) -> int:
         verb = words[0]
         args = _parse(_parser(verb), words[1:], takes_query=verb not in WITHOUT_QUERY)
     else:
-        _refuse_mistyped_verb(words)  # its flags would be refused first
+        _refuse_mistyped_verb(lib, words)  # its flags would be refused first
         verb, args = "tag", _parse(overview(), words, takes_query=True)
-        _refuse_mistyped_verb(query := args.query)
+        _refuse_mistyped_verb(lib, query := args.query)
         if len(query) == 1 and query[0].isalpha() and not lib.items(query):
             raise MetalgenreError(
                 f"no tracks match {query[0]!r}, and it is no verb: see `{COMMAND} help`"
@@ -102,10 +103,12 @@ def _run_verb(lib: Library, words: list[str]) -> int:
     return context.failures
 
 
-def _refuse_mistyped_verb(words: list[str]) -> None:
+def _refuse_mistyped_verb(lib: Library, words: list[str]) -> None:
     """Refuse a first word like a verb: as a query, it would tag whatever it matches."""
     word = words[0] if words and words[0].isalpha() else ""
-    if close := get_close_matches(word.lower(), [*VERBS, "help"], n=1, cutoff=0.78):
+    close = get_close_matches(word.lower(), [*VERBS, "help"], n=1, cutoff=0.78)
+    name = " ".join(takewhile(str.isalpha, words))
+    if close and not lib.items([f"artist:=~{name}", ",", f"album:=~{name}"]):
         raise MetalgenreError(
             f"did you mean the verb {close[0]!r}, which must come first? To tag what"
             f" matches the word, run `{COMMAND} tag {word}`"
