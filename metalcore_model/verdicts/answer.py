@@ -76,7 +76,7 @@ def conclude(
     guesses = [name for name, p in leading(found.candidates) if p >= MIN_ALTERNATIVE]
     if reason:
         return _unsure(found, reason, tuple(guesses[:MAX_ALTERNATIVES]))
-    others = {*answer.further, *guesses} - {answer.name}
+    others = ({*answer.further} - {HEAVY_METAL} | {*guesses}) - {answer.name}
     ranked = sorted(others, key=lambda name: (-found.candidates[name], name))
     doubt = Doubt.WEAK if confidence < WEAK_BELOW else None
     return replace(
@@ -116,9 +116,8 @@ def _answer(
     policy: Policy,
 ) -> Answer:
     taxonomy = policy.taxonomy
-    rows = {each.source: _row_with(name, each, taxonomy) for each in naming}
     # Names that one source gives together are true together, so they are no rivals.
-    together = {name}.union(*(row for row in rows.values() if name in row))
+    together = {name}.union(*(r for each in naming for r in each.rows if name in r))
     chance = sum(
         chance
         for other, chance in chances.items()
@@ -130,7 +129,7 @@ def _answer(
         if any(taxonomy.is_within(other, name) for other in each.names)
     ]
     heard = max(sound, key=sound.__getitem__)
-    against = [each for each in naming if not rows[each.source]]
+    against = [each for each in naming if not _row_with(name, each, taxonomy)]
     if heard != HEAVY_METAL or taxonomy.acceptable(heard, name):
         against = [each for each in against if not each.is_vague]
     backed = [each for each in against if _row_with(heard, each, taxonomy)]
@@ -147,7 +146,7 @@ def _answer(
         chance * policy.constants.ceiling ** (1 / max(len(stating), 1)),
         stating[-1] if stating else Basis.SOUND,
         _further(name, naming, taxonomy),
-        bool(against) or sounds_far_off,
+        bool(against) or (sounds_far_off and stating == [Basis.BAND_TABLE]),
         objection,
     )
 
@@ -161,9 +160,8 @@ def _further(name: str, naming: Sequence[Statement], taxonomy: Taxonomy) -> Name
     for each in naming:
         row = _row_with(name, each, taxonomy)
         if each.source.basis is Basis.GENRE_TAG:
-            near = [other for other in each.names if taxonomy.acceptable(other, name)]
-            row = each.names if row or near else ()
-            row = tuple(other for other in row if other != HEAVY_METAL or other in near)
+            is_near = any(taxonomy.acceptable(other, name) for other in each.names)
+            row = each.names if row or is_near else ()
         found += row
     return tuple(each for each in dict.fromkeys(found) if each != name)
 

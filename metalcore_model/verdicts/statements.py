@@ -186,7 +186,7 @@ def _of_table(listed: TableRows, constants: Constants) -> Statement:
     said = dict.fromkeys(
         _spelt(row.subgenres) if row.metal else "not metal" for row in listed.rows
     )
-    fact = f"{' or '.join([*said][:MAX_ROWS_SHOWN])}, in {first}"
+    fact = f"{', or '.join([*said][:MAX_ROWS_SHOWN])}, in {first}"
     share = against / sum(weight for _, weight in weighed)
     return Statement(Source.BAND_TABLE, fact, reliability, rows, share)
 

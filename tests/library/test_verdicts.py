@@ -217,6 +217,18 @@ def test_further_names_are_stated_and_never_guessed():
     assert (found.subgenre, found.further) == ("technical death metal", ("grindcore",))
 
 
+def test_a_tag_keeps_even_its_heavy_metal():
+    found = verdict(album(DEATH, genre="Heavy/Death Metal"))
+
+    assert (found.subgenre, found.further) == ("death metal", ("heavy metal",))
+
+
+def test_the_sound_alone_does_not_dispute_a_tag_and_a_table_that_agree():
+    agreed = album(DEATH, genre="Power Metal", table=listed("power metal"))
+
+    assert verdict(agreed).doubt is None
+
+
 def test_a_reissue_can_belong_to_an_earlier_era():
     late = listed(row("black metal", years="1992-"))
     reissue = late._replace(earlier=[row("death metal", years="-1991")])

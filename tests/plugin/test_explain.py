@@ -89,10 +89,10 @@ def test_the_nearest_are_known_bands_and_each_says_how_it_is_known(beet):
     shown = explain(beet, "asked").stdout
 
     assert opening(shown).startswith("Stored as doom metal; a run now would keep that")
-    found = re.findall(r"(\w+) metal +(\S+) \w+ - (.+\))", section(shown, "Nearest"))
-    assert [(name, track) for name, _, track in found] == [
-        ("sludge", "near (by your labels)"),
-        ("thrash", "far (by genre tag)"),
+    found = re.findall(r"(\w+) metal +\S+ (.+\))", section(shown, "Nearest"))
+    assert found == [
+        ("sludge", "Trio (by your labels)"),
+        ("thrash", "Duo (by genre tag)"),
     ]
 
 

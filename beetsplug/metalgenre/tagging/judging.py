@@ -64,14 +64,6 @@ class Judge:
             policy = replace(policy, collection=collection)
         return policy
 
-    @property
-    def digest(self) -> str:
-        """A text that changes when the library's mix has changed noticeably."""
-        if not (collection := self.policy.collection):
-            return ""
-        shares = collection.metal_share, *collection.mix(0).values()
-        return repr([round(share * 50) for share in shares])
-
     def verdicts(
         self, tracks: Sequence[Track], supposing: Mapping[int, Stored] = _AS_STORED
     ) -> Iterator[Judgement]:

@@ -238,8 +238,11 @@ def _nearest(it: Explanation) -> Table:
     table.add_column(style="dim", justify="right", no_wrap=True)
     table.add_column(ratio=1, no_wrap=True, overflow="crop")
     for track, label, basis, similarity in it.nearest:
-        name, title = subgenre(label, it.codes[label]), _name(track.artist, track.title)
-        table.add_row(name, f"{similarity:.2f}", f"{title} (by {basis.value})")
+        name, band = (
+            subgenre(label, it.codes[label]),
+            plain(track.artist or track.title),
+        )
+        table.add_row(name, f"{similarity:.2f}", f"{band} (by {basis.value})")
     return table
 
 
