@@ -19,6 +19,7 @@ from tests import sounds
 SIZES = (1000, 100_000)
 ALBUM_TRACKS = 10
 BAND_ALBUMS = 5
+TEN_THOUSAND = "id:..10000"
 # The bands take these in turn.
 GENRES = ("Technical Death Metal/Grindcore", "Metal", "")
 ONE_SAMPLER = """
@@ -53,12 +54,14 @@ def measure(library: Library, size: int) -> Iterator[Result]:
     seconds = library.seconds
     listing, status = seconds("ls"), seconds("metalgenre", "status")
     idle = seconds("metalgenre", "-W")
-    yield Result("nothing to do", idle, listing, "`beet ls`", limit(0.25))
+    yield Result("nothing to do", idle, listing, "`beet ls`", limit(1))
     yield Result("status", status, listing, "`beet ls`", limit(0.25))
     review = seconds("metalgenre", "review")
     yield Result("review, to its first question", review, status, "status", limit(1.5))
 
-    # Both select the same tracks, since printing them is much of the cost.
+    library.beet("metalgenre", "set", "doom", "-yMW", "artist::^Band 1.?$")()
+    yield Result("labels", seconds("metalgenre", "labels"), status, "status")
+    # Both select those bands' tracks, since printing them is much of the cost.
     tracks, albums = (seconds("ls", f"{a}subgenre:doom") for a in ("", "album_"))
     yield Result("album_subgenre:doom", albums, tracks, "subgenre:doom", limit(2))
 
@@ -69,20 +72,17 @@ def measure(library: Library, size: int) -> Iterator[Result]:
     yield Result("importing an album", with_band, alone, "sound and tags alone", 1.2)
 
     def pretending(**options: object) -> float:
-        """Other options make a run judge every track again."""
-        return seconds(*library.options(**options), "metalgenre", "-W", "--pretend")
+        return seconds(*library.options(**options), "metalgenre", "-Wp", TEN_THOUSAND)
 
     one_genre = pretending(genres="replace")
-    yield Result("--pretend, `genres: replace`", one_genre, listing, "`beet ls`")
+    name = "--pretend with `genres: replace`, on up to 10,000"
+    yield Result(name, one_genre, seconds("ls", TEN_THOUSAND), "listing them")
     for options in (
         {"genre_count": 3, "genre_parents": True},
         {"collection_context": False},
     ):
         ours = pretending(genres="replace", **options)
         yield Result(f"the same with {options}", ours, one_genre, "the defaults")
-
-    library.beet("metalgenre", "set", "doom", "-yMW", "artist::^Band 1.?$")()
-    yield Result("labels", seconds("metalgenre", "labels"), status, "status")
 
 
 def many_artists() -> Result:

@@ -10,6 +10,8 @@ import os
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,9 +22,15 @@ from threadpoolctl import threadpool_limits
 from beetsplug.metalgenre.storage import media_fields
 from beetsplug.metalgenre.storage.files.tag_file import read_file, write_file
 from beetsplug.metalgenre.storage.tags import FIELDS, Tags
-from benchmarks.audio import FLOOR, floor_seconds, mean_seconds, write_tracks
+from benchmarks.audio import (
+    FLOOR,
+    decode_excerpts,
+    floor_seconds,
+    mean_seconds,
+    write_tracks,
+)
 from benchmarks.library import NO_PLUGIN, Library, temporary_library
-from benchmarks.timing import Result, cpu_seconds
+from benchmarks.timing import Result, cpu_seconds, wall_seconds
 from metalcore_model import classify
 
 TRACKS = {".mp3": 200, ".flac": 50, ".m4a": 50}
@@ -41,8 +49,10 @@ def run() -> Iterator[Result]:
             first, _ = tagging_seconds(tracks, 2, jobs=2)
             yield Result("  past start-up", (cpu - first) / (count - 2), floor, FLOOR)
             if suffix == ".mp3":
-                _, alone = tagging_seconds(tracks, count, jobs=1)
+                one_job, alone = tagging_seconds(tracks, count, jobs=1)
+                yield Result("  on one core", one_job / count, floor, FLOOR)
                 yield Result("two cores, elapsed", elapsed, alone, "one core", 1 / 1.85)
+                yield best_of_two_cores(tracks)
                 yield from rivals(tracks[0], cpu / count)
                 api = mean_seconds(classify, tracks)
                 yield Result("classify()", api, floor, FLOOR, 1.6)
@@ -60,6 +70,17 @@ def tagging_seconds(
         command = library.beet("metalgenre", "-j", jobs, core=0 if jobs == 1 else None)
         start = time.perf_counter()
         return cpu_seconds(command, 1), time.perf_counter() - start
+
+
+def best_of_two_cores(tracks: Sequence[Path]) -> Result:
+    """What the machine gains from its second core on work that shares nothing."""
+
+    def elapsed(jobs: int) -> float:
+        with ProcessPoolExecutor(jobs) as pool:
+            work = list(islice(cycle(tracks), 40))
+            return wall_seconds(lambda: list(pool.map(decode_excerpts, work)), 2)
+
+    return Result("  PyAV alone, on two cores", elapsed(2), elapsed(1), "one core")
 
 
 def writing(track: Path) -> Iterator[Result]:
