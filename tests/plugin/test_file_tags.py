@@ -332,4 +332,7 @@ def test_a_users_tag_is_found_in_any_case(beet):
     assert [verdict["subgenre"] for verdict in beet.tag().values()] == ["Doom"] * 3
     beet("modify", "-yM", "subgenre=sludge")
     for item in beet.items():
-        assert our_tags(item.filepath) == {"SUBGENRE": ["sludge"]}
+        assert our_tags(item.filepath) == {
+            "SUBGENRE": ["sludge"],
+            "SUBGENRE_SOURCE": ["user"],
+        }

@@ -567,3 +567,21 @@ def test_a_guess_by_sound_is_never_a_further_name(beet):
 
     assert beet.tag()["song"]["alternatives"]
     assert genres(beet, "song") == ["Death Metal"]
+
+
+@pytest.mark.parametrize("mode", ["add", "replace"])
+@pytest.mark.parametrize("then", ["strip", "modify"])
+def test_genres_typed_over_ours_in_the_file_enter_the_undo_record(beet, mode, then):
+    path = beet.add(DEATH, "song.ogg", genres=["Rock"]).filepath
+    beet.configure(genres=mode)
+    beet.tag()
+    edit_elsewhere(path, GENRE="Dub")
+    beet.tag()
+
+    if then == "strip":
+        edit_elsewhere(path, **dict.fromkeys(our_tags(path)))
+    else:
+        beet("modify", "-yM", "year=1999")
+    beet("metalgenre", "undo")
+
+    assert genres(beet, "song") == ["Dub"]

@@ -160,7 +160,7 @@ def _own_genres(genres: tuple[str, ...], rows: Sequence[Stored]) -> tuple[str, .
     for row in rows:
         if (claim := Genres(genres, row.genres.edit)).is_ours:
             return entries(claim.own)
-        if entries(row.genres.own) == genres:
+        if genres in (row.genre_values, entries(row.genres.edit.replaced)):
             break
     return genres
 
