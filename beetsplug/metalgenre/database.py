@@ -105,7 +105,7 @@ def read_tracks(
     *,
     with_fields: bool = True,
 ) -> list[Track]:
-    """Every track, or those whose `column` is `among` some values, album by album."""
+    """Read every track, or those whose `column` is `among` values, album by album."""
     tracks = []
     for where, values in _selections(column, among):
         with lib.transaction() as tx:
@@ -133,7 +133,7 @@ def read_tracks(
 
 
 def read_albums(lib: Library, ids: Iterable[int | None] | None) -> dict[int, AlbumRow]:
-    """These albums, or all of them, by id."""
+    """Read these albums, or all of them, by id."""
     albums = {}
     for where, values in _selections("id", ids):
         with lib.transaction() as tx:
@@ -145,7 +145,7 @@ def read_albums(lib: Library, ids: Iterable[int | None] | None) -> dict[int, Alb
 
 
 def tracks_on(lib: Library, album_keys: Iterable[int]) -> list[Track]:
-    """All the tracks that have one of these values of `Track.album_key`."""
+    """Read the tracks that have one of these values of `Track.album_key`."""
     keys = sorted(set(album_keys))
     singletons = read_tracks(lib, "id", [-key for key in keys if key < 0])
     on_albums = read_tracks(lib, "album_id", [key for key in keys if key > 0])
@@ -176,8 +176,8 @@ def sample_tracks(lib: Library, most: int = 1000) -> list[Track]:
     return read_tracks(lib, "id", [ids[len(ids) // 2] for ids in albums])
 
 
-def with_album_mates(lib: Library, tracks: Iterable[Track]) -> list[Track]:
-    """The tracks and the rest of their albums, as they are stored now."""
+def with_whole_albums(lib: Library, tracks: Iterable[Track]) -> list[Track]:
+    """Read the tracks and the rest of their albums, as they are stored now."""
     return tracks_on(lib, (track.album_key for track in tracks))
 
 
@@ -192,7 +192,7 @@ def tracks_at(lib: Library, paths: Iterable[bytes]) -> list[Track]:
 def select_tracks(
     lib: Library, query: Sequence[str], *, albums: bool = False
 ) -> list[Track]:
-    """The tracks that match a query, or those of the albums that do."""
+    """Read the tracks that match a query, or those of the albums that do."""
     if albums:
         return read_tracks(lib, "album_id", [each.id for each in lib.albums(query)])
     return read_tracks(lib, "id", [it.id for it in lib.items(query)] if query else None)
@@ -204,7 +204,7 @@ def fetch_items(lib: Library, ids: Iterable[int | None]) -> Iterator[Item]:
 
 
 def credits(lib: Library) -> list[tuple[str, str, int]]:
-    """Each artist and album artist: its name, its id, and a `Track.album_key`."""
+    """List each artist and album artist: its name, its id, and a `Track.album_key`."""
     with lib.transaction() as tx:
         rows = tx.query(
             "SELECT DISTINCT artist, mb_artistid, albumartist, mb_albumartistid,"
@@ -256,6 +256,11 @@ def having_clause(
 
 def commonest_album_subgenre(lib: Library, album_artist: str) -> str:
     """Name the subgenre of most of an artist's albums; in a tie, the first added."""
+    return _commonest_album_subgenre(lib, album_artist, lib.revision)
+
+
+@lru_cache(maxsize=256)  # every track's path asks, several times
+def _commonest_album_subgenre(lib: Library, album_artist: str, revision: int) -> str:
     with lib.transaction() as tx:
         rows = tx.query(
             "SELECT value FROM album_attributes WHERE key = 'album_subgenre'"
@@ -287,7 +292,7 @@ def _our_fields(
     )
     with lib.transaction() as tx:
         rows = tx.query(
-            f"SELECT entity_id, lower(key), value FROM {kind}_attributes"
+            f"SELECT entity_id, lower(key), IFNULL(value, '') FROM {kind}_attributes"
             f" WHERE (key LIKE 'subgenre%' OR key LIKE 'album_subgenre%') {owners}",
             values,
         )

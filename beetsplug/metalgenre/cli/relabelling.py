@@ -38,7 +38,7 @@ def for_whole_albums(
 ) -> list[tuple[Track, Change]]:
     """Add the rest of each album, which keeps its subgenres but follows in genre."""
     by_id = {track.id: change for track, change in changes}
-    tracks = database.with_album_mates(context.lib, [track for track, _ in changes])
+    tracks = database.with_whole_albums(context.lib, [track for track, _ in changes])
     return [(t, by_id.get(t.id, Change())) for t in tracks if t.id in by_id or t.fields]
 
 
@@ -53,7 +53,7 @@ def relabel(
     previews = list(Saver(context, write=write, pretend=True).save(changes))
     failed = {update.track.id for update in previews if update.error}
     # A path may hold the album's subgenre, so the rest of the album may move too.
-    movable = {t.id for t in database.with_album_mates(context.lib, chosen)} - failed
+    movable = {t.id for t in database.with_whole_albums(context.lib, chosen)} - failed
     due = [each for each in previews if _changes(each) and not each.error]
     _show(due)
     if due:

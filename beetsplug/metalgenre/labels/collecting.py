@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from beetsplug.metalgenre.database import with_album_mates
+from beetsplug.metalgenre.database import with_whole_albums
 from beetsplug.metalgenre.labels.fields import (
     GENRES,
     SUBGENRE,
@@ -90,9 +90,11 @@ def collect_labels(
     fields = [_users_field(context, name) for name in fields or (SUBGENRE, GENRES)]
     tracks = context.require_tracks(query)
     # Whose a track is, and what the user called it, depend on the rest of its album.
-    mates = with_album_mates(lib, tracks) if query else tracks
-    found = zip(bands_of([t.credit for t in mates]), labels_of(lib, mates), strict=True)
-    by_id = {track.id: each for track, each in zip(mates, found, strict=True)}
+    on_albums = with_whole_albums(lib, tracks) if query else tracks
+    found = zip(
+        bands_of([t.credit for t in on_albums]), labels_of(lib, on_albums), strict=True
+    )
+    by_id = {track.id: each for track, each in zip(on_albums, found, strict=True)}
     labels = [by_id[track.id][1] for track in tracks]
     columns = []
     for name in fields:

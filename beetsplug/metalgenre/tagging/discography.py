@@ -84,7 +84,7 @@ class Discographies:
         if len(tracks) > MAX_SOUGHT:
             found = self.of_library(database.read_tracks(self._lib))
         else:
-            related = self._related(database.with_album_mates(self._lib, tracks))
+            related = self._related(database.with_whole_albums(self._lib, tracks))
             albums = database.read_albums(self._lib, {t.album_id for t in related})
             found = by_band(related, albums)
         wanted = {track.id for track in tracks}

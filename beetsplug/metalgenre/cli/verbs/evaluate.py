@@ -23,7 +23,7 @@ from beetsplug.metalgenre.cli.label_input import (
 from beetsplug.metalgenre.cli.model_choice import feature_sets, load_all_to_score
 from beetsplug.metalgenre.cli.result_tables import show_evaluation, show_notes
 from beetsplug.metalgenre.cli.widgets import as_shown, heading, paragraph
-from beetsplug.metalgenre.database import with_album_mates
+from beetsplug.metalgenre.database import with_whole_albums
 from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
 from beetsplug.metalgenre.tagging.discography import releases_of
 from metalcore_model.errors import ModelError
@@ -138,7 +138,7 @@ def _with_training_tracks(
 
 def _release_numbers(context: Context, tracks: list[Track]) -> list[int]:
     """The same number for the tracks that tagging would pool as one album."""
-    releases = releases_of(with_album_mates(context.lib, tracks))
+    releases = releases_of(with_whole_albums(context.lib, tracks))
     numbers = {t.id: n for n, release in enumerate(releases) for t in release.tracks}
     return [numbers[track.id] for track in tracks]
 
