@@ -32,6 +32,7 @@ def subgenre_chances(
     stated = tuple(dict.fromkeys(name for each in naming for name in each.names))
     likelihood = _likelihood(sound, stated, policy)
     support = dict.fromkeys(likelihood, 1.0)
+    prior = {**dict.fromkeys(sound, 1 / len(sound)), **prior}  # a refit may add classes
     for each in naming:
         reliability = policy.constants.vague if each.is_vague else each.reliability
         say = odds(reliability) * (1 - each.other_music) * len(sound)

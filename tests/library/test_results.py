@@ -106,7 +106,7 @@ def test_the_gate_is_judged_on_every_track_and_subgenres_whatever_it_says():
 
 
 def disagreements(scores, examples, albums=None):
-    rows, policy = np.ones(len(examples), bool), Policy(TAXONOMY, 0.3, 0.5)
+    rows, policy = np.ones(len(examples), bool), Policy(TAXONOMY, 0.3, 0.5, {})
     return find_disagreements(
         scores, examples, rows, albums or range(len(rows)), policy
     )

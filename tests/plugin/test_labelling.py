@@ -47,7 +47,7 @@ def taught(labelled):
 
 def report(labelled):
     console = Console(file=io.StringIO(), width=200, markup=False)
-    show_tally(labelled.tally, Taxonomy.load(), labelled.file, console)
+    show_tally(labelled.tally, Taxonomy.load(), console)
     return " ".join(console.file.getvalue().split())
 
 
