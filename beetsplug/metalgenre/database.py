@@ -223,6 +223,12 @@ def any_track_has(lib: Library, key: str, value: str) -> bool:
         return bool(tx.query(statement, (key, value)))
 
 
+def outside_changes(lib: Library) -> int:
+    """Give a number that changes whenever another process stores something."""
+    with lib.transaction() as tx:
+        return tx.query("PRAGMA data_version")[0][0]
+
+
 def flexible_field_names(lib: Library) -> set[str]:
     with lib.transaction() as tx:
         rows = tx.query(

@@ -585,3 +585,12 @@ def test_genres_typed_over_ours_in_the_file_enter_the_undo_record(beet, mode, th
     beet("metalgenre", "undo")
 
     assert genres(beet, "song") == ["Dub"]
+
+
+def test_a_genre_typed_over_ours_counts_in_the_very_next_verdict(beet):
+    path = beet.add(DEATH, "song.ogg", genres=["Rock"]).filepath
+    beet.configure(genres="replace")
+    beet.tag()
+    edit_elsewhere(path, GENRE="Technical Death Metal")
+
+    assert beet.tag()["song"]["subgenre"] == "technical death metal"

@@ -260,12 +260,15 @@ def test_one_metal_track_does_not_name_a_sampler(beet, tmp_path):
     assert beet("ls", "-af", "$comp %ifdef{album_subgenre}").stdout.strip() == "False"
 
 
-def test_reimport_takes_the_files_own_genres_from_under_ours(beet, source):
+@pytest.mark.parametrize("run_between", [True, False])
+def test_reimport_takes_the_files_own_genres_from_under_ours(beet, source, run_between):
     beet.configure(genres="replace", genre_alternatives=True)
     for path in source.iterdir():
         tag(path, genres=["Rock"])
     beet("import", "-A", source)
     edit_elsewhere(beet.item("song0").filepath, GENRE="Danish")
+    if run_between:
+        beet("metalgenre")
 
     beet("import", "-A", beet.music)
     beet("metalgenre", "undo")

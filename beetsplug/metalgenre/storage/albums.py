@@ -48,7 +48,9 @@ def catch_up(
         for id_ in rows
         if (file := files.get(id_)) and file.tags.genre_edit.is_change
     }
-    rows = {id_: row.caught_up(files.get(id_), written) for id_, row in rows.items()}
+    for id_, row in rows.items():
+        file = files.get(id_)
+        rows[id_] = row.caught_up(file, written).with_retagged_genres(file)
     if album is None:
         return rows
 

@@ -20,7 +20,6 @@ from beetsplug.metalgenre.storage.genres import (
     SEPARATOR,
     GenreEdit,
     Genres,
-    entries,
 )
 from beetsplug.metalgenre.storage.stored import UNWRITTEN, Record, Stored
 from beetsplug.metalgenre.storage.tags import BLANK, USER, Tags
@@ -240,12 +239,9 @@ def _plan_track(
         # Beside a damaged file, our genre would make `beet write` rewrite it.
         sides = [Genres(side.own) for side in sides]
     elif names is not None and not refusal:
-        if content and _is_retagged(content, *sides):
-            # Under our genre, `beet update` would never see these.
-            sides[0] = Genres(entries(content.genres))
         sides = with_names(sides, names, rules.settings.genres, rules.taxonomy)
     if not sides[0].is_ours:
-        own = entries(sides[0].values)
+        own = sides[0].values
         # Should `beet update` spread another track's genres, these can come back.
         is_recorded = may_spread and not rules.undo
         sides[0] = Genres(own, GenreEdit(own, own) if is_recorded else NO_EDIT)
@@ -270,13 +266,6 @@ def _plan_track(
     if file.skip:
         return update._replace(skip=file.skip)
     return update._replace(write=write, error=file.error)
-
-
-def _is_retagged(file: TagFile, in_row: Genres, in_file: Genres) -> bool:
-    """Tell whether the user has put new genres in the place of ours, in the file."""
-    edit = file.tags.genre_edit
-    was_in_step = edit.is_change and entries(edit.replaced) == entries(in_row.own)
-    return was_in_step and bool(in_file.values) and not in_file.is_ours
 
 
 def _file_after(

@@ -64,7 +64,7 @@ def look_at(path: str) -> FileState:
         return FileState(None, "", error=str(error))
 
 
-@lru_cache(maxsize=4096)  # judging and saving look at the same files
+@lru_cache(maxsize=16_384)  # judging and saving look at the same files
 def _read(path: str, stamp: str) -> TagFile:
     return read_file(path)
 

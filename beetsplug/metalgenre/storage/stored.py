@@ -202,6 +202,21 @@ class Stored(NamedTuple):
             new = new.with_tags(new.tags.confirmed())
         return new.with_status()
 
+    def with_retagged_genres(self, file: TagFile | None) -> Stored:
+        """Take the genres that the user has put in the place of ours in the file.
+
+        Once a run has written ours over them, `beet update` could not see them.
+        """
+        if not (file and file.genres and self.genres.is_ours):
+            return self
+        edit = file.tags.genre_edit
+        was_in_step = edit.is_change and entries(edit.replaced) == entries(
+            self.genres.own
+        )
+        if not was_in_step or self.genres_in(file).is_ours:
+            return self
+        return self._replace(genre_values=entries(file.genres))
+
     def _file_wins(self, tags: Tags) -> bool:
         """A label beats anything else, and otherwise the side that changed wins."""
         record = self.record

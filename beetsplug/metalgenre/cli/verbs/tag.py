@@ -14,15 +14,16 @@ from beets import config, ui
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.tag_report import Summary, advise_on_genres, show_release
+from beetsplug.metalgenre.storage.plan import Update
 from beetsplug.metalgenre.storage.saving import Saver
-from beetsplug.metalgenre.storage.stored import STATUS
+from beetsplug.metalgenre.storage.stored import STATUS, Stored
 from beetsplug.metalgenre.tagging.judging import Judge
 from beetsplug.metalgenre.tagging.tagger import save_verdicts
+from beetsplug.metalgenre.tagging.up_to_date import UpToDate
 from metalcore_model.verdicts import Status, Verdict
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.storage.plan import Update
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -42,22 +43,26 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(context: Context, args: argparse.Namespace) -> None:
     lib, write = context.lib, ui.should_write(args.write)
     judge = Judge(context, context.load_model(args.model))
+    up_to_date = UpToDate(context, args.model, write=write)
     tracks = database.select_tracks(lib, args.query, albums=args.album)
     if not tracks:
         terminal.warn("no tracks match")
         return
-    selected = {track.id for track in tracks}
-    is_whole_library = not (args.query or args.album)
-    find = (
-        judge.discographies.of_library if is_whole_library else judge.discographies.of
-    )
-    bands = find(tracks)
-
     summary = Summary(judge.model, pretend=args.pretend)
-    is_first_run = not database.any_track_has(lib, STATUS, Status.TAGGED.value)
+    is_whole_library = not (args.query or args.album)
     lists_tracks = args.verbose or bool(config["verbose"].get(int))
+    needs_verdicts = args.force or args.json or lists_tracks or not is_whole_library
+    if not needs_verdicts and up_to_date.holds(tracks, judge.sets):
+        rows = zip(tracks, map(Stored.of_track, tracks), strict=True)
+        summary.add(Update(track, row, row) for track, row in rows)
+        summary.show(terminal.out)
+        return
+
+    finder = judge.discographies
+    bands = finder.of_library(tracks) if is_whole_library else finder.of(tracks)
+    is_first_run = not database.any_track_has(lib, STATUS, Status.TAGGED.value)
     saver = Saver(context, write=write, pretend=args.pretend, force=args.force)
-    judged = judge.judge(bands, selected, refresh=args.force)
+    judged = judge.judge(bands, {track.id for track in tracks}, refresh=args.force)
     try:
         with terminal.progress(len(tracks), "Tagging") as advance:
             saved = save_verdicts(context, saver, judge.model.name, judged)
@@ -74,6 +79,7 @@ def run(context: Context, args: argparse.Namespace) -> None:
     if is_first_run and summary.tagged and not args.json:
         advise_on_genres()
     if is_whole_library and not args.pretend:
+        up_to_date.remember()
         context.analyser.prune([track.path for track in tracks])
 
 
