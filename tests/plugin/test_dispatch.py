@@ -95,6 +95,26 @@ def test_a_closed_pipe_ends_a_verb_quietly(beet, words):
     assert result.returncode in (0, 1)
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "evaluate --html",
+        "evaluate --m3u",
+        "compare --model shipped --html",
+        "map --html",
+        "similar artist:A --m3u",
+    ],
+)
+def test_a_file_is_saved_although_the_pipe_is_closed(beet, words, tmp_path):
+    beet.add(DEATH, artist="A", genres=["Death Metal"])
+    beet.add(sounds.metal(2), artist="B", genres=["Doom Metal"])
+    beet.tag("-p")
+
+    into_closed_pipe(beet, *words.split(), tmp_path / "saved", PYTHONUNBUFFERED="1")
+
+    assert (tmp_path / "saved").read_text("utf-8")
+
+
 def test_a_run_cut_short_by_its_reader_tells_players_and_can_go_on(beet):
     path = beet.add(DEATH).filepath
     (beet.folder / "player.py").write_text(

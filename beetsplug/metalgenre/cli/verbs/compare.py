@@ -113,6 +113,12 @@ def run(context: Context, args: Namespace) -> None:
 
     notes = [*comparison.notes, *on_labels, *unheard(len(labelled) - len(rows))]
     advice = _advice(methods[comparison.best.model], args)
+    # The page is saved first, as the reader of the output may leave.
+    if args.html:
+        tracks = [as_shown(row, context.settings.relative_to) for row in rows]
+        results = [method.evaluation for method in comparison.methods]
+        values = {"comparison": comparison, "notes": notes, "advice": advice}
+        save_text(args.html, results_page("comparison.html", results, tracks, **values))
     if args.json:
         print_json(comparison_json(comparison) | {"notes": notes})
     else:
@@ -120,11 +126,6 @@ def run(context: Context, args: Namespace) -> None:
         paragraph(advice)
         show_table(tables.ranking(comparison))
         show_notes([text.weighting(comparison.best), *notes])
-    if args.html:
-        tracks = [as_shown(row, context.settings.relative_to) for row in rows]
-        results = [method.evaluation for method in comparison.methods]
-        values = {"comparison": comparison, "notes": notes, "advice": advice}
-        save_text(args.html, results_page("comparison.html", results, tracks, **values))
 
 
 def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:

@@ -92,6 +92,13 @@ def run(context: Context, args: Namespace) -> None:
     names = [f"{model.name}: {describe(model)}" for model in models]
     notes = [*names, *on_labels, *unheard(len(selected - {r.id for r in rows})), *notes]
     tracks = [as_shown(row, context.settings.relative_to) for row in rows]
+    # Files are saved first, as the reader of the output may leave.
+    if args.m3u:
+        doubted = (row for each in results[0].disagreements for row in each.rows)
+        terminal.save_text(args.m3u, playlist(tracks[row] for row in doubted))
+    if args.html:
+        page = results_page("evaluation.html", results, tracks, notes=notes)
+        terminal.save_text(args.html, page)
     if args.json:
         terminal.print_json(
             evaluation_json(results, [as_shown(row) for row in rows], notes)
@@ -102,12 +109,6 @@ def run(context: Context, args: Namespace) -> None:
         show_notes(notes)
     else:
         show_evaluation(results, notes)
-    if args.m3u:
-        doubted = (row for each in results[0].disagreements for row in each.rows)
-        terminal.save_text(args.m3u, playlist(tracks[row] for row in doubted))
-    if args.html:
-        page = results_page("evaluation.html", results, tracks, notes=notes)
-        terminal.save_text(args.html, page)
 
 
 def _models(context: Context, names: list[str]) -> list[Model]:

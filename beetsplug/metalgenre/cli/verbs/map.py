@@ -92,10 +92,10 @@ def run(context: Context, args: argparse.Namespace) -> None:
         laid_out_by="sound" if is_default else f"the {names} features",
         coloured_by="subgenre" if given is None else "your labels",
     )
-    out.print(plain(library.summary))
     if args.html:
         terminal.save_text(args.html, map_page(library))
-    else:
+    out.print(plain(library.summary))
+    if not args.html:
         _show_map(library)
     out.print(
         f"{library.layout} Quantisation error {som.quantisation_error_:.2f},"

@@ -64,6 +64,10 @@ def run(context: Context, args: argparse.Namespace) -> None:
     index = SoundIndex(tracks, context.analyser)
     nearest = index.nearest(seed_ids, albums=args.album, per_artist=args.per_artist)
     matches = list(islice(nearest, args.limit))
+    if matches and args.m3u:
+        folder = context.settings.relative_to
+        listed = (as_shown(track, folder) for each in matches for track in each.tracks)
+        terminal.save_text(args.m3u, playlist(listed))
     for match in matches:
         if args.json:
             terminal.print_json(_fields(match, album=args.album))
@@ -73,10 +77,6 @@ def run(context: Context, args: argparse.Namespace) -> None:
         terminal.warn(note)
     if not matches:
         terminal.warn("there is nothing else to compare with")
-    elif args.m3u:
-        folder = context.settings.relative_to
-        listed = (as_shown(track, folder) for each in matches for track in each.tracks)
-        terminal.save_text(args.m3u, playlist(listed))
 
 
 def _line(match: Match, *, album: bool) -> str:
