@@ -7,7 +7,6 @@ from functools import partial
 
 from rich.table import Table
 
-from metalcore_model.evaluation import metrics
 from metalcore_model.features import EXCERPT_SECONDS
 from metalcore_model.verdicts import Policy
 from metalcore_model.vocabulary import Listing, TableRows
@@ -42,10 +41,11 @@ def by_class(tested: Scored) -> Table:
         f"{label} ({len(set(data.artists[data.labels == label]))})"
         for label in tested.scores.labels
     ]
-    measures = (metrics.precision, metrics.recall)
+    right = confusion.diagonal()
+    shares = {"precision": right / confusion.sum(0), "recall": right / confusion.sum(1)}
     return table(
         "subgenre (artists)",
-        {m.__name__: dict(zip(names, m(confusion), strict=True)) for m in measures},
+        {key: dict(zip(names, each, strict=True)) for key, each in shares.items()},
     )
 
 

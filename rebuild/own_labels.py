@@ -192,7 +192,7 @@ def _refit_shipped(data: dataset.Dataset, examples: Examples, rows: Ints) -> Mod
     return replace(
         load_shipped(),
         subgenres=shipped_recipe.fit_subgenres(data),
-        calibration=shipped_recipe.calibrate(data),
+        temperature=shipped_recipe.calibrate(data),
         card=Card(
             artists={label: len(names) for label, names in artists.items()},
             artist_hashes=frozenset(map(artist_hash, data.artists.tolist())),

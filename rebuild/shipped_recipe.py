@@ -9,15 +9,14 @@ from metalcore_model.arrays import Floats
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.learn import (
     DefaultClassifier,
-    fit_calibration,
-    fit_metal_stage,
+    fit_temperature,
     soften,
     style_prior,
 )
 from metalcore_model.model import (
     DEFAULT_CLASSIFIER,
     PASS,
-    Calibration,
+    STOP,
     Card,
     Gate,
     Model,
@@ -53,7 +52,7 @@ def fit(data: Dataset) -> Model:
         feature_keys=(SHIPPED_ENCODER.key,),
         width=len(_COLUMNS),
         subgenres=fit_subgenres(data),
-        calibration=calibrate(data),
+        temperature=calibrate(data),
         gate=Gate(fit_metal(data), fit_music(data)),
         min_confidence=MIN_CONFIDENCE,
         min_metal=MIN_METAL,
@@ -74,14 +73,14 @@ def fit_subgenres(data: Dataset) -> Stage:
     return Stage(DEFAULT_CLASSIFIER, classifier.linear_, _COLUMNS)
 
 
-def calibrate(data: Dataset) -> Calibration:
+def calibrate(data: Dataset) -> float:
     data = with_subgenre(data)
     probabilities = np.empty((len(data.labels), len(PRIOR.classes_)))
     for others, rows in data.folds():
         probabilities[rows] = fit_subgenres(others).predict_proba(data.features[rows])
     windows = data.views == WINDOW
     right = data.labels[windows, None] == PRIOR.classes_
-    return fit_calibration(
+    return fit_temperature(
         probabilities[windows], right, _capped_weights(data[windows])
     )
 
@@ -89,7 +88,9 @@ def calibrate(data: Dataset) -> Calibration:
 def fit_metal(data: Dataset) -> Stage:
     data = data[data.labels != UNLABELLED].seen_as(WINDOW, VARIED, ROUGH, MADE_UP)
     weights = data.weights * np.where(data.views == MADE_UP, MADE_UP_WEIGHT, 1)
-    return fit_metal_stage(data.features, data.metal, weights, _COLUMNS)
+    classifier = DefaultClassifier(popularity=0)
+    classifier.fit(data.features, np.where(data.metal, PASS, STOP), weights)
+    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, _COLUMNS)
 
 
 def fit_music(data: Dataset) -> Stage:

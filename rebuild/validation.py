@@ -7,6 +7,7 @@ from functools import reduce
 from operator import add
 
 import numpy as np
+from sklearn.metrics import confusion_matrix
 
 from metalcore_model.arrays import Bools, Floats, Ints, Strings
 from metalcore_model.evaluation import metrics
@@ -122,5 +123,5 @@ def share_heard_as_music(scored: Scored, policy: Policy) -> float:
 def confusion(scored: Scored) -> Floats:
     metal = scored.labelled()
     truth, guess = metal.right.argmax(axis=1), metal.scores.subgenres.argmax(axis=1)
-    classes = len(metal.scores.labels)
-    return metrics.confusion_matrix(truth, guess, classes, metal.data.weights)
+    labels, weights = np.arange(len(metal.scores.labels)), metal.data.weights
+    return confusion_matrix(truth, guess, labels=labels, sample_weight=weights)

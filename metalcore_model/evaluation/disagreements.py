@@ -54,13 +54,7 @@ def find_disagreements(
     and only then its subgenre.
     """
     taxonomy = policy.taxonomy
-
-    @cache
-    def stand_ins(label: str) -> list[str]:
-        """The model's nearest name for a label, or else its names that are close."""
-        known = [name for name in taxonomy.lineage(label) if name in scores.labels]
-        return known[:1] or [n for n in scores.labels if taxonomy.acceptable(label, n)]
-
+    stand_ins = cache(lambda label: taxonomy.heard_as(label, scores.labels))
     labels = np.where(examples.metal, "metal", NOT_METAL)
     labels = np.where(examples.labelled, examples.subgenres, labels).tolist()
     groups = defaultdict(list)

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.metrics import confusion_matrix
 
 from metalcore_model.errors import LabelError
-from metalcore_model.evaluation.metrics import confusion_matrix, weighted_mean
+from metalcore_model.evaluation.metrics import weighted_mean
 from metalcore_model.evaluation.splits import artist_weights
 
 if TYPE_CHECKING:
@@ -19,6 +20,13 @@ if TYPE_CHECKING:
     from metalcore_model.evaluation.examples import Examples
     from metalcore_model.model import Scores
     from metalcore_model.vocabulary import Taxonomy
+
+
+@dataclass(frozen=True)
+class CoveragePoint:
+    min_confidence: float
+    coverage: float
+    accuracy: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +66,16 @@ class Outcomes:
         """The share of `tracks` among some or all, every artist weighing the same."""
         return weighted_mean(tracks, self.weights * among)
 
+    def kept_at(self, min_confidence: float) -> CoveragePoint:
+        """Measure the share of guesses that are this sure, and their accuracy."""
+        sure = self.confidence >= min_confidence
+        accuracy = self.share(self.right, among=sure)
+        return CoveragePoint(min_confidence, self.share(sure), accuracy)
+
     def confusion(self, guess: Ints, weights: Floats | None = None) -> Floats:
-        return confusion_matrix(self.truth, guess, len(self.classes), weights)
+        """Add up the tracks, or their weights, for each [truth, guess]."""
+        labels = np.arange(len(self.classes))
+        return confusion_matrix(self.truth, guess, labels=labels, sample_weight=weights)
 
 
 def ancestors_to_count(

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from metalcore_model.arrays import Bools, Floats, Ints
     from metalcore_model.evaluation.disagreements import Disagreement
     from metalcore_model.evaluation.examples import Examples
-    from metalcore_model.evaluation.outcomes import Outcomes
+    from metalcore_model.evaluation.outcomes import CoveragePoint, Outcomes
     from metalcore_model.evaluation.significance import Interval, McNemar
     from metalcore_model.model import Scores
     from metalcore_model.verdicts import Verdict
@@ -45,13 +45,6 @@ class ClassResult:
     f_measure: float
     classification_quality: float
     recall_interval: Interval | None
-
-
-@dataclass(frozen=True)
-class CoveragePoint:
-    min_confidence: float
-    coverage: float
-    accuracy: float
 
 
 @dataclass(frozen=True)
@@ -92,14 +85,14 @@ class Evaluation:
     majority_label: str
     labels: tuple[str, ...]  # every truth and guess, family by family
     confusion: Ints  # tracks, [truth, guess] in the order of `labels`
-    weighted_confusion: Floats  # the same in artists: the source of the figures
+    weighted_confusion: Floats  # the same in artists
     acceptable: Bools  # [truth, guess], true on the diagonal too
     classes: tuple[ClassResult, ...]  # in the order of `labels`
     calibration_error: float
     calibration: list[dict[str, float]]  # as `metrics.reliability` gives it
-    min_confidence: float
     counted_as: dict[str, str]  # a label -> the ancestor that stands for it
     outcomes: Outcomes = field(repr=False)
+    min_confidence: float = 0.0
     gate: GateResult | None = None  # None where only the subgenres were scored
     pooled: PooledResult | None = None
     refitted_folds: int = 0  # 0: the model was used as it is
@@ -108,9 +101,8 @@ class Evaluation:
     @property
     def coverage(self) -> list[CoveragePoint]:
         """What is kept at round thresholds of confidence, and at `min_confidence`."""
-        marked = self.outcomes.confidence, self.outcomes.right, self.outcomes.weights
         steps = sorted({*_CONFIDENCE_STEPS, self.min_confidence})
-        return [CoveragePoint(step, *metrics.coverage(*marked, step)) for step in steps]
+        return [self.outcomes.kept_at(step) for step in steps]
 
     def against(self, other: Evaluation, *, pooled: bool = False) -> McNemar:
         """Test `accuracy`, or else `pooled.right`, against another model's."""
@@ -126,8 +118,6 @@ def evaluate(
     scores: Scores,
     examples: Examples,
     taxonomy: Taxonomy,
-    *,
-    min_confidence: float = 0.0,
     counted_as: Mapping[str, str] | None = None,
 ) -> Evaluation:
     """Score each example's most probable subgenre against its labels.
@@ -145,10 +135,10 @@ def evaluate(
     shown = np.union1d(truth, outcomes.column)
     cells = np.ix_(shown, shown)
     labels = tuple(outcomes.classes[index] for index in shown)
-    confusion = outcomes.confusion(outcomes.column, weights)[cells]
     acceptable = np.array([[taxonomy.acceptable(t, g) for g in labels] for t in labels])
 
     near = acceptable[tuple(np.searchsorted(shown, [truth, outcomes.column]))]
+    classes = tuple(_class_result(outcomes, index, near) for index in shown)
     families = np.array([taxonomy.family(name) for name in outcomes.classes])
     in_family = right | (families[:, None] == families)[truth, guess]
     top = np.argsort(-outcomes.probabilities, axis=1, kind="stable")[:, :3]
@@ -159,10 +149,10 @@ def evaluate(
         model=name,
         tracks=len(truth),
         artists=round(weights.sum()),
-        accuracy=metrics.accuracy(confusion),
+        accuracy=outcomes.share(right),
         interval=accuracy_interval(right, outcomes.artists),
         strict_accuracy=outcomes.share(truth == guess),
-        balanced_accuracy=float(np.nanmean(metrics.recall(confusion))),
+        balanced_accuracy=float(np.nanmean([each.recall for each in classes])),
         top3_accuracy=outcomes.share(np.take_along_axis(guessable, top, 1).sum(1) > 0),
         family_accuracy=outcomes.share(in_family),
         classification_quality=outcomes.share(near, among=~right),
@@ -170,13 +160,12 @@ def evaluate(
         majority=float(constant.max()),
         majority_label=outcomes.classes[np.unique(truth)[constant.argmax()]],
         labels=labels,
-        confusion=outcomes.confusion(outcomes.column)[cells].astype(int),
-        weighted_confusion=confusion,
+        confusion=outcomes.confusion(outcomes.column)[cells],
+        weighted_confusion=outcomes.confusion(outcomes.column, weights)[cells],
         acceptable=acceptable,
-        classes=tuple(_class_result(outcomes, index, near) for index in shown),
+        classes=classes,
         calibration_error=metrics.calibration_error(*marked),
         calibration=list(metrics.reliability(*marked)),
-        min_confidence=min_confidence,
         counted_as=dict(counted_as),
         outcomes=outcomes,
     )
@@ -185,7 +174,7 @@ def evaluate(
 def evaluate_gate(
     scores: Scores, examples: Examples, min_metal: float, rows: Bools
 ) -> GateResult:
-    """How well the gate tells metal from the rest, on `rows`."""
+    """Measure how well the gate tells metal from the rest, on `rows`."""
     metal, weights = examples.metal[rows], artist_weights(examples.artists[rows])
     passed = scores.pass_gate(min_metal)[rows]
     return GateResult(

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,10 +30,10 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from metalcore_model.evaluation import Evaluation, Examples, Fold, McNemar
-    from metalcore_model.learn import FoldPrediction
+    from metalcore_model.learn import Prediction
     from metalcore_model.vocabulary import Taxonomy
 
-_Fit = tuple["FoldPrediction", float]  # with its seconds of CPU
+_Fit = tuple[list["Prediction"], float]  # those of one fold, with its seconds of CPU
 _HALF = "trained on half the artists, tested on the rest"
 
 
@@ -88,15 +89,15 @@ def compare(
     fits = _fit_folds(recipes, examples, folds, taxonomy, jobs, tick)
     failures = {name: fit for name, fit in fits.items() if isinstance(fit, str)}
 
-    held, costs = {}, {}
+    held, costs, columns = {}, {}, examples.columns
     for name, method in methods.items():
         if isinstance(fit := fits.get(name), list):
-            predictions, seconds = zip(*fit, strict=True)
-            labels, guesses = join_folds(predictions, folds, len(examples))
+            by_fold, seconds = zip(*fit, strict=True)
+            labels, guesses = join_folds([*chain(*by_fold)], len(examples))
             scores = Scores(labels, guesses, no_gate, no_gate)
             refits = len(folds) if isinstance(method, Model) else 0
             held[name] = HeldOut(scores, everything, everything, refits)
-            used = Counter(column for each in predictions for column in each.features)
+            used = Counter(columns[c] for first, *_ in by_fold for c in first.columns)
             chosen = tuple(c for c, _ in used.most_common() if recipes[name].select)
             costs[name] = used.total() / len(folds), chosen, sum(seconds)
         elif isinstance(method, Model) and not fit:
@@ -165,8 +166,8 @@ def _try_fold(
     try:
         with threadpool_limits(1):
             start = time.process_time()
-            prediction = predict_fold(examples, recipe, fold, taxonomy)
-            return prediction, time.process_time() - start
+            predictions = predict_fold(examples, recipe, fold, taxonomy)
+            return predictions, time.process_time() - start
     except MetalgenreError as error:
         return str(error)
     except Exception as error:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from metalcore_model.evaluation import ancestors_to_count, evaluate
@@ -57,6 +57,7 @@ def hold_contest(
     judged = examples.labelled_only_on(rows)
     counted_as = ancestors_to_count(examples, [new.labels], taxonomy)
     first = evaluate(new.name, training.scores, judged, taxonomy, counted_as=counted_as)
+    first = replace(first, gate=training.evaluation.gate)
     name = f"the previous {rival.name}" if rival.name == new.name else rival.name
     second = evaluate(name, scores, judged, taxonomy, counted_as=counted_as)
     left_out = training.evaluation.artists - first.artists
@@ -65,7 +66,7 @@ def hold_contest(
 
 
 def objection(training: Training, contest: Contest | None) -> str | None:
-    """Why the new model should not become the active one, if there is a reason."""
+    """Say why the new model should not become active, if there is a reason."""
     if not training.beats_chance:
         return "it cannot be told from chance"
     if contest and contest.new_is_worse:

@@ -1,8 +1,8 @@
 from . import som as som
 from .calibration import NEVER_SURE as NEVER_SURE
 from .calibration import WANTED_ACCURACY as WANTED_ACCURACY
-from .calibration import fit_calibration as fit_calibration
-from .cross_validation import FoldPrediction as FoldPrediction
+from .calibration import fit_temperature as fit_temperature
+from .cross_validation import Prediction as Prediction
 from .cross_validation import Tick as Tick
 from .cross_validation import cross_validate as cross_validate
 from .cross_validation import join_folds as join_folds
@@ -13,7 +13,6 @@ from .estimators import CLASSIFIERS as CLASSIFIERS
 from .estimators import SELECTORS as SELECTORS
 from .estimators import make_classifier as make_classifier
 from .estimators import make_selector as make_selector
-from .fitting import fit_metal_stage as fit_metal_stage
 from .fitting import fit_subgenres as fit_subgenres
 from .fitting import soften as soften
 from .lattice import MAX_SIDE as MAX_SIDE

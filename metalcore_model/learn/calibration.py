@@ -4,48 +4,42 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from metalcore_model.arrays import Bools, Floats
-from metalcore_model.evaluation import Outcomes, metrics
-from metalcore_model.model import TEMPERATURES, Calibration
+from metalcore_model.evaluation import Outcomes
+from metalcore_model.model import TEMPERATURES, calibrate
 
 NEVER_SURE = 1.0
 WANTED_ACCURACY = 0.6
 
-_THRESHOLDS = np.arange(30, 100, 5) / 100
+_THRESHOLDS = [percent / 100 for percent in range(30, 100, 5)]
 _ONE_SIDED_95 = 1.645
 
 
-def fit_calibration(
-    probabilities: Floats, right: Bools, weights: Floats
-) -> Calibration:
-    """The temperature under which the right answers are most probable.
+def fit_temperature(probabilities: Floats, right: Bools, weights: Floats) -> float:
+    """Find the temperature under which the right answers are most probable.
 
     `probabilities` [n, k] are out of fold, and `right` [n, k] marks each row's
     true class. Rows that mark none are ignored. `weights` sum to one per artist.
     """
     rows = right.any(axis=1)
     if not rows.any():
-        return Calibration()
+        return 1.0
     probabilities, right, weights = probabilities[rows], right[rows], weights[rows]
 
     def surprise(log_temperature: float) -> float:
-        calibrated = Calibration(np.exp(log_temperature)).apply(probabilities)
-        given = (calibrated * right).sum(axis=1)
+        given = (calibrate(probabilities, np.exp(log_temperature)) * right).sum(axis=1)
         # The second term keeps a few lucky answers from making the model certain.
         return float(-weights @ np.log(given) + log_temperature**2)
 
     best = minimize_scalar(surprise, bounds=np.log(TEMPERATURES), method="bounded")
-    return Calibration(float(np.exp(best.x)))
+    return float(np.exp(best.x))
 
 
 def choose_min_confidence(outcomes: Outcomes) -> float:
-    """The lowest confidence from which the answers reach `WANTED_ACCURACY`."""
+    """Find the lowest confidence from which the answers reach `WANTED_ACCURACY`."""
     if not beats_chance(outcomes):
         return NEVER_SURE
-    marked = outcomes.confidence, outcomes.right, outcomes.weights
-    for threshold in _THRESHOLDS.tolist():
-        if metrics.coverage(*marked, threshold)[1] >= WANTED_ACCURACY:
-            return threshold
-    return NEVER_SURE
+    enough = (t for t in _THRESHOLDS if outcomes.kept_at(t).accuracy >= WANTED_ACCURACY)
+    return next(enough, NEVER_SURE)
 
 
 def beats_chance(outcomes: Outcomes) -> bool:
@@ -58,4 +52,4 @@ def beats_chance(outcomes: Outcomes) -> bool:
     artists = confusion.sum()
     chance = min(confusion.sum(axis=0) @ confusion.sum(axis=1) / artists**2, 1.0)
     margin = _ONE_SIDED_95 * np.sqrt(chance * (1 - chance) / artists)
-    return bool(metrics.accuracy(confusion) > chance + margin)
+    return bool(np.trace(confusion) / artists > chance + margin)

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from metalcore_model.evaluation import line_up
-from metalcore_model.learn.calibration import fit_calibration
+from metalcore_model.learn.calibration import fit_temperature
 from metalcore_model.learn.fitting import fit_gate, fit_subgenres
 from metalcore_model.learn.starting_model import starting_point
-from metalcore_model.model import Calibration, Scores
+from metalcore_model.model import Scores, calibrate
 
 if TYPE_CHECKING:
-    from metalcore_model.arrays import Bools, Floats
+    from metalcore_model.arrays import Bools, Floats, Ints
     from metalcore_model.evaluation import Examples, Fold
     from metalcore_model.learn.recipe import Recipe
     from metalcore_model.vocabulary import Taxonomy
@@ -29,15 +28,18 @@ def no_tick() -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class FoldPrediction:
+class Prediction:
+    """What one fit makes of the examples that it is tested on."""
+
+    rows: Ints
     labels: tuple[str, ...]
-    probabilities: Floats  # [test rows, labels], uncalibrated
-    features: tuple[str, ...]  # those that the classifier was given
+    probabilities: Floats  # [rows, labels], uncalibrated
+    columns: Ints  # those that the classifier was given
 
 
 def predict_fold(
     examples: Examples, recipe: Recipe, fold: Fold, taxonomy: Taxonomy
-) -> FoldPrediction:
+) -> list[Prediction]:
     """Fit on a fold's training rows, and predict the subgenres of its test rows.
 
     The base model has learnt some artists' labels already, so those artists are
@@ -46,20 +48,13 @@ def predict_fold(
     train, test = fold
     start = starting_point(examples, recipe)
     learnt = start.knows(examples)[test]
-    fit = partial(fit_subgenres, examples, train, recipe, taxonomy, start)
-    fits = [
-        (rows, fit(forget_all=forget_all))
-        for rows, forget_all in ((~learnt, False), (learnt, True))
-        if rows.any()
-    ]
-    labels = sorted({label for _, stage in fits for label in stage.labels})
-    probabilities = np.zeros((len(test), len(labels)))
-    for rows, stage in fits:
-        cells = np.ix_(np.flatnonzero(rows), np.searchsorted(labels, stage.labels))
-        probabilities[cells] = stage.predict_proba(examples.features[test[rows]])
-    names = examples.columns
-    used = tuple(names[column] for column in fits[0][1].columns)
-    return FoldPrediction(tuple(labels), probabilities, used)
+    predictions = []
+    for rows, forget_all in (test[~learnt], False), (test[learnt], True):
+        if len(rows):
+            stage = fit_subgenres(examples, train, recipe, taxonomy, start, forget_all)
+            guesses = stage.predict_proba(examples.features[rows])
+            predictions.append(Prediction(rows, stage.labels, guesses, stage.columns))
+    return predictions
 
 
 def cross_validate(
@@ -68,8 +63,8 @@ def cross_validate(
     folds: Sequence[Fold],
     taxonomy: Taxonomy,
     tick: Tick = no_tick,
-) -> tuple[Scores, Calibration]:
-    """Out-of-fold scores, and the calibration for a model fitted on all the rows.
+) -> tuple[Scores, float]:
+    """Score each row out of fold, and find the temperature for a fit on all rows.
 
     Each row must be among one fold's test rows. Each fold's scores are calibrated on
     the other folds' alone.
@@ -78,44 +73,42 @@ def cross_validate(
     metal, music = np.zeros((2, len(examples)))
     predictions = []
     for train, test in folds:
-        predictions.append(predict_fold(examples, recipe, (train, test), taxonomy))
+        predictions += predict_fold(examples, recipe, (train, test), taxonomy)
         gate = fit_gate(examples, train, start)
         metal[test], music[test] = gate.predict(examples.features[test])
         tick()
-    raw = Scores(*join_folds(predictions, folds, len(examples)), metal, music)
+    raw = Scores(*join_folds(predictions, len(examples)), metal, music)
 
     outcomes = line_up(raw, examples, taxonomy, counted_as={})
 
-    def calibration_on(tracks: Bools) -> Calibration:
+    def temperature_on(tracks: Bools) -> float:
         cells = np.ix_(tracks, outcomes.known)
-        fitted = fit_calibration(
+        fitted = fit_temperature(
             outcomes.probabilities[cells],
             outcomes.accepted[cells],
             outcomes.weights[tracks],
         )
         # A few easy bands are no reason to be surer than the base about all others.
-        return Calibration(max(fitted.temperature, start.temperature))
+        return max(fitted, start.temperature)
 
     calibrated = raw.subgenres.copy()
     for train, test in folds:
-        calibration = calibration_on(np.isin(outcomes.rows, train))
-        calibrated[test] = calibration.apply(raw.subgenres[test])
+        temperature = temperature_on(np.isin(outcomes.rows, train))
+        calibrated[test] = calibrate(raw.subgenres[test], temperature)
     # The encoder was trained on the base's artists too, which flatters their scores.
     # So the more cautious calibration counts: the one with them, or the one without.
     new = ~start.knows(examples)[outcomes.rows]
-    overall = max(
-        map(calibration_on, (new, np.ones_like(new))), key=lambda c: c.temperature
-    )
+    overall = max(temperature_on(new), temperature_on(np.ones_like(new)))
     return replace(raw, subgenres=calibrated), overall
 
 
 def join_folds(
-    predictions: Sequence[FoldPrediction], folds: Sequence[Fold], rows: int
+    predictions: Sequence[Prediction], rows: int
 ) -> tuple[tuple[str, ...], Floats]:
-    """The labels of all folds, and probabilities [rows, labels]; 0 where untested."""
+    """Join all fits' labels, and their probabilities [rows, labels]; 0 if untested."""
     labels = sorted({label for each in predictions for label in each.labels})
     probabilities = np.zeros((rows, len(labels)))
-    for prediction, (_, test) in zip(predictions, folds, strict=True):
-        cells = np.ix_(test, np.searchsorted(labels, prediction.labels))
-        probabilities[cells] = prediction.probabilities
+    for each in predictions:
+        cells = np.ix_(each.rows, np.searchsorted(labels, each.labels))
+        probabilities[cells] = each.probabilities
     return tuple(labels), probabilities

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
@@ -14,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
-from metalcore_model.arrays import Arrays, Floats, Ints, Strings
+from metalcore_model.arrays import Floats, Ints, Strings
 from metalcore_model.learn.estimators import sample_weights
 from metalcore_model.model import LinearClassifier
 
@@ -31,6 +30,7 @@ _BATCH_ROWS = 16_384
 _FLOATS = [np.float64, np.float32]
 
 # The prior's standard deviations say how far the data may easily move each part.
+_LOGIT_SPREAD = 1.0
 _SCALE_SPREAD = 0.25
 _BIAS_SPREAD = 0.5
 _MAX_ITERATIONS = 200
@@ -52,8 +52,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
     base : a classifier of the same columns to start from. A class that it lacks
         starts as a twin of the class that its examples resemble most.
     keep_base_classes : whether the classes of `base` that have no example remain.
-    spread : how far a correction is expected to move a logit of `base`.
-    new_spread : the same when there is no base.
+    new_spread : how far a logit is expected to move if there is no base.
     popularity : how much common classes are favoured, from 0 (not at all) to 1
         (as often as in the examples).
     """
@@ -62,13 +61,11 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         self,
         base: LinearClassifier | None = None,
         keep_base_classes: bool = True,
-        spread: float = 1.0,
         new_spread: float = 3.0,
         popularity: float = 0.5,
     ) -> None:
         self.base = base
         self.keep_base_classes = keep_base_classes
-        self.spread = spread
         self.new_spread = new_spread
         self.popularity = popularity
 
@@ -93,29 +90,22 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         scaler = StandardScaler()
         for rows in _batches(X):
             scaler.partial_fit(X[rows], sample_weight=weights[rows])
+        spreads = np.full(len(self.classes_), self.new_spread)
         if self.base is not None:
             # A column that hardly varies among a few like bands varies a lot among all
             # others, where its correction would be magnified.
             scaler.scale_ = np.maximum(scaler.scale_, np.median(scaler.scale_))
-        logits = np.concatenate([start.logits(X[rows]) for rows in _batches(X)])
-        spreads = np.full(len(self.classes_), self.new_spread)
-        if self.base is not None:
             known = np.isin(self.classes_, self.base.classes_)
-            spreads = self.spread * np.where(known, 1, _NEW_CLASS_ROOM)
-        correction = _fit_correction(
-            _principal_axes(X, scaler, weights),
-            logits,
-            commonness,
-            truth,
-            weights,
-            spreads,
+            spreads = _LOGIT_SPREAD * np.where(known, 1, _NEW_CLASS_ROOM)
+        logits = np.concatenate([start.logits(X[rows]) for rows in _batches(X)])
+        variances, axes, design = _principal_axes(X, scaler, weights)
+        scale, correction = _fit_correction(
+            design, variances, logits, commonness, truth, weights, spreads
         )
-        slopes = correction.weights / scaler.scale_[:, None]
-        bias = correction.bias - scaler.mean_ @ slopes + self._favour(seen)
+        slopes = axes @ correction[:-1] / scaler.scale_[:, None]
+        bias = correction[-1] - scaler.mean_ @ slopes + self._favour(seen)
         self.linear_ = LinearClassifier(
-            self.classes_,
-            correction.scale * start.weights + slopes,
-            correction.scale * start.bias + bias,
+            self.classes_, scale * start.weights + slopes, scale * start.bias + bias
         )
         return self
 
@@ -154,43 +144,19 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
-    def to_arrays(self) -> Arrays:
-        return self.linear_.to_arrays()
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> DefaultClassifier:
-        restored = cls()
-        restored.linear_ = LinearClassifier.from_arrays(arrays)
-        restored.classes_ = restored.linear_.classes_
-        restored.n_features_in_ = len(restored.linear_.weights)
-        return restored
-
-
-@dataclass(frozen=True)
-class _Design:
-    """The standardised examples Z [n, d] along their principal axes."""
-
-    variances: Floats  # [d]
-    axes: Floats  # [d, d], one in each column
-    # [d + 1, n], with ones for the bias in the last row. Classes can then run down
-    # the rows too, which makes the sums over them several times faster.
-    matrix: Floats
-
-
-@dataclass(frozen=True)
-class _Correction:
-    """The logits are `scale * start + Z @ weights + bias`."""
-
-    scale: float
-    weights: Floats
-    bias: Floats
-
 
 def _batches(X: Floats) -> Iterator[slice]:
     return gen_batches(len(X), _BATCH_ROWS)
 
 
-def _principal_axes(X: Floats, scaler: StandardScaler, weights: Floats) -> _Design:
+def _principal_axes(
+    X: Floats, scaler: StandardScaler, weights: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The variances [d] and axes [d, d] of the standardised X, and X along them.
+
+    The last is [d + 1, n], with ones for the bias in its last row. Classes can then
+    run down the rows too, which makes the sums over them several times faster.
+    """
     width = X.shape[1]
     scatter = np.zeros((width, width))
     for rows in _batches(X):
@@ -200,26 +166,27 @@ def _principal_axes(X: Floats, scaler: StandardScaler, weights: Floats) -> _Desi
     matrix = np.ones((width + 1, len(X)), X.dtype)
     for rows in _batches(X):
         matrix[:-1, rows] = axes.T.astype(X.dtype) @ scaler.transform(X[rows]).T
-    return _Design(variances, axes, matrix)
+    return variances, axes, matrix
 
 
 def _fit_correction(
-    examples: _Design,
+    design: Floats,
+    variances: Floats,
     start: Floats,
     offset: Floats,
     truth: Ints,
     weights: Floats,
     spreads: Floats,
-) -> _Correction:
+) -> tuple[float, Floats]:
     """The most probable correction to the logits `start` [n, k], by multinomial
     logistic regression under a Gaussian prior on every parameter.
 
     `offset` [k] is added to the logits, but is not fitted. `spreads` [k] are the
-    prior standard deviations of the corrections.
+    prior standard deviations of the corrections. Returns the factor for `start`, and
+    the weights [d + 1, k] of the rows of `design`.
     """
     # Along the principal axes, with a step to suit each, the search takes a few
     # dozen iterations however many the examples.
-    design, variances, axes = examples.matrix, examples.variances, examples.axes
     width, classes = len(variances), len(offset)
     start = np.ascontiguousarray(start.T, design.dtype)
     # The parameters are each class's weights and bias, then the change of scale.
@@ -255,5 +222,4 @@ def _fit_correction(
         options={"maxiter": _MAX_ITERATIONS, "ftol": np.finfo(design.dtype).eps * 10},
     )
     best = search.x * steps
-    table = best[:-1].reshape(classes, -1).T
-    return _Correction(scale=1 + best[-1], weights=axes @ table[:-1], bias=table[-1])
+    return 1 + best[-1], best[:-1].reshape(classes, -1).T

@@ -18,11 +18,11 @@ from metalcore_model.model import DEFAULT_CLASSIFIER, PASS, STOP, Stage
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from metalcore_model.arrays import Bools, Floats, Ints, Strings
+    from metalcore_model.arrays import Floats, Ints, Strings
     from metalcore_model.evaluation import Examples
     from metalcore_model.learn.recipe import Recipe
     from metalcore_model.learn.starting_model import StartingPoint
-    from metalcore_model.model import Gate, LinearClassifier
+    from metalcore_model.model import Gate
     from metalcore_model.vocabulary import Taxonomy
 
 # The part of a track's weight that goes to its further subgenres.
@@ -39,7 +39,6 @@ def fit_subgenres(
     recipe: Recipe,
     taxonomy: Taxonomy,
     start: StartingPoint,
-    *,
     forget_all: bool = False,
 ) -> Stage:
     """Select features and fit the classifier on those `rows` that have a subgenre.
@@ -53,10 +52,8 @@ def fit_subgenres(
     columns = _choose_columns(examples, rows, recipe)
     if recipe.classifier == DEFAULT_CLASSIFIER:
         forgotten = 1 if forget_all else start.overlap(examples, rows)
-        default = DefaultClassifier(
-            start.forgetting(forgotten, columns),
-            keep_base_classes=not recipe.own_classes_only,
-        )
+        base = start.forgetting(forgotten, columns)
+        default = DefaultClassifier(base, keep_base_classes=not recipe.own_classes_only)
         return _fit_default(default, examples, rows, columns, taxonomy)
 
     classifier = make_classifier(
@@ -85,28 +82,11 @@ def fit_gate(examples: Examples, rows: Ints, start: StartingPoint) -> Gate:
     # It takes both metal and other music to show where the line between them is.
     if metal.all() or not metal.any():
         return base
-    artists, columns = examples.artists[rows], base.metal.columns
-    kept, weights = _thinned(artists, metal, artist_weights(artists))
-    table = examples.features[np.ix_(rows[kept], columns)]
-    known = base.metal.as_base(columns)
-    stage = fit_metal_stage(table, metal[kept], weights, columns, known)
+    # It tells them apart as if a library held as much of each.
+    default = DefaultClassifier(base.metal.as_base(base.metal.columns), popularity=0)
+    sides, weights = np.where(metal, PASS, STOP), artist_weights(examples.artists[rows])
+    stage = _fit_thinned(default, examples, rows, base.metal.columns, sides, weights)
     return replace(base, metal=stage)
-
-
-def fit_metal_stage(
-    features: Floats,
-    metal: Bools,
-    weights: Floats,
-    columns: Ints,
-    base: LinearClassifier | None = None,
-) -> Stage:
-    """Tell metal from other music, as if a library held as much of each.
-
-    `features` holds just the `columns` of the model's vector.
-    """
-    classifier = DefaultClassifier(base, popularity=0)
-    classifier.fit(features, np.where(metal, PASS, STOP), weights)
-    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, columns)
 
 
 def soften(
@@ -146,31 +126,31 @@ def _fit_default(
     also = [examples.also[r].difference(lineages[examples.subgenres[r]]) for r in rows]
     weights = artist_weights(examples.artists[rows])
     repeats, labels, weights = soften(subgenres, also, weights, classes)
-    rows = rows[repeats]
-    kept, weights = _thinned(examples.artists[rows], labels, weights)
-    classifier.fit(
-        examples.features[np.ix_(rows[kept], columns)], labels[kept], weights
-    )
-    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, columns)
+    return _fit_thinned(classifier, examples, rows[repeats], columns, labels, weights)
 
 
-def _thinned(
-    artists: Strings, labels: Strings | Bools, weights: Floats
-) -> tuple[Ints, Floats]:
-    """About `MAX_EXAMPLES` of the examples, and weights that make up for the rest.
+def _fit_thinned(
+    classifier: DefaultClassifier,
+    examples: Examples,
+    rows: Ints,
+    columns: Ints,
+    labels: Strings,
+    weights: Floats,
+) -> Stage:
+    """Fit on about `MAX_EXAMPLES` of the rows, whose weights make up for the rest.
 
     Every artist keeps each of their labels, at its whole weight.
     """
-    step = math.ceil(len(labels) / MAX_EXAMPLES)
-    if step == 1:
-        return np.arange(len(labels)), weights
-    _, artist_of = np.unique(artists, return_inverse=True)
-    names, label_of = np.unique(labels, return_inverse=True)
-    pairs = artist_of * len(names) + label_of
-    _, first, pair_of = np.unique(pairs, return_index=True, return_inverse=True)
-    kept = np.union1d(first, np.argsort(pair_of, kind="stable")[::step])
-    whole = np.bincount(pair_of, weights) / np.bincount(pair_of[kept], weights[kept])
-    return kept, weights[kept] * whole[pair_of[kept]]
+    if (step := math.ceil(len(rows) / MAX_EXAMPLES)) > 1:
+        _, artist_of = np.unique(examples.artists[rows], return_inverse=True)
+        names, label_of = np.unique(labels, return_inverse=True)
+        pairs = artist_of * len(names) + label_of
+        _, first, pair = np.unique(pairs, return_index=True, return_inverse=True)
+        kept = np.union1d(first, np.argsort(pair, kind="stable")[::step])
+        factor = np.bincount(pair, weights) / np.bincount(pair[kept], weights[kept])
+        rows, labels, weights = rows[kept], labels[kept], (weights * factor[pair])[kept]
+    classifier.fit(examples.features[np.ix_(rows, columns)], labels, weights)
+    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, columns)
 
 
 def _choose_columns(examples: Examples, rows: Ints, recipe: Recipe) -> Ints:

@@ -81,7 +81,7 @@ class StartingPoint:
 
 
 def starting_point(examples: Examples, recipe: Recipe) -> StartingPoint:
-    """The Discogs styles for a recipe that uses them, and else the shipped model."""
+    """Start from the Discogs styles if the recipe uses them, or else from its base."""
     names = features.names_in(recipe.features)
     base, prior = recipe.base or load_shipped(), None
     builds_on_it = (
@@ -100,7 +100,7 @@ def starting_point(examples: Examples, recipe: Recipe) -> StartingPoint:
         base.name,
         base.subgenres.moved(positions) if builds_on_it else None,
         prior,
-        base.calibration.temperature if builds_on_it else 0,
+        base.temperature if builds_on_it else 0,
         base.gate.moved(positions),
         base.min_metal,
         base.card.artist_hashes,
@@ -109,7 +109,7 @@ def starting_point(examples: Examples, recipe: Recipe) -> StartingPoint:
 
 
 def style_prior(encoder: Encoder) -> LinearClassifier:
-    """A classifier of the shipped encoder's vector that reads only its styles."""
+    """Make a classifier of the encoder's vector that reads only its styles."""
     first_style = len(encoder.columns) - len(encoder.styles)
     weights = np.zeros((len(encoder.columns), len(_STYLES_OF)))
     for column, styles in enumerate(_STYLES_OF.values()):

@@ -1,8 +1,8 @@
 """What to do about subgenres that have too few artists to be learnt."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,40 +17,34 @@ MIN_ARTISTS = 2
 MAX_CLASSES = 250
 
 
-@dataclass(frozen=True)
-class ThinClass:
-    name: str
-    tracks: int
-    counted_as: str | None  # None: left out, so its tracks teach only the gate
-
-
 def artists_by_subgenre(
     subgenres: Iterable[str | None], artists: Iterable[str]
 ) -> dict[str, set[str]]:
-    found: dict[str, set[str]] = {}
+    """Group the artists under their tracks' subgenres."""
+    found = defaultdict(set)
     for subgenre, artist in zip(subgenres, artists, strict=True):
         if subgenre:
-            found.setdefault(str(subgenre), set()).add(artist)
-    return found
+            found[str(subgenre)].add(artist)
+    return dict(found)
 
 
 def fold_thin_classes(
     examples: Examples, known: Collection[str], taxonomy: Taxonomy
-) -> tuple[Examples, tuple[ThinClass, ...]]:
+) -> tuple[Examples, dict[str, str]]:
     """Relabel each thin class as its nearest ancestor that is not thin, or as "".
 
-    The classes that are `known` to the base model need no examples at all.
+    The classes that are `known` to the base model need no examples at all. Also
+    returns each thin class's new label.
     """
     labels = examples.subgenres.tolist()
     artists = artists_by_subgenre(labels, examples.artists.tolist())
-    kept, tracks = _learnable(artists, known, taxonomy), Counter(labels)
+    kept = _learnable(artists, known, taxonomy)
     renamed = {
-        name: next((each for each in taxonomy.lineage(name) if each in kept), None)
+        name: next((each for each in taxonomy.lineage(name) if each in kept), "")
         for name in sorted(artists.keys() - kept.keys())
     }
-    subgenres = [renamed.get(label, label) or "" for label in labels]
-    thin = tuple(ThinClass(name, tracks[name], new) for name, new in renamed.items())
-    return replace(examples, subgenres=np.array(subgenres, str)), thin
+    subgenres = np.array([renamed.get(label, label) for label in labels], str)
+    return replace(examples, subgenres=subgenres), renamed
 
 
 def require_enough(

@@ -3,32 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.evaluation import (
-    Fold,
-    ancestors_to_count,
-    artist_folds,
-    evaluate,
-    evaluate_gate,
-    line_up,
-)
+from metalcore_model.evaluation import Fold, artist_folds, evaluate, evaluate_gate
 from metalcore_model.features import discogs
 from metalcore_model.formats import counted
 from metalcore_model.learn.calibration import beats_chance, choose_min_confidence
-from metalcore_model.learn.cross_validation import (
-    Tick,
-    cross_validate,
-    no_tick,
-)
+from metalcore_model.learn.cross_validation import Tick, cross_validate, no_tick
 from metalcore_model.learn.fitting import fit_gate, fit_subgenres
 from metalcore_model.learn.starting_model import starting_point
 from metalcore_model.learn.thin_classes import (
-    ThinClass,
     artists_by_subgenre,
     fold_thin_classes,
     require_enough,
@@ -36,7 +24,7 @@ from metalcore_model.learn.thin_classes import (
 from metalcore_model.model import Card, Model, Scores
 
 if TYPE_CHECKING:
-    from metalcore_model.evaluation import Evaluation, Examples, GateResult
+    from metalcore_model.evaluation import Evaluation, Examples
     from metalcore_model.learn.recipe import Recipe
     from metalcore_model.learn.starting_model import StartingPoint
     from metalcore_model.vocabulary import Taxonomy
@@ -48,13 +36,10 @@ class Training:
 
     model: Model
     examples: Examples  # as they were learnt: thin classes folded or left out
-    thin_classes: tuple[ThinClass, ...]
+    thin_classes: dict[str, str]  # what each counts as, or "" if it is left out
     folds: list[Fold]
     scores: Scores  # out of fold
-    evaluation: Evaluation  # of those scores
-    columns: tuple[str, ...]  # the names in the model's feature vector
-    gate: GateResult  # out of fold, on the artists that its base has not learnt
-    gate_artists: int  # of other music, who adapted the gate; 0 if it is unchanged
+    evaluation: Evaluation  # of those scores; its gate, on artists new to its base
 
     @property
     def beats_chance(self) -> bool:
@@ -79,10 +64,9 @@ def train(
     require_enough(artists, start.labels, taxonomy)
     examples, thin = fold_thin_classes(examples, start.labels, taxonomy)
     folds = artist_folds(examples.subgenres, examples.artists)
-    scores, calibration = cross_validate(examples, recipe, folds, taxonomy, tick)
-    counted_as = ancestors_to_count(examples, [scores.labels], taxonomy)
-    threshold = choose_min_confidence(line_up(scores, examples, taxonomy, counted_as))
-    evaluation = evaluate(name, scores, examples, taxonomy, min_confidence=threshold)
+    scores, temperature = cross_validate(examples, recipe, folds, taxonomy, tick)
+    evaluation = evaluate(name, scores, examples, taxonomy)
+    threshold = choose_min_confidence(evaluation.outcomes)
 
     own = examples.only(recipe.needs)
     start, rows = starting_point(own, recipe), np.arange(len(own))
@@ -94,24 +78,16 @@ def train(
         feature_keys=tuple(each.key for each in own.sets),
         width=own.features.shape[1],
         subgenres=fit_subgenres(own, rows, recipe, taxonomy, start),
-        calibration=calibration,
+        temperature=temperature,
         gate=gate,
         min_confidence=threshold,
         min_metal=start.min_metal,
         card=_card(examples, recipe, evaluation, start, gate_artists, library),
     )
     tick()
-    return Training(
-        model,
-        examples,
-        thin,
-        folds,
-        scores,
-        evaluation,
-        own.columns,
-        evaluate_gate(scores, examples, start.min_metal, new),
-        gate_artists,
-    )
+    gate_result = evaluate_gate(scores, examples, start.min_metal, new)
+    evaluation = replace(evaluation, min_confidence=threshold, gate=gate_result)
+    return Training(model, examples, thin, folds, scores, evaluation)
 
 
 def _card(

@@ -4,13 +4,13 @@ from .fitted import DEFAULT_CLASSIFIER as DEFAULT_CLASSIFIER
 from .fitted import PASS as PASS
 from .fitted import STOP as STOP
 from .fitted import TEMPERATURES as TEMPERATURES
-from .fitted import Calibration as Calibration
 from .fitted import Card as Card
 from .fitted import Gate as Gate
 from .fitted import LinearClassifier as LinearClassifier
 from .fitted import Model as Model
 from .fitted import Scores as Scores
 from .fitted import Stage as Stage
+from .fitted import calibrate as calibrate
 from .fitted import softmax as softmax
 from .model_file import load_shipped as load_shipped
 from .model_store import SHIPPED_MODEL_NAME as SHIPPED_MODEL_NAME

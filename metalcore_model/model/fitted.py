@@ -4,28 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
 
 import numpy as np
 
 from metalcore_model.arrays import Arrays, Bools, Floats, Ints, Strings
+from metalcore_model.model.paper_classifiers import Voter
 
 DEFAULT_CLASSIFIER = "default"
 # It favours a class by this power of its number of artists.
 POPULARITY = 0.5
 # A class that has few artists on a card is still known from the model's base.
 UNSEEN_ARTISTS = 2
-
-
-class StoredClassifier(Protocol):
-    """What a model file can hold. The class also has `from_arrays(arrays)`."""
-
-    @property
-    def classes_(self) -> Strings: ...
-
-    def predict_proba(self, X: Floats) -> Floats: ...
-
-    def to_arrays(self) -> Arrays: ...
 
 
 def softmax(logits: Floats) -> Floats:
@@ -67,7 +56,7 @@ class Stage:
     """One decision of a model: the subgenre, or either half of the gate."""
 
     kind: str  # the classifier's name in `learn.CLASSIFIERS`
-    classifier: StoredClassifier
+    classifier: LinearClassifier | Voter
     columns: Ints  # positions in the model's feature vector
 
     @property
@@ -102,14 +91,9 @@ _FLOOR = 1e-6
 TEMPERATURES = (0.1, 50.0)  # the range that a fit may choose from
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """Temperature scaling: above 1 softens, below 1 sharpens, and the order stays."""
-
-    temperature: float = 1.0
-
-    def apply(self, probabilities: Floats) -> Floats:
-        return softmax(np.log(probabilities + _FLOOR) / self.temperature)
+def calibrate(probabilities: Floats, temperature: float) -> Floats:
+    """Soften probabilities by a temperature above 1, or sharpen them by one below."""
+    return softmax(np.log(probabilities + _FLOOR) / temperature)
 
 
 PASS = "yes"
@@ -205,7 +189,7 @@ class Model:
     feature_keys: tuple[str, ...]  # those sets' versions when it was trained
     width: int  # the length of their joined vector
     subgenres: Stage
-    calibration: Calibration
+    temperature: float  # calibrates the subgenres' probabilities
     gate: Gate
     min_confidence: float
     min_metal: float
@@ -229,5 +213,5 @@ class Model:
             return Scores(
                 self.labels, np.empty((0, len(self.labels))), nothing, nothing
             )
-        subgenres = self.calibration.apply(self.subgenres.predict_proba(features))
+        subgenres = calibrate(self.subgenres.predict_proba(features), self.temperature)
         return Scores(self.labels, subgenres, *self.gate.predict(features))

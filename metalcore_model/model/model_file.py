@@ -22,7 +22,6 @@ from metalcore_model.model.fitted import (
     DEFAULT_CLASSIFIER,
     PASS,
     TEMPERATURES,
-    Calibration,
     Card,
     Gate,
     LinearClassifier,
@@ -66,7 +65,7 @@ def save(model: Model, path: Path) -> None:
         "feature_keys": list(model.feature_keys),
         "width": model.width,
         "kinds": {role: stage.kind for role, stage in stages.items()},
-        "temperature": model.calibration.temperature,
+        "temperature": model.temperature,
         "min_confidence": model.min_confidence,
         "min_metal": model.min_metal,
         "card": asdict(card) | {"artist_hashes": sorted(card.artist_hashes)},
@@ -159,9 +158,8 @@ def _model(header: dict[str, Any], arrays: Arrays) -> Model:
     return Model(
         subgenres=subgenres,
         gate=Gate(metal, music),
-        calibration=Calibration(**_fields(Calibration, header)),
         card=Card(**_fields(Card, header["card"])),
-        **_fields(Model, header, but=("subgenres", "gate", "calibration", "card")),
+        **_fields(Model, header, but=("subgenres", "gate", "card")),
     )
 
 
@@ -206,7 +204,7 @@ def _check(model: Model) -> None:
     """Raise ValueError unless the parts fit together and the names are fit for tags."""
     _check_name(model.name)
     _between(model.width, 1, MAX_WIDTH, "number of features")
-    _between(model.calibration.temperature, *TEMPERATURES, "temperature")
+    _between(model.temperature, *TEMPERATURES, "temperature")
     _between(model.min_confidence, 0, 1, "confidence")
     _between(model.min_metal, 0, 1, "gate threshold")
     for stage in _stages(model).values():

@@ -62,7 +62,7 @@ class Table(NamedTuple):
 
 
 def overview(results: Sequence[Evaluation]) -> Iterator[Table]:
-    """The main figures, with a row for each figure and a column for each model."""
+    """Tabulate the main figures, with a column for each model."""
 
     def table(title: str, note: str, figures: Sequence[tuple[str, str, str]]) -> Table:
         rows = [
@@ -83,6 +83,7 @@ def overview(results: Sequence[Evaluation]) -> Iterator[Table]:
             f" artists new to the model, each heard alone. {first.model} takes a track"
             f" for metal from a chance of {percent(gate.min_metal)}."
         )
+        results = [each for each in results if each.gate]  # `train` tests no rival's
         yield table("Metal or not", note, _GATE)
 
 

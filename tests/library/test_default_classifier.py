@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.utils.estimator_checks import check_estimator
 
-from metalcore_model.learn.calibration import fit_calibration
+from metalcore_model.learn.calibration import fit_temperature
 from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.fitting import fit_gate
 from metalcore_model.model import LinearClassifier, softmax
-from metalcore_model.model.fitted import PASS, STOP, Calibration, Gate, Stage
+from metalcore_model.model.fitted import PASS, STOP, Gate, Stage, calibrate
 from tests.marked_tracks import labelled
 
 WIDTH = 8
@@ -91,34 +91,25 @@ def test_the_units_of_a_feature_do_not_matter(unit, origin):
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
-def test_predicts_the_same_from_its_arrays():
-    classifier = fit({"black": cloud([0], 5), "new": cloud([4], 5)})
-    restored = DefaultClassifier.from_arrays(classifier.to_arrays())
-    X = cloud([1], 5)
-    np.testing.assert_array_equal(
-        restored.predict_proba(X), classifier.predict_proba(X)
-    )
-
-
 @pytest.mark.parametrize("temperature", [0.5, 1, 2])
 def test_calibration_finds_how_much_too_sure_a_classifier_is(temperature):
     rng = np.random.default_rng(0)
     logits = rng.normal(size=(4000, 4))
     right = rng.multinomial(1, softmax(logits)).astype(bool)
-    fitted = fit_calibration(softmax(logits * temperature), right, np.ones(4000))
-    assert fitted.temperature == pytest.approx(temperature, rel=0.1)
+    fitted = fit_temperature(softmax(logits * temperature), right, np.ones(4000))
+    assert fitted == pytest.approx(temperature, rel=0.1)
 
 
 def test_calibration_softens_all_or_nothing_answers():
     answers = np.eye(2)[np.zeros(100, int)]
     right = np.eye(2, dtype=bool)[(np.arange(100) >= 70).astype(int)]
-    calibrated = fit_calibration(answers, right, np.ones(100)).apply(answers)
+    calibrated = calibrate(answers, fit_temperature(answers, right, np.ones(100)))
     assert calibrated[0, 0] == pytest.approx(0.7, abs=0.07)
 
 
 def test_calibration_without_a_known_answer_changes_nothing():
     nothing = np.zeros((3, 2), bool)
-    assert fit_calibration(np.full((3, 2), 0.5), nothing, np.ones(3)) == Calibration()
+    assert fit_temperature(np.full((3, 2), 0.5), nothing, np.ones(3)) == 1
 
 
 @pytest.fixture

@@ -16,7 +16,6 @@ from metalcore_model.learn import make_classifier
 from metalcore_model.model import (
     PASS,
     STOP,
-    Calibration,
     Card,
     Gate,
     LinearClassifier,
@@ -47,7 +46,7 @@ MODEL = Model(
     feature_keys=("embedding-1",),
     width=4,
     subgenres=stage("black metal", "doom metal", "neue deutsche härte"),
-    calibration=Calibration(1.5),
+    temperature=1.5,
     gate=Gate(stage(STOP, PASS), stage("noise", "speech", PASS)),
     min_confidence=0.3,
     min_metal=0.7,

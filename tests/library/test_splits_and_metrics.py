@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -8,9 +9,11 @@ from scipy.stats import binomtest, permutation_test
 from sklearn import metrics as sklearn
 
 from metalcore_model.errors import LabelError
-from metalcore_model.evaluation import metrics
+from metalcore_model.evaluation import evaluate
 from metalcore_model.evaluation.significance import accuracy_interval, mcnemar
 from metalcore_model.evaluation.splits import artist_folds, artist_weights
+from metalcore_model.vocabulary import Taxonomy
+from tests.marked_tracks import guessing, labelled, scoring
 
 TRACKS = st.lists(
     st.tuples(st.sampled_from(["", "a", "b", "c"]), st.integers(0, 15).map(str)),
@@ -61,27 +64,27 @@ def test_an_artists_tracks_add_up_to_one():
 @pytest.mark.parametrize("seed", range(5))
 def test_weighted_metrics_agree_with_scikit_learn(seed):
     random = np.random.default_rng(seed)
-    truth, guess = random.integers(4, size=(2, 80))
-    weights = random.random(80)
-    weighted = {"sample_weight": weights}
-    matrix = metrics.confusion_matrix(truth, guess, 4, weights)
+    truth, guess = random.choice(list("abcd"), size=(2, 80))
+    artists = random.integers(20, size=80).tolist()
+    weighted = {"sample_weight": artist_weights(artists)}
+    result = evaluate("it", guessing(guess), labelled(truth, artists), Taxonomy())
     precision, recall, *_ = sklearn.precision_recall_fscore_support(
         truth, guess, average=None, **weighted
     )
     for ours, theirs in [
-        (metrics.accuracy(matrix), sklearn.accuracy_score(truth, guess, **weighted)),
-        (metrics.precision(matrix), precision),
-        (metrics.recall(matrix), recall),
+        (result.accuracy, sklearn.accuracy_score(truth, guess, **weighted)),
+        ([each.precision for each in result.classes], precision),
+        ([each.recall for each in result.classes], recall),
     ]:
         assert ours == pytest.approx(theirs)
 
 
 def test_calibration_and_coverage():
-    confidence = np.array([1.0, 0.9, 0.5, 0.5])
-    marked = confidence, np.array([True, False, True, False]), np.ones(4)
-    assert metrics.calibration_error(*marked) == pytest.approx(0.45 / 2)
-    assert metrics.coverage(*marked, 0.95) == (0.25, 1.0)
-    assert metrics.coverage(*marked, 0.5) == (1.0, 0.5)
+    scores = scoring("ab", [[1, 0], [0.9, 0.1], [0.5, 0.5], [0.5, 0.5]])
+    result = evaluate("it", scores, labelled(list("abab")), Taxonomy())
+    assert result.calibration_error == pytest.approx(0.45 / 2)
+    assert astuple(result.outcomes.kept_at(0.95)) == (0.95, 0.25, 1.0)
+    assert astuple(result.outcomes.kept_at(0.5)) == (0.5, 1.0, 0.5)
 
 
 def test_the_interval_holds_the_truth_although_tracks_are_alike():

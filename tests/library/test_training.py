@@ -125,11 +125,11 @@ def test_a_folds_own_labels_never_reach_its_predictions(recipe):
     fold = artist_folds(examples.subgenres, examples.artists)[0]
     changed = replace(examples, subgenres=examples.subgenres.copy())
     changed.subgenres[fold[1]] = "djent"
-    first, second = (
+    [first], [second] = (
         predict_fold(e, recipe, fold, TAXONOMY) for e in (examples, changed)
     )
     assert np.array_equal(first.probabilities, second.probabilities)
-    assert first.features == second.features
+    assert np.array_equal(first.columns, second.columns)
 
 
 def test_artists_that_the_base_has_learnt_do_not_flatter_its_successor():
@@ -235,9 +235,9 @@ def test_voting_needs_features_with_segments():
 def test_thin_classes_fold_into_parents_or_are_left_out():
     labels = {"technical death metal": 1, "melodic death metal": 1, "cave music": 1}
     training = trained(library(labels | {"djent": 2, "doom metal": 2}))
-    assert {thin.name: thin.counted_as for thin in training.thin_classes} == {
+    assert training.thin_classes == {
         "technical death metal": "death metal",
-        "cave music": None,
+        "cave music": "",
     }
     assert training.model.card.artists["melodic death metal"] == 1
 

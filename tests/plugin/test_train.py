@@ -32,7 +32,7 @@ def test_a_trained_model_takes_over_and_a_worse_one_does_not(labelled):
     assert "DEATH (4)" in said
     assert "technical death metal has one artist, so it is counted as death" in said
     assert "Each track heard alone mine shipped Accuracy" in said
-    assert "gate is unchanged" in said
+    assert "gate is the shipped model's, unchanged" in said and "Metal or not" in said
     assert "mine is now the active model" in said
 
     labelled.configure(model="mine")

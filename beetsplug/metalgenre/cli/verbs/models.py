@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -115,8 +115,7 @@ def _show(context: Context, args: Namespace) -> None:
         counts = card.artists.get(label, 0), card.tracks.get(label, 0)
         table.add_row(plain(label), *(f"{count:,}" for count in counts))
     out.print(table)
-    sets = store.feature_sets(model)
-    show_workings(model, [column for each in sets for column in each.columns])
+    show_workings(store, model)
 
 
 def _use(context: Context, args: Namespace) -> None:
@@ -200,11 +199,10 @@ def _remove(context: Context, args: Namespace) -> None:
     show_override(context)
 
 
-def show_workings(
-    model: Model, columns: Sequence[str], limit: int | None = None
-) -> None:
+def show_workings(store: ModelStore, model: Model, limit: int | None = None) -> None:
     """Print the selected features, and a tree or rule of up to `limit` lines."""
     stage = model.subgenres
+    columns = [name for each in store.feature_sets(model) for name in each.columns]
     used = [columns[column] for column in stage.columns]
     if selector := model.card.recipe.get("select"):
         say("")

@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from metalcore_model.experiments import Contest
     from metalcore_model.features import FeatureSet
     from metalcore_model.learn import Training
-    from metalcore_model.model import Model
+    from metalcore_model.model import Model, ModelStore
 
 MAX_LINES_OF_RULES = 60
 
@@ -99,7 +99,7 @@ def run(context: Context, args: Namespace) -> None:
     saved = save_model(store, training.model)
     if not reason:
         store.activate(name)
-    _show(training, contest)
+    _show(store, training, contest)
     say(f"\n{saved}")
     if reason:
         say(
@@ -132,23 +132,21 @@ def _active_model(context: Context) -> Model | None:
     return model
 
 
-def _show(training: Training, contest: Contest | None) -> None:
+def _show(store: ModelStore, training: Training, contest: Contest | None) -> None:
     """Report in the tables of `evaluate`."""
     result = training.evaluation
     show_table(tables.by_subgenre(result), tables.subgenre_codes([result]))
-    show_workings(training.model, training.columns, MAX_LINES_OF_RULES)
+    show_workings(store, training.model, MAX_LINES_OF_RULES)
     for table in tables.overview([contest.new, contest.rival] if contest else [result]):
         show_table(table)
     show_notes(_notes(training, contest))
 
 
 def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
-    folds = len(training.folds)
-    yield f"It was tested in {folds} folds, on artists new to it, who weigh the same."
-    for thin in training.thin_classes:
-        fate = f"counted as {thin.counted_as}" if thin.counted_as else "left out"
-        tracks = counted(thin.tracks, "track")
-        yield f"{thin.name} has one artist, so it is {fate} ({tracks})."
+    yield from training.model.card.notes
+    for name, ancestor in training.thin_classes.items():
+        fate = f"counted as {ancestor}" if ancestor else "left out"
+        yield f"{name} has one artist, so it is {fate}."
     if untaught := sorted(set(training.model.labels) - set(training.model.card.tracks)):
         yield f"Still possible, without examples: {', '.join(untaught)}."
     if contest:
@@ -161,7 +159,6 @@ def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
         if contest.added_classes:
             yield f"Only the new model can give {listed(contest.added_classes)}."
     yield _confidence(training)
-    yield _gate(training)
 
 
 def _confidence(training: Training) -> str:
@@ -176,25 +173,9 @@ def _confidence(training: Training) -> str:
             f"{cause}, so it calls every track unsure unless you set min_confidence. "
             "More artists, or labels that follow the sound, would help."
         )
-    points = training.evaluation.coverage
-    point = next(each for each in points if each.min_confidence == threshold)
+    point = training.evaluation.outcomes.kept_at(threshold)
     return (
         f"It tags from a confidence of {threshold:.2f}. Heard alone, "
         f"{percent(point.coverage)} of tracks reach that, and "
         f"{percent(point.accuracy)} of those are right."
-    )
-
-
-def _gate(training: Training) -> str:
-    others, gate = training.gate_artists, training.gate
-    if not others:
-        return "The metal gate is unchanged: it needs new artists, both metal and not."
-    adapted = (
-        f"The metal gate was adapted with other music by {counted(others, 'artist')}."
-    )
-    if not gate.metal_tracks or not gate.other_tracks:
-        return adapted
-    return (
-        f"{adapted} It passes {percent(gate.metal_passed)} of metal and stops "
-        f"{percent(gate.other_stopped)} of the rest."
     )
