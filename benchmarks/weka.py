@@ -23,7 +23,7 @@ from benchmarks.timing import Result, cpu_seconds
 from benchmarks.weka_runner import COUNTERPARTS, EXAMPLES, JAR, DataSet, Weka
 from metalcore_model.arrays import Ints
 from metalcore_model.learn import SELECTORS, make_classifier, make_selector
-from metalcore_model.report import FeatureRow, FeatureTable, write_arff
+from metalcore_model.report import FeatureTable, write_arff
 
 BUNDLED = ("iris", "diabetes", "glass", "ionosphere", "segment-challenge", "unbalanced")
 CHECKED = ("c45", "c45-unpruned", "oner", "adaboost", "knn")
@@ -144,7 +144,7 @@ def _exported(folder: Path, tracks: int) -> DataSet:
     columns = [f"feature{index}" for index in range(features.shape[1])]
     classes = [f"class{index}" for index in range(labels.max() + 1)]
     rows = (
-        FeatureRow((), row, classes[label])
+        ((), row.astype("float32"), classes[label])
         for row, label in zip(features, labels, strict=True)
     )
     path = folder / f"made-up-{tracks}.arff"

@@ -3,14 +3,14 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TextIO
-
-import numpy as np
 
 from metalcore_model.arrays import Floats
 
 CLASS_COLUMN = "class"
+
+# Texts, features and a class. In single precision, features print no spurious digits.
+FeatureRow = tuple[Sequence[str], Floats, str | None]
 
 # Spreadsheets skip leading blanks, and some accept the full-width signs too.
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
@@ -20,8 +20,7 @@ _ARFF_ESCAPES = str.maketrans(
 )
 
 
-@dataclass(frozen=True)
-class FeatureTable:
+class FeatureTable(NamedTuple):
     """The columns: text, then numbers, then one class out of `classes`."""
 
     name: str
@@ -30,23 +29,17 @@ class FeatureTable:
     classes: Sequence[str]
 
 
-class FeatureRow(NamedTuple):
-    texts: Sequence[str]
-    features: Floats
-    label: str | None
-
-
 def write_csv(stream: TextIO, table: FeatureTable, rows: Iterable[FeatureRow]) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Write CSV, with an apostrophe before text that would run as a formula."""
     writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     header = [*table.text_columns, *table.feature_columns, CLASS_COLUMN]
     writer.writerow(map(_inert, header))
     for texts, features, label in rows:
-        writer.writerow([*map(_inert, texts), *_numbers(features), _inert(label or "")])
+        writer.writerow([*map(_inert, texts), *features, _inert(label or "")])
 
 
 def write_arff(stream: TextIO, table: FeatureTable, rows: Iterable[FeatureRow]) -> None:
-    """The class is nominal and comes last, where Weka looks for it."""
+    """Write ARFF, with a nominal class that comes last, where Weka looks for it."""
     classes = ",".join(map(_quoted, table.classes))
     attributes = [
         *((name, "string") for name in table.text_columns),
@@ -58,17 +51,12 @@ def write_arff(stream: TextIO, table: FeatureTable, rows: Iterable[FeatureRow]) 
         stream.write(f"@attribute {_quoted(name)} {kind}\n")
     stream.write("\n@data\n")
     for texts, features, label in rows:
-        cells = [*map(_quoted, texts), *map(str, _numbers(features))]
+        cells = [*map(_quoted, texts), *map(str, features)]
         cells.append("?" if label is None else _quoted(label))
         stream.write(",".join(cells) + "\n")
 
 
 WRITERS = {"csv": write_csv, "arff": write_arff}
-
-
-def _numbers(features: Floats) -> Floats:
-    """Features have single precision, which prints without spurious digits."""
-    return features.astype(np.float32)
 
 
 def _inert(text: str) -> str:

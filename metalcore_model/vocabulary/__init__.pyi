@@ -1,5 +1,4 @@
 from .band_table import BandTable as BandTable
-from .band_table import FileLabels as FileLabels
 from .band_table import Listing as Listing
 from .band_table import load_band_table as load_band_table
 from .band_table import read_label_file as read_label_file

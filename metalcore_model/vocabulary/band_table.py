@@ -191,7 +191,7 @@ class BandTable:
         mbid: str = "",
         members: Sequence[str] = (),
     ) -> tuple[Listing, ...]:
-        """The candidates for a band's album, in the table's order.
+        """Find the candidates for a band's album, in the table's order.
 
         The album's own rows outrank the band's, and of those the era nearest to the
         year does. So with no album and no year, these are all the band's own rows.
@@ -210,7 +210,7 @@ class BandTable:
     def match(
         self, names: Sequence[str], mbid: str, album: str, year: int
     ) -> list[Row]:
-        """The album's rows under the id or a name, or else the band's."""
+        """Find the album's rows under the id or a name, or else the band's."""
         bands = [self._albums(each) for each in (musicbrainz_id(mbid), *names) if each]
         titles = _title_keys(album) if album else []
         found = [band.get(title) for band in bands for title in titles]
@@ -218,7 +218,7 @@ class BandTable:
         return _nearest(next(filter(None, found), []), year)
 
     def warnings(self, names: Iterable[str] = ()) -> list[str]:
-        """Messages on rows that are lost, among them any that `find` could not read.
+        """Name the rows that are lost, among them any that `find` could not read.
 
         `names` are the library's artists and albums. They are only gone through where
         the encoding is a guess, to tell which rows it may have garbled.
@@ -240,10 +240,7 @@ class BandTable:
                         lost[row.line] = (
                             f"matches nothing: {name[:60]!r}; {_SAVE_AS_UTF_8}"
                         )
-        causes = [f"line {line} {lost[line]}" for line in sorted(lost)[:MAX_ROWS_NAMED]]
-        if len(lost) > len(causes):
-            causes.append(f"and {len(lost) - len(causes):,} more such rows")
-        return [f"{self.path.name}: {cause}" for cause in causes]
+        return _name_rows(self.path, lost)
 
     def _albums(self, band: str) -> _Albums:
         """The rows under an id, or under the nearest spelling of a name."""
@@ -308,40 +305,33 @@ def load_band_table(path: Path | None, taxonomy: Taxonomy) -> BandTable:
         raise LabelError(f"{path or SHIPPED_TABLE}: {error}") from error
 
 
-class FileLabels(NamedTuple):
-    """Each track's label as it was typed, or "", and the rows that were not used.
-
-    `unused` holds the line and the cause for the first few of `unused_count` rows.
-    """
-
-    labels: list[str]
-    unused: list[tuple[int, str]]
-    unused_count: int
-
-
 def read_label_file(
-    path: Path,
-    taxonomy: Taxonomy,
-    tracks: Sequence[tuple[str, str, str, int] | tuple[str, str, str, int, str]],
-) -> FileLabels:
-    """Label tracks from a band table.
+    path: Path, taxonomy: Taxonomy, tracks: Sequence[tuple[str, str, str, int, str]]
+) -> tuple[list[str], list[str]]:
+    """Give each track its label as it was typed, or "", and list the unused rows.
 
-    Each is an artist, album artist, album and year, and may end with its band's mbid.
+    A track is an artist, album artist, album, year and its band's mbid.
     """
     labels = {}
     used: set[tuple[str, ...]] = set()
     table = load_band_table(path, taxonomy)
     for track in dict.fromkeys(tracks):
-        rows = table.match(track[:2], "".join(track[4:]), track[2], track[3])
+        *names, album, year, mbid = track
+        rows = table.match(names, mbid, album, year)
         labels[track] = _sole_label(rows, path, taxonomy)
         used.update(map(_subject, rows[:1]))
     # A row that only repeats a used one is not reported.
     unused = [row for row in table.rows if row.flaw or _subject(row) not in used]
-    return FileLabels(
-        list(map(labels.__getitem__, tracks)),
-        [(row.line, _why_unused(row)) for row in unused[:MAX_ROWS_NAMED]],
-        len(unused),
-    )
+    causes = {row.line: _why_unused(row) for row in unused}
+    return [labels[track] for track in tracks], _name_rows(path, causes)
+
+
+def _name_rows(path: Path, causes: dict[int, str]) -> list[str]:
+    """A message for each of the first few lines that have a cause."""
+    named = [f"line {line} {causes[line]}" for line in sorted(causes)[:MAX_ROWS_NAMED]]
+    if len(causes) > len(named):
+        named.append(f"and {len(causes) - len(named):,} more such rows")
+    return [f"{path.name}: {message}" for message in named]
 
 
 def _sole_label(rows: list[Row], path: Path, taxonomy: Taxonomy) -> str:

@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["metalcore_model"]):
     from metalcore_model.vocabulary import Taxonomy, load_band_table, read_label_file
 
 TAXONOMY = Taxonomy.load()
-TRACKS = [("A", "", "B (Remastered)", 1990), ("Aö", "A", "", 0)]
+TRACKS = [("A", "", "B (Remastered)", 1990, ""), ("Aö", "A", "", 0, "")]
 # The first byte picks a start, since chance would hardly find a header.
 STARTS = [
     b"",
@@ -32,14 +32,14 @@ STARTS = [
 def check(path, data):
     path.write_bytes(STARTS[sum(data[:1]) % len(STARTS)] + data[1:])
     with suppress(LabelError):
-        assert len(read_label_file(path, TAXONOMY, TRACKS).labels) == len(TRACKS)
+        assert len(read_label_file(path, TAXONOMY, TRACKS)[0]) == len(TRACKS)
     try:
         table = load_band_table(path, TAXONOMY)
     except LabelError:
         return
     table.warnings(["Aö"])
     # A table that has loaded raises nothing in the middle of a run.
-    for artist, _, album, year in TRACKS:
+    for artist, _, album, year, _ in TRACKS:
         for listing in table.find(artist, album, year):
             assert listing.metal or not listing.subgenres
             assert all(name == TAXONOMY.normalise(name) for name in listing.subgenres)

@@ -1,5 +1,6 @@
 import csv
 import io
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import assume, given, settings
@@ -41,7 +42,9 @@ def load(folder, text):
 
 
 def label(folder, text, tracks=TRACKS):
-    return read_label_file(save(folder, text), TAXONOMY, tracks)
+    with_ids = [(*track, "")[:5] for track in tracks]
+    labels, unused = read_label_file(save(folder, text), TAXONOMY, with_ids)
+    return SimpleNamespace(labels=labels, unused=unused)
 
 
 def found(table, *track):
@@ -273,12 +276,12 @@ def test_unused_rows_are_listed_by_line(tmp_path):
     )
     result = label(tmp_path, text)
     assert result.unused[:4] == [
-        (4, "has no subgenre"),
-        (5, "has no artist"),
-        (6, "has no subgenre"),
-        (7, "labels no track: Y"),
+        "labels.csv: line 4 has no subgenre",
+        "labels.csv: line 5 has no artist",
+        "labels.csv: line 6 has no subgenre",
+        "labels.csv: line 7 labels no track: Y",
     ]
-    assert (len(result.unused), result.unused_count) == (20, 43)
+    assert result.unused[20:] == ["labels.csv: and 23 more such rows"]
 
 
 def test_a_repeated_row_is_no_conflict(tmp_path):

@@ -8,14 +8,13 @@ from hypothesis import strategies as st
 
 from metalcore_model.report.feature_table import (
     WRITERS,
-    FeatureRow,
     FeatureTable,
     write_arff,
     write_csv,
 )
 
 TABLE = FeatureTable("set", ["title"], ["a", "b"], ["black metal", "d'beat"])
-FEATURES = np.array([0.1, -2e-9])
+FEATURES = np.array([0.1, -2e-9], np.float32)
 
 
 def written(write, *rows):
@@ -35,7 +34,7 @@ def csv_row(row):
 )
 def test_a_formula_becomes_text_but_a_negative_number_does_not(text):
     inert = f"'{text}"
-    assert csv_row(FeatureRow([text], FEATURES, text)) == [
+    assert csv_row(([text], FEATURES, text)) == [
         inert,
         "0.1",
         "-2e-09",
@@ -48,15 +47,15 @@ def test_a_formula_becomes_text_but_a_negative_number_does_not(text):
     st.lists(st.floats(width=32, allow_nan=False), min_size=2, max_size=2),
 )
 def test_other_text_and_all_numbers_survive_csv(text, numbers):
-    title, *cells, label = csv_row(FeatureRow([text], np.array(numbers), None))
+    title, *cells, label = csv_row(([text], np.array(numbers, np.float32), None))
     assert (title, label) == (text, "")
     assert np.array(cells, np.float32).tolist() == numbers
 
 
 def test_arff_escapes_text_and_ends_with_a_nominal_class():
     rows = (
-        FeatureRow(["100% 'true'\n{a,b} \\"], FEATURES, "d'beat"),
-        FeatureRow(["?"], FEATURES, None),
+        (["100% 'true'\n{a,b} \\"], FEATURES, "d'beat"),
+        (["?"], FEATURES, None),
     )
     assert written(write_arff, *rows).splitlines() == [
         "@relation set",
@@ -77,9 +76,9 @@ def test_each_row_is_written_before_the_next_is_asked_for(write):
     stream = io.StringIO()
 
     def rows():
-        yield FeatureRow(["first"], FEATURES, None)
+        yield (["first"], FEATURES, None)
         assert "first" in stream.getvalue()
-        yield FeatureRow(["second"], FEATURES, None)
+        yield (["second"], FEATURES, None)
 
     write(stream, TABLE, rows())
     assert "second" in stream.getvalue()

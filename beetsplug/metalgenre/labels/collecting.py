@@ -22,12 +22,7 @@ from beetsplug.metalgenre.storage.tags import Tags
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import Examples
 from metalcore_model.formats import counted
-from metalcore_model.vocabulary import (
-    HEAVY_METAL,
-    Reading,
-    bands_of,
-    read_label_file,
-)
+from metalcore_model.vocabulary import HEAVY_METAL, Reading, bands_of, read_label_file
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -85,7 +80,7 @@ class _Column(NamedTuple):
 def collect_labels(
     context: Context, query: Sequence[str], fields: Sequence[str], file: Path | None
 ) -> tuple[list[LabelledTrack], Tally]:
-    """The matching tracks that teach something. A `file` outranks the `fields`."""
+    """Find the matching tracks that teach something. A `file` outranks `fields`."""
     lib, taxonomy, tally = context.lib, context.taxonomy, Tally()
     fields = [_users_field(context, name) for name in fields or (SUBGENRE, GENRES)]
     tracks = context.require_tracks(query)
@@ -107,12 +102,9 @@ def collect_labels(
             (t.artist, t.albumartist, t.album, t.year, by_id[t.id][0].key)
             for t in tracks
         ]
-        read = read_label_file(file.expanduser(), taxonomy, credits)
-        tally.unused_rows = [f"{file.name}: line {n} {why}" for n, why in read.unused]
-        if more := read.unused_count - len(read.unused):
-            tally.unused_rows.append(f"{file.name}: {more:,} more rows were not used")
+        typed, tally.unused_rows = read_label_file(file.expanduser(), taxonomy, credits)
         # The file's labels are read as those of the user's own subgenre field are.
-        values: list[Values] = [(text,) if text else () for text in read.labels]
+        values: list[Values] = [(text,) if text else () for text in typed]
         columns.insert(0, _Column(SUBGENRE, values))
 
     labelled = []

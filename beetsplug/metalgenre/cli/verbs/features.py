@@ -15,7 +15,7 @@ from beetsplug.metalgenre.cli.label_input import add_label_options, given_classe
 from beetsplug.metalgenre.cli.options import add_features, add_jobs
 from beetsplug.metalgenre.cli.terminal import configure_stdout, plain
 from metalcore_model.features import resolve
-from metalcore_model.report import WRITERS, FeatureRow, FeatureTable
+from metalcore_model.report import WRITERS, FeatureTable
 
 if TYPE_CHECKING:
     from beets.library import Item
@@ -54,7 +54,7 @@ def run(context: Context, args: Namespace) -> None:
         classes=sorted(set(classes.values())),
     )
     rows = (
-        FeatureRow(_texts(item, table), features, classes.get(item.id))
+        (_texts(item, table), features, classes.get(item.id))
         for item, features in context.stream(items, sets)
     )
     # The same bytes in every locale, each row as soon as it is ready.
