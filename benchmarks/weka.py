@@ -104,7 +104,7 @@ def _error_rate(guesses: Ints, data: DataSet) -> float:
 def _same_model(method: str, data: DataSet, printed: str) -> bool:
     classifier = make_classifier(method).fit(data.features, data.labels)
     named = replace(classifier.fitted_, classes_=data.classes[classifier.classes_])
-    described = named.describe(data.columns)
+    described = named.fitted_.describe(data.columns)
     if method == "oner":
         feature = printed.split(":", 1)[0]
         ours = _OUR_CUT.findall(described)

@@ -70,7 +70,7 @@ def fit_subgenres(data: Dataset) -> Stage:
         data.labels, list(data.also), _capped_weights(data), PRIOR.classes_
     )
     classifier = DefaultClassifier(PRIOR).fit(data.features[rows], labels, weights)
-    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, _COLUMNS)
+    return Stage(DEFAULT_CLASSIFIER, classifier.fitted_, _COLUMNS)
 
 
 def calibrate(data: Dataset) -> float:
@@ -90,7 +90,7 @@ def fit_metal(data: Dataset) -> Stage:
     weights = data.weights * np.where(data.views == MADE_UP, MADE_UP_WEIGHT, 1)
     classifier = DefaultClassifier(popularity=0)
     classifier.fit(data.features, np.where(data.metal, PASS, STOP), weights)
-    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, _COLUMNS)
+    return Stage(DEFAULT_CLASSIFIER, classifier.fitted_, _COLUMNS)
 
 
 def fit_music(data: Dataset) -> Stage:
@@ -102,7 +102,7 @@ def fit_music(data: Dataset) -> Stage:
         np.where(data.views == MADE_UP, data.labels, PASS),
         data.weights * np.where(data.metal, METAL_AS_MUSIC_WEIGHT, 1),
     )
-    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, _COLUMNS)
+    return Stage(DEFAULT_CLASSIFIER, classifier.fitted_, _COLUMNS)
 
 
 def source_shares(data: Dataset) -> Floats:

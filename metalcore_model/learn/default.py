@@ -6,15 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import gen_batches
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
 from metalcore_model.arrays import Floats, Ints, Strings
-from metalcore_model.learn.estimators import sample_weights
+from metalcore_model.learn.base import Classifier, checked, sample_weights
 from metalcore_model.model import LinearClassifier
 
 # Every class counts as seen this often, so that one without examples stays possible.
@@ -27,7 +24,6 @@ _UNLABELLED_EXAMPLES = 5
 _NEW_CLASS_ROOM = 1.5
 # Working copies are made of this many rows at a time, which bounds their memory.
 _BATCH_ROWS = 16_384
-_FLOATS = [np.float64, np.float32]
 
 # The prior's standard deviations say how far the data may easily move each part.
 _LOGIT_SPREAD = 1.0
@@ -41,7 +37,7 @@ _CURVATURE = 0.05
 _NEGLIGIBLE_LOGIT = -40
 
 
-class DefaultClassifier(ClassifierMixin, BaseEstimator):
+class DefaultClassifier(Classifier):
     """Logistic regression that shrinks towards `base` rather than towards nothing.
 
     Sample weights are evidence: the greater their sum, the further the fit moves
@@ -75,8 +71,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
     def fit(
         self, X: Floats, y: Strings, sample_weight: Floats | None = None
     ) -> DefaultClassifier:
-        X, y = validate_data(self, X, y, dtype=_FLOATS)
-        check_classification_targets(y)
+        X, y = checked(self, X, y)
         weights = sample_weights(sample_weight, len(X)).astype(X.dtype)
         self.classes_ = np.unique(y)
         if self.base is not None and self.keep_base_classes:
@@ -104,7 +99,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         )
         slopes = axes @ correction[:-1] / scaler.scale_[:, None]
         bias = correction[-1] - scaler.mean_ @ slopes + self._favour(seen)
-        self.linear_ = LinearClassifier(
+        self.fitted_ = LinearClassifier(
             self.classes_, scale * start.weights + slopes, scale * start.bias + bias
         )
         return self
@@ -134,15 +129,6 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         return LinearClassifier(
             self.classes_, self.base.weights @ source, self.base.bias @ source
         )
-
-    def predict_proba(self, X: Floats) -> Floats:
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=_FLOATS, reset=False)
-        return self.linear_.predict_proba(X)
-
-    def predict(self, X: Floats) -> Strings:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
 
 def _batches(X: Floats) -> Iterator[slice]:

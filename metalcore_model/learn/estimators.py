@@ -4,10 +4,6 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from metalcore_model.arrays import Floats
 from metalcore_model.errors import ModelError
 from metalcore_model.vocabulary import Taxonomy
 
@@ -85,11 +81,3 @@ def look_up(table: Mapping[str, EstimatorSpec], name: str, kind: str) -> Estimat
     if name not in table:
         raise ModelError(f"unknown {kind} {name!r}; choose from {', '.join(table)}")
     return table[name]
-
-
-def sample_weights(given: ArrayLike | None, rows: int) -> Floats:
-    """Check an estimator's `sample_weight`, and copy it, with one for each row."""
-    weights = np.broadcast_to(np.asarray(1 if given is None else given, float), rows)
-    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-        raise ValueError("sample weights must be finite, not negative, not all zero")
-    return weights.copy()

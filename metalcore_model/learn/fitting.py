@@ -69,7 +69,7 @@ def fit_subgenres(
         classifier.fit(*_table(examples, rows, columns), sample_weight=weights)
     else:
         classifier.fit(*_table(examples, _evened_out(examples, rows), columns))
-    return Stage(recipe.classifier, classifier, columns)
+    return Stage(recipe.classifier, classifier.fitted_, columns)
 
 
 def fit_gate(examples: Examples, rows: Ints, start: StartingPoint) -> Gate:
@@ -150,7 +150,7 @@ def _fit_thinned(
         factor = np.bincount(pair, weights) / np.bincount(pair[kept], weights[kept])
         rows, labels, weights = rows[kept], labels[kept], (weights * factor[pair])[kept]
     classifier.fit(examples.features[np.ix_(rows, columns)], labels, weights)
-    return Stage(DEFAULT_CLASSIFIER, classifier.linear_, columns)
+    return Stage(DEFAULT_CLASSIFIER, classifier.fitted_, columns)
 
 
 def _choose_columns(examples: Examples, rows: Ints, recipe: Recipe) -> Ints:

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.learn import CLASSIFIERS, make_classifier
-from metalcore_model.learn.papers.base import sample_rows
+from metalcore_model.learn.base import sample_rows
 from metalcore_model.learn.papers.reference import ReferenceVectors
 from metalcore_model.model.paper_classifiers import PAPER_CLASSIFIERS
 from metalcore_model.vocabulary import Taxonomy
@@ -42,7 +42,7 @@ def test_any_table_gives_probabilities_that_survive_storage(name, data, rows, wi
     features = data.draw(arrays(np.float32, (rows, width), elements=values))
     truth = data.draw(arrays("U1", rows, elements=st.sampled_from("abcd")))
     fitted = make_classifier(name).fit(features, truth)
-    restored = PAPER_CLASSIFIERS[name].from_arrays(fitted.to_arrays())
+    restored = PAPER_CLASSIFIERS[name].from_arrays(fitted.fitted_.to_arrays())
     probabilities = restored.predict_proba(features)
     assert np.allclose(probabilities, fitted.predict_proba(features))
     assert np.allclose(probabilities.sum(axis=1), 1)
@@ -62,7 +62,7 @@ def damaged(array):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_damaged_arrays_are_refused(name):
-    good = make_classifier(name).fit(WINE, GENRES).to_arrays()
+    good = make_classifier(name).fit(WINE, GENRES).fitted_.to_arrays()
     for key in list(good)[:8]:
         missing = {other: good[other] for other in good if other != key}
         for bad in [missing, *({**good, key: array} for array in damaged(good[key]))]:
@@ -115,7 +115,7 @@ def test_a_sample_keeps_rare_classes_and_proportions():
 )
 def test_models_without_a_test_still_print(name, text):
     fitted = make_classifier(name).fit(np.ones((3, 1)), ["a", "b", "b"])
-    assert fitted.describe(["flux"]) == text
+    assert fitted.fitted_.describe(["flux"]) == text
 
 
 def test_boosting_keeps_a_faultless_first_tree_alone():

@@ -95,7 +95,10 @@ NOISY_TREE = """
     ids=["wine", "raised", "unpruned"],
 )
 def test_same_tree(name, data, tree):
-    assert make_classifier(name).fit(*data()).describe(COLUMNS) == dedent(tree).strip()
+    assert (
+        make_classifier(name).fit(*data()).fitted_.describe(COLUMNS)
+        == dedent(tree).strip()
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,7 +115,9 @@ def test_same_tree(name, data, tree):
 def test_same_rule(data, rule, correct):
     features, truth = data()
     oner = make_classifier("oner").fit(features, truth)
-    assert [line.split(" (")[0] for line in oner.describe(COLUMNS).split("\n")] == rule
+    assert [
+        line.split(" (")[0] for line in oner.fitted_.describe(COLUMNS).split("\n")
+    ] == rule
     assert (oner.predict(features) == truth).sum() == correct
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.learn.papers.base import EPSILON, compiled
+from metalcore_model.learn.base import EPSILON, compiled
 from metalcore_model.learn.papers.intervals import Targets, best_cut, tally, xlogx
 from metalcore_model.model import LEAF, Tree
 

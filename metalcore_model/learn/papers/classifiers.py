@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from metalcore_model.learn.papers.base import Classifier
+from metalcore_model.learn.base import Classifier
 from metalcore_model.learn.papers.c45 import Columns, build_tree
 from metalcore_model.learn.papers.intervals import Targets, best_rule
 from metalcore_model.model import BoostedTrees, Majority, Neighbours, Rule

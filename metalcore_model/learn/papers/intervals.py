@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.learn.papers.base import EPSILON, compiled
+from metalcore_model.learn.base import EPSILON, compiled
 
 MIN_BUCKET = 6.0  # Holte's choice, and Weka's default
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from metalcore_model.arrays import Bools, Floats, Ints
-from metalcore_model.learn.papers.base import Classifier, compiled
+from metalcore_model.learn.base import Classifier, compiled
 from metalcore_model.model import REFERENCES, Duels
 from metalcore_model.vocabulary import Taxonomy
 

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.evaluation import Fold, artist_folds
-from metalcore_model.learn.papers.base import checked, compiled, sample_rows
+from metalcore_model.learn.base import checked, compiled, sample_rows
 from metalcore_model.learn.papers.c45 import Columns, build_tree
 from metalcore_model.learn.papers.intervals import Targets, discretise
 from metalcore_model.learn.papers.reference import ReferenceVectors

@@ -1,12 +1,11 @@
-"""What the papers' estimators share: input checks, sampling and compiled loops."""
+"""What the estimators share: input checks, sampling and compiled loops."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -14,9 +13,8 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from metalcore_model.arrays import Arrays, Floats, Ints
-from metalcore_model.learn.estimators import sample_weights
-from metalcore_model.model import Voter
+from metalcore_model.arrays import Floats, Ints
+from metalcore_model.model import LinearClassifier, Voter
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -32,7 +30,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     max_tracks: ClassVar[int | None] = None  # past which it learns from a sample
     _is_baseline: ClassVar[bool] = False
 
-    fitted_: Voter
+    fitted_: LinearClassifier | Voter
     classes_: NDArray[Any]
     n_features_in_: int
 
@@ -43,15 +41,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.fitted_.predict_proba(features)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Name the class with most votes for each row."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
-
-    def describe(self, columns: Sequence[str]) -> str:
-        """Write out its tree or rule, if it has one."""
-        return self.fitted_.describe(columns)
-
-    def to_arrays(self) -> Arrays:
-        return self.fitted_.to_arrays()
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -82,6 +74,14 @@ def checked(
     return features, names
 
 
+def sample_weights(given: ArrayLike | None, rows: int) -> Floats:
+    """Check an estimator's `sample_weight`, and copy it, with one for each row."""
+    weights = np.broadcast_to(np.asarray(1 if given is None else given, float), rows)
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise ValueError("sample weights must be finite, not negative, not all zero")
+    return weights.copy()
+
+
 def sample_rows(labels: Ints, limit: int) -> Ints:
     """Pick at most `limit` rows, keeping every class and the classes' proportions."""
     if len(labels) <= limit:
@@ -96,6 +96,8 @@ def sample_rows(labels: Ints, limit: int) -> Ints:
 
 def compiled(function: F) -> F:
     """Compile on first use, and keep the result on disk if there is a place for it."""
+    import numba  # the default classifier does without it
+
     jit = partial(numba.njit, function, nogil=True, error_model="numpy")
     try:
         return cast(F, jit(cache=True))
