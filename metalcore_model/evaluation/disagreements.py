@@ -1,24 +1,18 @@
 """Albums that sound unlike their labels, which may therefore be wrong."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metalcore_model.arrays import Bools
+from metalcore_model.evaluation.examples import Examples
+from metalcore_model.model import Scores
+from metalcore_model.verdicts import Policy
 from metalcore_model.vocabulary import NOT_METAL
-
-if TYPE_CHECKING:
-    from collections.abc import Hashable, Sequence
-
-    from metalcore_model.arrays import Bools
-    from metalcore_model.evaluation.examples import Examples
-    from metalcore_model.model import Scores
-    from metalcore_model.verdicts import Policy
 
 # A guess that leads the label by less than this is a tie.
 MIN_LEAD = 0.1

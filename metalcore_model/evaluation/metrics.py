@@ -1,17 +1,11 @@
 """Weighted measures of guesses. A figure with nothing to measure is NaN."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from numpy.typing import ArrayLike
-
-    from metalcore_model.arrays import Bools, Floats
+from metalcore_model.arrays import Bools, Floats
 
 _BINS = 10  # of confidence, for calibration
 

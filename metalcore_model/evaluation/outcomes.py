@@ -1,25 +1,19 @@
 """Line a model's classes up with the user's labels, and mark each guess."""
 
-from __future__ import annotations
-
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
+from metalcore_model.arrays import Bools, Floats, Ints, Strings
 from metalcore_model.errors import LabelError
+from metalcore_model.evaluation.examples import Examples
 from metalcore_model.evaluation.metrics import weighted_mean
 from metalcore_model.evaluation.splits import artist_weights
-
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Mapping
-
-    from metalcore_model.arrays import Bools, Floats, Ints, Strings
-    from metalcore_model.evaluation.examples import Examples
-    from metalcore_model.model import Scores
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.model import Scores
+from metalcore_model.vocabulary import Taxonomy
 
 
 @dataclass(frozen=True)

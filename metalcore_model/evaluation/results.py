@@ -6,28 +6,32 @@ measure is NaN. Fields without a `repr` are the tracks behind the figures.
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metalcore_model.arrays import Bools, Floats, Ints
 from metalcore_model.evaluation import metrics
-from metalcore_model.evaluation.outcomes import ancestors_to_count, line_up
-from metalcore_model.evaluation.significance import accuracy_interval, mcnemar
+from metalcore_model.evaluation.disagreements import Disagreement
+from metalcore_model.evaluation.examples import Examples
+from metalcore_model.evaluation.outcomes import (
+    CoveragePoint,
+    Outcomes,
+    ancestors_to_count,
+    line_up,
+)
+from metalcore_model.evaluation.significance import (
+    Interval,
+    McNemar,
+    accuracy_interval,
+    mcnemar,
+)
 from metalcore_model.evaluation.splits import artist_weights
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from metalcore_model.arrays import Bools, Floats, Ints
-    from metalcore_model.evaluation.disagreements import Disagreement
-    from metalcore_model.evaluation.examples import Examples
-    from metalcore_model.evaluation.outcomes import CoveragePoint, Outcomes
-    from metalcore_model.evaluation.significance import Interval, McNemar
-    from metalcore_model.model import Scores
-    from metalcore_model.verdicts import Verdict
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.model import Scores
+from metalcore_model.verdicts import Verdict
+from metalcore_model.vocabulary import Taxonomy
 
 _CONFIDENCE_STEPS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 

@@ -1,16 +1,12 @@
 """Intervals and tests in which an artist's tracks count as one observation."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from metalcore_model.evaluation.splits import artist_means
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
 
 RESAMPLES = 4000
 SIGNIFICANT = 0.05

@@ -1,19 +1,12 @@
 """Folds and weights that treat the artist, not the track, as the unit."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+from numpy.typing import ArrayLike
 
+from metalcore_model.arrays import Floats, Ints
 from metalcore_model.errors import LabelError
 
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from metalcore_model.arrays import Floats, Ints
-
-Fold = tuple["Ints", "Ints"]
+Fold = tuple[Ints, Ints]
 
 FOLDS = 5
 

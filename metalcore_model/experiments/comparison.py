@@ -1,19 +1,19 @@
 """Rank methods and saved models on the same tracks and the same folds."""
 
-from __future__ import annotations
-
 import time
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from metalcore_model.errors import LabelError, MetalgenreError
+from metalcore_model.evaluation import Evaluation, Examples, Fold, McNemar
 from metalcore_model.experiments.held_out import (
     HeldOut,
     as_it_is,
@@ -22,18 +22,19 @@ from metalcore_model.experiments.held_out import (
     teachable,
 )
 from metalcore_model.experiments.methods import describe
-from metalcore_model.learn import Recipe, Tick, join_folds, no_tick, predict_fold
+from metalcore_model.learn import (
+    Prediction,
+    Recipe,
+    Tick,
+    join_folds,
+    no_tick,
+    predict_fold,
+)
 from metalcore_model.model import Model, Scores
 from metalcore_model.processes import ctrl_c_blocked
+from metalcore_model.vocabulary import Taxonomy
 
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from metalcore_model.evaluation import Evaluation, Examples, Fold, McNemar
-    from metalcore_model.learn import Prediction
-    from metalcore_model.vocabulary import Taxonomy
-
-_Fit = tuple[list["Prediction"], float]  # those of one fold, with its seconds of CPU
+_Fit = tuple[list[Prediction], float]  # those of one fold, with its seconds of CPU
 _HALF = "trained on half the artists, tested on the rest"
 
 

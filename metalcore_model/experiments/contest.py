@@ -1,19 +1,12 @@
 """Whether a newly trained model should replace the active one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
-from metalcore_model.evaluation import ancestors_to_count, evaluate
+from metalcore_model.evaluation import Evaluation, McNemar, ancestors_to_count, evaluate
 from metalcore_model.experiments.held_out import as_it_is, must_refit, refit
-from metalcore_model.learn import NEVER_SURE, Recipe, Tick, no_tick
-
-if TYPE_CHECKING:
-    from metalcore_model.evaluation import Evaluation, McNemar
-    from metalcore_model.learn import Training
-    from metalcore_model.model import Model
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.learn import NEVER_SURE, Recipe, Tick, Training, no_tick
+from metalcore_model.model import Model
+from metalcore_model.vocabulary import Taxonomy
 
 # The rival is refitted unless this many artists, or half of all, are new to it. With
 # fewer, chance would decide.

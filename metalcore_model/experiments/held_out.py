@@ -1,16 +1,18 @@
 """Evaluating saved models without crediting them for artists that they have learnt."""
 
-from __future__ import annotations
-
 from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.utils import gen_batches
 
+from metalcore_model.arrays import Bools
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import (
+    Evaluation,
+    Examples,
+    Fold,
     ancestors_to_count,
     artist_folds,
     evaluate,
@@ -27,16 +29,9 @@ from metalcore_model.learn import (
     no_tick,
     starting_point,
 )
-from metalcore_model.model import Scores
+from metalcore_model.model import Model, Scores
 from metalcore_model.verdicts import Policy, judge_by_sound
-
-if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterator, Mapping, Sequence
-
-    from metalcore_model.arrays import Bools
-    from metalcore_model.evaluation import Evaluation, Examples, Fold
-    from metalcore_model.model import Model
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.vocabulary import Taxonomy
 
 FEW_ARTISTS = 20
 _BATCH_ROWS = 4096

@@ -1,24 +1,18 @@
 """Scoring every track with a model that was fitted without its artist."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.evaluation import line_up
+from metalcore_model.arrays import Bools, Floats, Ints
+from metalcore_model.evaluation import Examples, Fold, line_up
 from metalcore_model.learn.calibration import fit_temperature
 from metalcore_model.learn.fitting import fit_gate, fit_subgenres
+from metalcore_model.learn.recipe import Recipe
 from metalcore_model.learn.starting_model import starting_point
 from metalcore_model.model import Scores, calibrate
-
-if TYPE_CHECKING:
-    from metalcore_model.arrays import Bools, Floats, Ints
-    from metalcore_model.evaluation import Examples, Fold
-    from metalcore_model.learn.recipe import Recipe
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.vocabulary import Taxonomy
 
 Tick = Callable[[], object]  # called after each fit, for a progress bar
 

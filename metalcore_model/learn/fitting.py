@@ -1,29 +1,21 @@
 """Fitting a recipe's subgenre classifier and gate on some rows of the examples."""
 
-from __future__ import annotations
-
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
+from metalcore_model.arrays import Floats, Ints, Strings
 from metalcore_model.errors import LabelError
-from metalcore_model.evaluation import artist_weights
+from metalcore_model.evaluation import Examples, artist_weights
 from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.estimators import make_classifier, make_selector
-from metalcore_model.model import DEFAULT_CLASSIFIER, PASS, STOP, Stage
-
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-
-    from metalcore_model.arrays import Floats, Ints, Strings
-    from metalcore_model.evaluation import Examples
-    from metalcore_model.learn.recipe import Recipe
-    from metalcore_model.learn.starting_model import StartingPoint
-    from metalcore_model.model import Gate
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.learn.recipe import Recipe
+from metalcore_model.learn.starting_model import StartingPoint
+from metalcore_model.model import DEFAULT_CLASSIFIER, PASS, STOP, Gate, Stage
+from metalcore_model.vocabulary import Taxonomy
 
 # The part of a track's weight that goes to its further subgenres.
 ALSO_SHARE = 0.3

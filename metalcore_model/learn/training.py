@@ -1,33 +1,33 @@
 """Making a model from labelled examples: cross-validated, calibrated and described."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metalcore_model.evaluation import Fold, artist_folds, evaluate, evaluate_gate
+from metalcore_model.evaluation import (
+    Evaluation,
+    Examples,
+    Fold,
+    artist_folds,
+    evaluate,
+    evaluate_gate,
+)
 from metalcore_model.features import discogs
 from metalcore_model.formats import counted
 from metalcore_model.learn.calibration import beats_chance, choose_min_confidence
 from metalcore_model.learn.cross_validation import Tick, cross_validate, no_tick
 from metalcore_model.learn.fitting import fit_gate, fit_subgenres
-from metalcore_model.learn.starting_model import starting_point
+from metalcore_model.learn.recipe import Recipe
+from metalcore_model.learn.starting_model import StartingPoint, starting_point
 from metalcore_model.learn.thin_classes import (
     artists_by_subgenre,
     fold_thin_classes,
     require_enough,
 )
 from metalcore_model.model import Card, Model, Scores
-
-if TYPE_CHECKING:
-    from metalcore_model.evaluation import Evaluation, Examples
-    from metalcore_model.learn.recipe import Recipe
-    from metalcore_model.learn.starting_model import StartingPoint
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.vocabulary import Taxonomy
 
 
 @dataclass(frozen=True, eq=False)

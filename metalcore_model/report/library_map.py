@@ -1,23 +1,18 @@
 """A library laid out on a self-organising map, and the page of `map --html`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metalcore_model.arrays import Floats
 from metalcore_model.formats import counted, listed
+from metalcore_model.learn import SelfOrganisingMap
 from metalcore_model.report import colours
 from metalcore_model.report.rendering import render
 from metalcore_model.report.tracks import ShownTrack, page_data
-
-if TYPE_CHECKING:
-    from metalcore_model.arrays import Floats
-    from metalcore_model.learn import SelfOrganisingMap
 
 NAMED_IN_SUMMARY = 3
 

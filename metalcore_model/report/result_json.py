@@ -1,19 +1,15 @@
 """Results as plain JSON values, with null where there was nothing to measure."""
 
-from __future__ import annotations
-
 import math
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from metalcore_model.evaluation import Evaluation
-    from metalcore_model.experiments import Comparison
-    from metalcore_model.report.tracks import ShownTrack
+from metalcore_model.evaluation import Evaluation
+from metalcore_model.experiments import Comparison
+from metalcore_model.report.tracks import ShownTrack
 
 _SHARED = ("tracks", "artists", "chance", "majority", "majority_label", "counted_as")
 

@@ -1,17 +1,11 @@
 """The pages of `evaluate --html` and `compare --html`."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from typing import TYPE_CHECKING
-
+from metalcore_model.evaluation import Evaluation
 from metalcore_model.report import result_text, tables
 from metalcore_model.report.rendering import render
 from metalcore_model.report.tracks import ShownTrack, page_data
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from metalcore_model.evaluation import Evaluation
 
 
 def results_page(

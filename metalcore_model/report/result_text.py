@@ -4,21 +4,15 @@ A label is the user's, a guess is the model's likeliest subgenre, and a chance i
 probability that the model gives.
 """
 
-from __future__ import annotations
-
 import math
 import shlex
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
+from metalcore_model.evaluation import Disagreement, Evaluation, Interval, McNemar
+from metalcore_model.experiments import Comparison
 from metalcore_model.formats import counted, listed, percent
+from metalcore_model.report.tracks import ShownTrack
 from metalcore_model.vocabulary import NOT_METAL
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from metalcore_model.evaluation import Disagreement, Evaluation, Interval, McNemar
-    from metalcore_model.experiments import Comparison
-    from metalcore_model.report.tracks import ShownTrack
 
 SOUND_ALONE = (
     "That is what an unknown band without genre tags would get: your labels only mark"

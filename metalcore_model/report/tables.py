@@ -1,19 +1,14 @@
 """The tables of `evaluate` and `compare`, which a page and the terminal both draw."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from metalcore_model.evaluation import Evaluation, Interval
+from metalcore_model.experiments import Comparison
 from metalcore_model.formats import percent
 from metalcore_model.report import colours
 from metalcore_model.report import result_text as text
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from metalcore_model.evaluation import Evaluation, Interval
-    from metalcore_model.experiments import Comparison
 
 RIGHT, NEAR_MISS, FAR_OFF = "right", "near miss", "far off"
 _NEAR_MISSES = "of the wrong guesses name a neighbour"

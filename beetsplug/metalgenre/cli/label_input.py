@@ -1,29 +1,20 @@
 """The options that say where labels are, and an account of how they were read."""
 
-from __future__ import annotations
-
+from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from rich.console import Console
 from rich.table import Table
 
 from beetsplug.metalgenre.cli.terminal import err, plain
-from beetsplug.metalgenre.labels.collecting import collect_labels
+from beetsplug.metalgenre.context import Context
+from beetsplug.metalgenre.labels.collecting import LabelledTrack, Tally, collect_labels
 from beetsplug.metalgenre.labels.fields import read_field
 from metalcore_model.errors import LabelError
 from metalcore_model.formats import counted, listed
 from metalcore_model.learn import MAX_CLASSES, artists_by_subgenre, require_enough
-from metalcore_model.vocabulary import NOT_METAL, is_unknown_genre
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from rich.console import Console
-
-    from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.labels.collecting import LabelledTrack, Tally
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.vocabulary import NOT_METAL, Taxonomy, is_unknown_genre
 
 MAX_LISTED = 20
 MAX_SPELLING = 80

@@ -1,22 +1,15 @@
 """The models that `train`, `evaluate` and `compare` measure, and what they read."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.database import credits
 from metalcore_model import features
+from metalcore_model.features import FeatureSet
 from metalcore_model.learn import Recipe
-from metalcore_model.model import is_model_path, load_shipped
+from metalcore_model.model import Model, is_model_path, load_shipped
 from metalcore_model.vocabulary import artist_hash
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from beetsplug.metalgenre.context import Context
-    from metalcore_model.features import FeatureSet
-    from metalcore_model.model import Model
 
 # The share of a model's artists that a moved library must still hold.
 MIN_ARTISTS_KEPT = 0.75

@@ -1,22 +1,16 @@
 """The results of `evaluate` and `compare` in the terminal."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich.text import Text
 
 from beetsplug.metalgenre.cli import widgets
 from beetsplug.metalgenre.cli.terminal import out, plain
 from beetsplug.metalgenre.cli.widgets import heading, painted, paragraph
+from metalcore_model.evaluation import Evaluation
 from metalcore_model.formats import percent
 from metalcore_model.report import result_text as text
 from metalcore_model.report import tables
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
-    from metalcore_model.evaluation import Evaluation
 
 BAR_WIDTH = 8
 MAX_LABELS = 60

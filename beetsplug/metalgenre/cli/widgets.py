@@ -1,20 +1,15 @@
 """Coloured pieces of terminal text that still read without colour."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.table import Table
 from rich.text import Text
 
 from beetsplug.metalgenre.cli.terminal import out, plain
+from beetsplug.metalgenre.database import Track
 from metalcore_model.report import ShownTrack, colour, ink
-
-if TYPE_CHECKING:
-    from beetsplug.metalgenre.database import Track
 
 
 def as_shown(track: Track, relative_to: Path | None = None) -> ShownTrack:

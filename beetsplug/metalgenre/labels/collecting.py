@@ -1,14 +1,15 @@
 """Collecting the user's own labels, to learn from or to be scored against."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from beetsplug.metalgenre.database import with_whole_albums
+from beetsplug.metalgenre.context import Context
+from beetsplug.metalgenre.database import Track, with_whole_albums
 from beetsplug.metalgenre.labels.fields import (
     GENRES,
     SUBGENRE,
@@ -21,18 +22,16 @@ from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.storage.tags import Tags
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import Examples
+from metalcore_model.features import FeatureSet
 from metalcore_model.formats import counted
-from metalcore_model.vocabulary import HEAVY_METAL, Reading, bands_of, read_label_file
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from pathlib import Path
-
-    from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.database import Track
-    from metalcore_model.features import FeatureSet
-    from metalcore_model.vocabulary import Band, Taxonomy
-
+from metalcore_model.vocabulary import (
+    HEAVY_METAL,
+    Band,
+    Reading,
+    Taxonomy,
+    bands_of,
+    read_label_file,
+)
 
 # Remarks on how labels were read, each to be filled in with its number of tracks.
 _BLANK = "Left out: {} without a label."

@@ -5,18 +5,18 @@ listener does, so this shows what accuracy is even possible. Words with a colon
 are the query, as in: beet metalgenre agreement mine theirs year:1990..
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from dataclasses import asdict
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.table import Table
 
 from beetsplug.metalgenre.cli import options, widgets
 from beetsplug.metalgenre.cli.terminal import out, plain, print_json, say, warn
+from beetsplug.metalgenre.context import Context
+from beetsplug.metalgenre.database import Track
 from beetsplug.metalgenre.labels.fields import (
     GENRES,
     SUBGENRE,
@@ -29,12 +29,7 @@ from beetsplug.metalgenre.labels.track_label import labels_of
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import Agreement, measure_agreement, pair_up
 from metalcore_model.formats import counted
-from metalcore_model.vocabulary import is_filler_genre, words
-
-if TYPE_CHECKING:
-    from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.database import Track
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.vocabulary import Taxonomy, is_filler_genre, words
 
 MAX_CATEGORIES = 40
 MAX_CONFUSIONS = 3

@@ -8,11 +8,8 @@ feature sets with +, and give knn its k or adaboost its rounds after a colon:
   beet metalgenre compare --model shipped --model discogs
 """
 
-from __future__ import annotations
-
 import textwrap
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.cli import options
 from beetsplug.metalgenre.cli.label_input import (
@@ -25,6 +22,7 @@ from beetsplug.metalgenre.cli.model_choice import feature_sets, load_all_to_scor
 from beetsplug.metalgenre.cli.result_tables import show_notes, show_table
 from beetsplug.metalgenre.cli.terminal import print_json, progress, save_text
 from beetsplug.metalgenre.cli.widgets import as_shown, paragraph
+from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.labels.collecting import as_examples
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.evaluation import FOLDS, artist_folds
@@ -38,12 +36,9 @@ from metalcore_model.experiments import (
     train_command,
 )
 from metalcore_model.learn import Recipe
+from metalcore_model.model import Model
 from metalcore_model.report import comparison_json, results_page, tables
 from metalcore_model.report import result_text as text
-
-if TYPE_CHECKING:
-    from beetsplug.metalgenre.context import Context
-    from metalcore_model.model import Model
 
 MAX_FOLDS = 100
 

@@ -5,12 +5,10 @@ learnt: one that was trained in this library is refitted without them, and for
 any other they are left out. Give --model twice to set two models side by side.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,25 +21,27 @@ from beetsplug.metalgenre.cli.label_input import (
 from beetsplug.metalgenre.cli.model_choice import feature_sets, load_all_to_score
 from beetsplug.metalgenre.cli.result_tables import show_evaluation, show_notes
 from beetsplug.metalgenre.cli.widgets import as_shown, heading, paragraph
-from beetsplug.metalgenre.database import with_whole_albums
-from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
+from beetsplug.metalgenre.context import Context
+from beetsplug.metalgenre.database import Track, with_whole_albums
+from beetsplug.metalgenre.labels.collecting import (
+    LabelledTrack,
+    as_examples,
+    collect_labels,
+)
 from beetsplug.metalgenre.tagging.discography import releases_of
 from metalcore_model.errors import ModelError
-from metalcore_model.evaluation import FOLDS
+from metalcore_model.evaluation import FOLDS, Evaluation
 from metalcore_model.experiments import describe, evaluate_models
 from metalcore_model.formats import counted
-from metalcore_model.report import evaluation_json, playlist, result_text, results_page
+from metalcore_model.model import Model
+from metalcore_model.report import (
+    ShownTrack,
+    evaluation_json,
+    playlist,
+    result_text,
+    results_page,
+)
 from metalcore_model.vocabulary import artist_hash
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.database import Track
-    from beetsplug.metalgenre.labels.collecting import LabelledTrack
-    from metalcore_model.evaluation import Evaluation
-    from metalcore_model.model import Model
-    from metalcore_model.report import ShownTrack
 
 MAX_LISTED = 50
 

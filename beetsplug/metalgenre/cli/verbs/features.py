@@ -4,23 +4,18 @@ A row holds the track's id, artist, album, title and path, then its features,
 and last its class: your own subgenre for it, "not metal", or nothing.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+
+from beets.library import Item
 
 from beetsplug.metalgenre.cli.label_input import add_label_options, given_classes
 from beetsplug.metalgenre.cli.options import add_features, add_jobs
 from beetsplug.metalgenre.cli.terminal import configure_stdout, plain
+from beetsplug.metalgenre.context import Context
 from metalcore_model.features import resolve
 from metalcore_model.report import WRITERS, FeatureTable
-
-if TYPE_CHECKING:
-    from beets.library import Item
-
-    from beetsplug.metalgenre.context import Context
 
 TEXT_COLUMNS = ("id", "artist", "album", "title", "path")
 

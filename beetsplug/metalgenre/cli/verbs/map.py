@@ -5,12 +5,9 @@ track not yet judged the verdict that a run would give; with --field or
 --labels, it is your label. Nothing is stored.
 """
 
-from __future__ import annotations
-
 import argparse
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from rich.columns import Columns
 from rich.text import Text
@@ -19,6 +16,8 @@ from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.label_input import add_label_options, given_classes
 from beetsplug.metalgenre.cli.terminal import out, plain
 from beetsplug.metalgenre.cli.widgets import as_shown, glyph, painted, subgenre
+from beetsplug.metalgenre.context import Context
+from beetsplug.metalgenre.database import Track
 from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.tagging.judging import Judge
 from metalcore_model import features
@@ -28,17 +27,13 @@ from metalcore_model.learn import (
     FINAL_RADIUS,
     MAX_SIDE,
     TOPOLOGIES,
+    Lattice,
     SelfOrganisingMap,
     default_shape,
 )
 from metalcore_model.report import LibraryMap, map_page
 from metalcore_model.verdicts import Status
 from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL
-
-if TYPE_CHECKING:
-    from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.database import Track
-    from metalcore_model.learn import Lattice
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

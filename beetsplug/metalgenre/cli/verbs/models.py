@@ -1,27 +1,26 @@
 """List, show, activate, add, export and remove models."""
 
-from __future__ import annotations
-
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from beets import ui
 
 from beetsplug.metalgenre.cli import widgets
 from beetsplug.metalgenre.cli.terminal import out, plain, progress, say, warn
+from beetsplug.metalgenre.context import Context
 from metalcore_model.errors import ModelError
 from metalcore_model.features import discogs
 from metalcore_model.formats import counted, percent
-from metalcore_model.model import model_file, new_name, untrained_model
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from beetsplug.metalgenre.context import Context
-    from metalcore_model.model import Model, ModelStore
+from metalcore_model.model import (
+    Model,
+    ModelStore,
+    model_file,
+    new_name,
+    untrained_model,
+)
 
 
 def add_options(parser: ArgumentParser) -> None:

@@ -5,23 +5,18 @@ matching tracks are analysed if need be, and compared with those that already
 are. They are not listed themselves, and neither are other takes of them.
 """
 
-from __future__ import annotations
-
 import argparse
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.widgets import as_shown
+from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.similar import LISTED, PER_ARTIST, Match, SoundIndex
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.report import playlist
-
-if TYPE_CHECKING:
-    from beetsplug.metalgenre.context import Context
 
 MAX_LISTED = 1_000_000
 

@@ -1,16 +1,11 @@
 """List the subgenres, or show one name's spellings and neighbours."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.cli.terminal import plain, say
+from beetsplug.metalgenre.context import Context
 from metalcore_model.errors import TaxonomyError
-
-if TYPE_CHECKING:
-    from beetsplug.metalgenre.context import Context
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.vocabulary import Taxonomy
 
 
 def add_options(parser: ArgumentParser) -> None:

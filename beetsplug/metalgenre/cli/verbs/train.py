@@ -3,10 +3,8 @@
 The new model becomes active unless it is worse. No earlier model is lost.
 """
 
-from __future__ import annotations
-
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
@@ -22,10 +20,17 @@ from beetsplug.metalgenre.cli.verbs.models import (
     show_override,
     show_workings,
 )
+from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
 from metalcore_model.errors import ModelError
-from metalcore_model.evaluation import FOLDS
-from metalcore_model.experiments import hold_contest, objection, parse_classifier
+from metalcore_model.evaluation import FOLDS, Examples
+from metalcore_model.experiments import (
+    Contest,
+    hold_contest,
+    objection,
+    parse_classifier,
+)
+from metalcore_model.features import FeatureSet
 from metalcore_model.formats import counted, listed, percent
 from metalcore_model.learn import (
     CLASSIFIERS,
@@ -33,20 +38,11 @@ from metalcore_model.learn import (
     SELECTORS,
     WANTED_ACCURACY,
     Recipe,
+    Training,
     train,
 )
-from metalcore_model.model import DEFAULT_CLASSIFIER, new_name
+from metalcore_model.model import DEFAULT_CLASSIFIER, Model, ModelStore, new_name
 from metalcore_model.report import result_text, tables
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
-    from beetsplug.metalgenre.context import Context
-    from metalcore_model.evaluation import Examples
-    from metalcore_model.experiments import Contest
-    from metalcore_model.features import FeatureSet
-    from metalcore_model.learn import Training
-    from metalcore_model.model import Model, ModelStore
 
 MAX_LINES_OF_RULES = 60
 
