@@ -138,6 +138,8 @@ class History:
             self.log.append(f"# {step}")
             getattr(self, step)()
             self.look()
+            for title in self.stripped:  # it has only the database's record left
+                self.words[title].in_file.update(self.words[title].in_row)
         if self.pick([True, False]):
             self.run()
         self.undo()
@@ -198,6 +200,7 @@ class History:
         self.beet("metalgenre", verb, dies_at=self.random.randrange(8))
         # A label that reached its file unrecorded looks as if it was typed there.
         self.told_tagger |= self.told_beets
+        self.lacks_records |= verb == "undo"
 
     def set(self):
         (query, titles), name = self.select(), self.pick([*LABELS, ""])
@@ -250,6 +253,10 @@ class History:
         fields = ["-f", "year", "-f", "album_subgenre", "-f", "subgenre"]
         self.beet("edit", *fields, *query, input="a\n")
         self.beets_wrote(titles)
+        if self.albums["Demo"].fields.get("subgenre"):
+            # The track now has a copy, as if the others had been handed theirs back.
+            for title in "abc":
+                self.words[title].label.add(None)
 
     def modify_genres(self):
         (query, titles), typed = self.select(), self.pick(TYPED_GENRES)
@@ -374,7 +381,6 @@ class History:
         title = self.pick(list(self.tracks))
         # No program can bring back what only the file knew.
         if title not in self.told_tagger and not self.lacks_records:
-            self.words[title].in_file.update(self.words[title].in_row)
             self.stripped.add(title)
             self.edit(
                 title, **{key.upper(): [] for key in self.tracks[title].file.fields}
