@@ -422,3 +422,14 @@ def test_an_albums_subgenre_reaches_the_rest_though_one_track_has_it(beet):
     beet("modify", "-ayMI", "subgenre=doom metal")
 
     assert {verdict["status"] for verdict in beet.tag().values()} == {"kept"}
+
+
+def test_a_reimport_does_not_keep_an_albums_subgenre_from_its_guessed_tracks(beet):
+    for title, name in {"a": "death.ogg", "b": "quiet.flac", "c": "quiet.flac"}.items():
+        beet.add(song(name), title=title, album="Demo")
+    beet.tag()
+    beet("modify", "-ayMI", "subgenre=doom metal")
+
+    beet("import", "-A", "-C", beet.music)
+
+    assert {verdict["status"] for verdict in beet.tag().values()} == {"kept"}

@@ -64,11 +64,12 @@ def catch_up(
         old = album.fields.get(ALBUM_RECORD, "")
         label(text, [i for i, row in rows.items() if _gives_way(row, old, taxonomy)])
     if text := album.fields.get(SUBGENRE, "").strip():
-        same = {i for i in rows if caseless(rows[i].tags.subgenre) == caseless(text)}
-        guessed = {id_ for id_, row in rows.items() if not row.tags.is_users}
-        # If beets has passed it on, a track that lacks it was changed afterwards.
-        is_passed_on = same - guessed and 2 * len(guessed - same) < len(rows)
-        label(text, guessed & same if is_passed_on else guessed)
+        unlabelled = {id_ for id_, row in rows.items() if not row.tags.is_users}
+        labels = {caseless(rows[i].tags.subgenre) for i in rows.keys() - unlabelled}
+        # If beets has passed it on, the few tracks with nothing were handed back since.
+        blank = {id_ for id_ in unlabelled if not rows[id_].status}
+        is_passed_on = caseless(text) in labels and 2 * len(blank) < len(rows)
+        label(text, unlabelled - blank if is_passed_on else unlabelled)
     return rows
 
 
