@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from rich.table import Table
 
 from metalcore_model.features import EXCERPT_SECONDS
@@ -41,8 +42,11 @@ def by_class(tested: Scored) -> Table:
         f"{label} ({len(set(data.artists[data.labels == label]))})"
         for label in tested.scores.labels
     ]
-    right = confusion.diagonal()
-    shares = {"precision": right / confusion.sum(0), "recall": right / confusion.sum(1)}
+    with np.errstate(invalid="ignore"):  # a class may never be guessed
+        shares = {
+            measure: confusion.diagonal() / confusion.sum(axis)
+            for axis, measure in enumerate(("precision", "recall"))
+        }
     return table(
         "subgenre (artists)",
         {key: dict(zip(names, each, strict=True)) for key, each in shares.items()},

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 
 from metalcore_model.arrays import Bools, Floats, Ints, Strings
-from metalcore_model.evaluation import metrics
+from metalcore_model.evaluation import weighted_mean
 from metalcore_model.model import Model, Scores, load_shipped
 from metalcore_model.verdicts import Policy, judge_by_sound
 from metalcore_model.vocabulary import NOT_METAL, TableRows, Taxonomy
@@ -55,7 +55,7 @@ class Scored:
         return labels[(self.scores.subgenres * allowed).argmax(axis=1)]
 
     def share(self, hits: Bools | list[bool]) -> float:
-        return metrics.weighted_mean(hits, self.data.weights)
+        return weighted_mean(hits, self.data.weights)
 
 
 def cross_validate(data: Dataset) -> Scored:
@@ -89,22 +89,22 @@ def figures(scored: Scored, policy: Policy) -> dict[str, float]:
     acceptable = [policy.taxonomy.acceptable(t, v.subgenre or "") for t, v in pairs]
     listed = [t in (v.subgenre, *v.alternatives) for t, v in pairs]
     confidence, right = metal.scores.subgenres.max(axis=1), metal.guesses() == truth
+    tenth = np.minimum((confidence * 10).astype(int), 9)
+    gaps = np.bincount(tenth, weights * (confidence - right))
     return {
         "accuracy": metal.share(right),
         "accuracy among the nine largest": nine.share(
             nine.guesses(*NINE) == nine.data.labels
         ),
         "metal that gets a subgenre": metal.share(tagged),
-        "of that, right or acceptable": metrics.weighted_mean(
-            acceptable, weights * tagged
-        ),
-        "of that, the subgenre or an alternative is right": metrics.weighted_mean(
+        "of that, right or acceptable": weighted_mean(acceptable, weights * tagged),
+        "of that, the subgenre or an alternative is right": weighted_mean(
             listed, weights * tagged
         ),
         "non-metal that gets a subgenre": share_tagged(
             scored.labelled(NOT_METAL), policy
         ),
-        "calibration error": metrics.calibration_error(confidence, right, weights),
+        "calibration error": float(np.abs(gaps).sum() / weights.sum()),
     }
 
 

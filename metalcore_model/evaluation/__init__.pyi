@@ -1,4 +1,3 @@
-from . import metrics as metrics
 from .disagreements import Disagreement as Disagreement
 from .disagreements import find_disagreements as find_disagreements
 from .examples import Examples as Examples
@@ -20,3 +19,4 @@ from .splits import FOLDS as FOLDS
 from .splits import Fold as Fold
 from .splits import artist_folds as artist_folds
 from .splits import artist_weights as artist_weights
+from .splits import weighted_mean as weighted_mean

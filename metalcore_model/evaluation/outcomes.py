@@ -1,19 +1,20 @@
 """Line a model's classes up with the user's labels, and mark each guess."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sklearn.metrics import confusion_matrix
 
 from metalcore_model.arrays import Bools, Floats, Ints, Strings
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation.examples import Examples
-from metalcore_model.evaluation.metrics import weighted_mean
-from metalcore_model.evaluation.splits import artist_weights
+from metalcore_model.evaluation.splits import artist_weights, weighted_mean
 from metalcore_model.model import Scores
 from metalcore_model.vocabulary import Taxonomy
+
+_BINS = 10  # of confidence
+_ONE_SIDED_95 = 1.645
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Outcomes:
         return np.where(self.right, self.truth, self.guess)
 
     def share(self, tracks: Bools, among: Bools | bool = True) -> float:
-        """The share of `tracks` among some or all, every artist weighing the same."""
+        """Measure the share of `tracks` among some or all, artists weighing alike."""
         return weighted_mean(tracks, self.weights * among)
 
     def kept_at(self, min_confidence: float) -> CoveragePoint:
@@ -66,10 +67,36 @@ class Outcomes:
         accuracy = self.share(self.right, among=sure)
         return CoveragePoint(min_confidence, self.share(sure), accuracy)
 
+    def reliability(self) -> Iterator[dict[str, float]]:
+        """Sort the guesses into equal bins of confidence, and describe those in use."""
+        bin_of = np.minimum((self.confidence * _BINS).astype(int), _BINS - 1)
+        for index in np.unique(bin_of).tolist():
+            own = bin_of == index
+            yield {
+                "low": index / _BINS,
+                "high": (index + 1) / _BINS,
+                "share": self.share(own),
+                "confidence": weighted_mean(self.confidence, self.weights * own),
+                "accuracy": self.share(self.right, among=own),
+            }
+
+    @property
+    def beats_chance(self) -> bool:
+        """Whether the guesses are right more often than if dealt out at random.
+
+        Calibration cannot show this. Where one class is most of a library, a model that
+        always names it is well calibrated and confident, yet useless.
+        """
+        confusion = self.confusion(self.guess, self.weights)
+        artists = confusion.sum()
+        chance = min(confusion.sum(axis=0) @ confusion.sum(axis=1) / artists**2, 1.0)
+        margin = _ONE_SIDED_95 * np.sqrt(chance * (1 - chance) / artists)
+        return bool(np.trace(confusion) / artists > chance + margin)
+
     def confusion(self, guess: Ints, weights: Floats | None = None) -> Floats:
         """Add up the tracks, or their weights, for each [truth, guess]."""
-        labels = np.arange(len(self.classes))
-        return confusion_matrix(self.truth, guess, labels=labels, sample_weight=weights)
+        n = len(self.classes)
+        return np.bincount(self.truth * n + guess, weights, n**2).reshape(n, -1)
 
 
 def ancestors_to_count(

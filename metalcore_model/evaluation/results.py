@@ -13,7 +13,6 @@ from itertools import compress
 import numpy as np
 
 from metalcore_model.arrays import Bools, Floats, Ints
-from metalcore_model.evaluation import metrics
 from metalcore_model.evaluation.disagreements import Disagreement
 from metalcore_model.evaluation.examples import Examples
 from metalcore_model.evaluation.outcomes import (
@@ -28,7 +27,7 @@ from metalcore_model.evaluation.significance import (
     accuracy_interval,
     mcnemar,
 )
-from metalcore_model.evaluation.splits import artist_weights
+from metalcore_model.evaluation.splits import artist_weights, weighted_mean
 from metalcore_model.model import Scores
 from metalcore_model.verdicts import Verdict
 from metalcore_model.vocabulary import Taxonomy
@@ -93,7 +92,7 @@ class Evaluation:
     acceptable: Bools  # [truth, guess], true on the diagonal too
     classes: tuple[ClassResult, ...]  # in the order of `labels`
     calibration_error: float
-    calibration: list[dict[str, float]]  # as `metrics.reliability` gives it
+    calibration: list[dict[str, float]]  # as `Outcomes.reliability` gives it
     counted_as: dict[str, str]  # a label -> the ancestor that stands for it
     outcomes: Outcomes = field(repr=False)
     min_confidence: float = 0.0
@@ -133,8 +132,8 @@ def evaluate(
         counted_as = ancestors_to_count(examples, [scores.labels], taxonomy)
     outcomes = line_up(scores, examples, taxonomy, counted_as)
     truth, guess, right = outcomes.truth, outcomes.guess, outcomes.right
-    weights = outcomes.weights
-    marked = outcomes.confidence, right, weights
+    weights, bins = outcomes.weights, list(outcomes.reliability())
+    gaps = (each["share"] * abs(each["confidence"] - each["accuracy"]) for each in bins)
 
     shown = np.union1d(truth, outcomes.column)
     cells = np.ix_(shown, shown)
@@ -168,8 +167,8 @@ def evaluate(
         weighted_confusion=outcomes.confusion(outcomes.column, weights)[cells],
         acceptable=acceptable,
         classes=classes,
-        calibration_error=metrics.calibration_error(*marked),
-        calibration=list(metrics.reliability(*marked)),
+        calibration_error=sum(gaps),
+        calibration=bins,
         counted_as=dict(counted_as),
         outcomes=outcomes,
     )
@@ -185,8 +184,8 @@ def evaluate_gate(
         min_metal=min_metal,
         metal_tracks=int(metal.sum()),
         other_tracks=int((~metal).sum()),
-        metal_passed=metrics.weighted_mean(passed[metal], weights[metal]),
-        other_stopped=metrics.weighted_mean(~passed[~metal], weights[~metal]),
+        metal_passed=weighted_mean(passed[metal], weights[metal]),
+        other_stopped=weighted_mean(~passed[~metal], weights[~metal]),
     )
 
 

@@ -17,6 +17,12 @@ def artist_weights(artists: ArrayLike) -> Floats:
     return 1.0 / tracks[artist_of]
 
 
+def weighted_mean(values: ArrayLike, weights: Floats) -> float:
+    """Average values, or take the share of booleans that is true; NaN if weightless."""
+    with np.errstate(invalid="ignore"):
+        return float(np.sum(weights * np.asarray(values)) / weights.sum())
+
+
 def artist_means(values: ArrayLike, artists: ArrayLike) -> Floats:
     """Average a per-track value within each artist, artists in sorted order."""
     _, artist_of, tracks = np.unique(artists, return_inverse=True, return_counts=True)

@@ -60,7 +60,7 @@ def hold_contest(
 
 def objection(training: Training, contest: Contest | None) -> str | None:
     """Say why the new model should not become active, if there is a reason."""
-    if not training.beats_chance:
+    if not training.evaluation.outcomes.beats_chance:
         return "it cannot be told from chance"
     if contest and contest.new_is_worse:
         return "it is worse"

@@ -56,7 +56,7 @@ def must_refit(
 
 
 def as_it_is(model: Model, examples: Examples) -> HeldOut:
-    """A model's own scores, which are fair only for artists that are new to it."""
+    """Score with a model unchanged, which is fair only for artists new to it."""
     new = ~examples.by_artists(model.card.artist_hashes)
     # A model works in double precision, so all rows at once would triple the memory.
     columns = examples.positions(model.features)
@@ -68,7 +68,7 @@ def as_it_is(model: Model, examples: Examples) -> HeldOut:
 
 
 def teachable(examples: Examples, recipe: Recipe, taxonomy: Taxonomy) -> Examples:
-    """The examples as `train` would give them to this recipe."""
+    """Fold the thin classes, as `train` would for this recipe."""
     known = starting_point(examples, recipe).labels
     return fold_thin_classes(examples, known, taxonomy)[0]
 

@@ -11,7 +11,6 @@ NEVER_SURE = 1.0
 WANTED_ACCURACY = 0.6
 
 _THRESHOLDS = [percent / 100 for percent in range(30, 100, 5)]
-_ONE_SIDED_95 = 1.645
 
 
 def fit_temperature(probabilities: Floats, right: Bools, weights: Floats) -> float:
@@ -36,20 +35,7 @@ def fit_temperature(probabilities: Floats, right: Bools, weights: Floats) -> flo
 
 def choose_min_confidence(outcomes: Outcomes) -> float:
     """Find the lowest confidence from which the answers reach `WANTED_ACCURACY`."""
-    if not beats_chance(outcomes):
+    if not outcomes.beats_chance:
         return NEVER_SURE
     enough = (t for t in _THRESHOLDS if outcomes.kept_at(t).accuracy >= WANTED_ACCURACY)
     return next(enough, NEVER_SURE)
-
-
-def beats_chance(outcomes: Outcomes) -> bool:
-    """Whether the guesses are right more often than if dealt out at random.
-
-    Calibration cannot show this. Where one class is most of a library, a model that
-    always names it is well calibrated and confident, yet useless.
-    """
-    confusion = outcomes.confusion(outcomes.guess, outcomes.weights)
-    artists = confusion.sum()
-    chance = min(confusion.sum(axis=0) @ confusion.sum(axis=1) / artists**2, 1.0)
-    margin = _ONE_SIDED_95 * np.sqrt(chance * (1 - chance) / artists)
-    return bool(np.trace(confusion) / artists > chance + margin)

@@ -16,7 +16,7 @@ from metalcore_model.evaluation import (
 )
 from metalcore_model.features import discogs
 from metalcore_model.formats import counted
-from metalcore_model.learn.calibration import beats_chance, choose_min_confidence
+from metalcore_model.learn.calibration import choose_min_confidence
 from metalcore_model.learn.cross_validation import Tick, cross_validate, no_tick
 from metalcore_model.learn.fitting import fit_gate, fit_subgenres
 from metalcore_model.learn.recipe import Recipe
@@ -40,10 +40,6 @@ class Training:
     folds: list[Fold]
     scores: Scores  # out of fold
     evaluation: Evaluation  # of those scores; its gate, on artists new to its base
-
-    @property
-    def beats_chance(self) -> bool:
-        return beats_chance(self.evaluation.outcomes)
 
 
 def train(

@@ -105,7 +105,7 @@ def shuffled(examples):
 def test_a_useless_model_scores_at_chance_and_is_never_sure(examples, recipe, chance):
     training = trained(examples, **recipe)
     assert training.evaluation.accuracy < chance + 0.1
-    assert not training.beats_chance
+    assert not training.evaluation.outcomes.beats_chance
     assert training.model.min_confidence == NEVER_SURE
     assert training.model.predict(examples.features).subgenres.max() < NEVER_SURE
 

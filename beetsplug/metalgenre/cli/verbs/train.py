@@ -162,7 +162,7 @@ def _confidence(training: Training) -> str:
     if threshold == NEVER_SURE:
         cause = (
             f"Even its surest answers are not right {WANTED_ACCURACY:.0%} of the time"
-            if training.beats_chance
+            if training.evaluation.outcomes.beats_chance
             else "On these labels it does not clearly beat chance"
         )
         return (
