@@ -1,24 +1,20 @@
 """What sounds most like some tracks, from the cache alone: no audio file is opened."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from beetsplug.metalgenre.database import Track
+from metalcore_model.analysis import Analyser
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.formats import counted
 from metalcore_model.verdicts import mean_point, same_recording, sound_points
 from metalcore_model.vocabulary import bands_of, is_placeholder, words
-
-if TYPE_CHECKING:
-    from beetsplug.metalgenre.database import Track
-    from metalcore_model.analysis import Analyser
 
 LISTED = 20
 PER_ARTIST = 2

@@ -31,7 +31,7 @@ class McNemar:
 
 
 def accuracy_interval(right: ArrayLike, artists: ArrayLike) -> Interval:
-    """The 95% bootstrap interval of artist-weighted accuracy, resampling artists.
+    """Find the 95% interval of artist-weighted accuracy, by resampling artists.
 
     The pool also holds two imagined artists of half weight, one always wrong and one
     always right. Without them, three artists who were all guessed right would give an
@@ -49,7 +49,7 @@ def accuracy_interval(right: ArrayLike, artists: ArrayLike) -> Interval:
 
 
 def mcnemar(first: ArrayLike, second: ArrayLike, artists: ArrayLike) -> McNemar:
-    """McNemar's test on which tracks two models got right, clustered by artist.
+    """Run McNemar's test on which tracks two models got right, clustered by artist.
 
     Each artist gives one difference in accuracy, whose sign would be a coin toss if
     the models were equally good. So copying an artist's tracks changes nothing.

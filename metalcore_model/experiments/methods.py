@@ -104,7 +104,7 @@ def parse_method(text: str) -> Recipe:
 
 
 def parse_classifier(text: str) -> tuple[str, dict[str, int]]:
-    """The name and the options in "knn:5"."""
+    """Read the name and the options in "knn:5"."""
     name, colon, number = text.partition(":")
     if not colon:
         return name, {}
@@ -119,7 +119,7 @@ def parse_classifier(text: str) -> tuple[str, dict[str, int]]:
 
 
 def method_name(recipe: Recipe) -> str:
-    """The text that `parse_method` reads back as this recipe."""
+    """Write the text that `parse_method` reads back as this recipe."""
     return "/".join(filter(None, (recipe.features, recipe.select, _classifier(recipe))))
 
 
@@ -138,7 +138,7 @@ def describe(method: Recipe | Model) -> str:
 
 
 def train_command(recipe: Recipe) -> str:
-    """The command that makes a model by this recipe."""
+    """Write the command that makes a model by this recipe."""
     select = f" --select {recipe.select}" if recipe.select else ""
     options = f"--features {recipe.features}{select} --classifier {_classifier(recipe)}"
     return f"beet metalgenre train {options}"
@@ -153,7 +153,7 @@ def _in_words(parts: str) -> str:
 
 
 def method_parts() -> list[str]:
-    """A line for each part of a method, with the names that it takes."""
+    """Write a line for each part of a method, with the names that it takes."""
     return [f"{kind}: {', '.join(table)}" for kind, table in _PARTS.items()]
 
 

@@ -1,7 +1,5 @@
 """Essentia's Discogs-EffNet, an optional encoder that the user downloads."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Fetching, checking and storing the Discogs network. Nothing else goes online."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager

@@ -1,7 +1,5 @@
 """What the estimators share: input checks, sampling and compiled loops."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar, TypeVar, cast

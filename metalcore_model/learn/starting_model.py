@@ -1,7 +1,5 @@
 """What a new model knows before it has seen any of the user's labels."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -63,20 +61,19 @@ class StartingPoint:
         return examples.by_artists(self.artist_hashes if self.prior else frozenset())
 
     def overlap(self, examples: Examples, rows: Ints) -> float:
-        """The share of its labelled artists that `rows` would teach it again."""
+        """Measure the share of its labelled artists that `rows` would teach again."""
         again = examples.count_artists(rows[self.knows(examples)[rows]])
         return again and min(1, again / self.labelled_artists)
 
     def forgetting(self, share: float, columns: Ints) -> LinearClassifier | None:
-        """Its classifier for `columns`, moved by `share` of the way to its prior."""
+        """Give its classifier for `columns`, moved `share` of the way to its prior."""
         stage, prior = self.subgenres, self.prior
         if stage and prior and share:
             taught = stage.classifier.to_arrays()
             weights = share * prior.weights + (1 - share) * taught["weights"]
             bias = share * prior.bias + (1 - share) * taught["bias"]
-            stage = replace(
-                stage, classifier=replace(prior, weights=weights, bias=bias)
-            )
+            between = LinearClassifier(prior.classes_, weights, bias)
+            stage = replace(stage, classifier=between)
         return stage.as_base(columns) if stage else None
 
 
@@ -101,7 +98,7 @@ def starting_point(examples: Examples, recipe: Recipe) -> StartingPoint:
         base.subgenres.moved(positions) if builds_on_it else None,
         prior,
         base.temperature if builds_on_it else 0,
-        base.gate.moved(positions),
+        Gate(base.gate.metal.moved(positions), base.gate.music.moved(positions)),
         base.min_metal,
         base.card.artist_hashes,
         sum(base.card.artists.get(label, 0) for label in base.labels),

@@ -64,15 +64,15 @@ class Stage:
         return tuple(self.classifier.classes_.tolist())
 
     def predict_proba(self, features: Floats) -> Floats:
-        """Probabilities [n, labels] for whole feature vectors [n, width]."""
+        """Give probabilities [n, labels] for whole feature vectors [n, width]."""
         return self.classifier.predict_proba(features[:, self.columns])
 
     def moved(self, positions: Ints) -> Stage:
-        """This stage for a vector that holds the old column `i` at `positions[i]`."""
+        """Adapt it to a vector that holds the old column `i` at `positions[i]`."""
         return replace(self, columns=positions[self.columns])
 
     def as_base(self, columns: Ints) -> LinearClassifier | None:
-        """This stage as a starting point for a classifier of `features[:, columns]`.
+        """Make it a starting point for a classifier of `features[:, columns]`.
 
         None if it is not linear, or needs a column that is not among them.
         """
@@ -113,13 +113,9 @@ class Gate:
     music: Stage
 
     def predict(self, features: Floats) -> tuple[Floats, Floats]:
-        """The probabilities [n] of being metal, and of being music."""
+        """Give the probabilities [n] of being metal, and of being music."""
         music = _passing(self.music, features)
         return music * _passing(self.metal, features), music
-
-    def moved(self, positions: Ints) -> Gate:
-        """This gate for a vector that holds the old column `i` at `positions[i]`."""
-        return Gate(self.metal.moved(positions), self.music.moved(positions))
 
 
 def _passing(stage: Stage, features: Floats) -> Floats:
@@ -150,7 +146,7 @@ class Scores:
 
     @classmethod
     def joined(cls, parts: Sequence[Scores]) -> Scores:
-        """The rows of all `parts`, which must have the same labels."""
+        """Join the rows of all `parts`, which must have the same labels."""
         return cls(
             parts[0].labels,
             np.concatenate([part.subgenres for part in parts]),

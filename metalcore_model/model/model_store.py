@@ -1,7 +1,5 @@
 """A folder of named models, one of which is active."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata

@@ -79,7 +79,7 @@ class LibraryMap:
 
 
 def map_page(library: LibraryMap) -> str:
-    """The map as a page on which cells can be opened, searched and saved."""
+    """Render the map as a page on which cells can be opened, searched and saved."""
     numbers = {name: number for number, name in enumerate(library.codes)}
     data = page_data(library.tracks, library.codes)
     data["labelOf"] = [numbers[name] for name in library.labels]

@@ -17,7 +17,7 @@ _SHARED = ("tracks", "artists", "chance", "majority", "majority_label", "counted
 def evaluation_json(
     results: Sequence[Evaluation], tracks: Sequence[ShownTrack], notes: Sequence[str]
 ) -> dict[str, Any]:
-    """The first model's figures, with those of a second under "versus"."""
+    """Give the first model's figures, with those of a second under "versus"."""
     first, *others = results
     record = _plain(first) | _only(first, "coverage") | {"notes": list(notes)}
     for entry, each in zip(record["disagreements"], first.disagreements, strict=True):
@@ -32,7 +32,7 @@ def evaluation_json(
 
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:
-    """What holds for all methods, then the figures of each, the best first."""
+    """Give what holds for all methods, then the figures of each, the best first."""
     methods = [_plain(m) | _plain(m.evaluation) for m in comparison.methods]
     return _only(comparison.best, *_SHARED) | _plain(comparison) | {"methods": methods}
 

@@ -159,7 +159,7 @@ def ranking(comparison: Comparison) -> Table:
 
 
 def confusion(result: Evaluation) -> list[list[tuple[str, str]]]:
-    """Each cell's kind, and its percentage of the row, which is "" for no track."""
+    """Give each cell its kind, and its percentage of the row or "" for no track."""
 
     def cell(row: int, column: int) -> tuple[str, str]:
         kind = NEAR_MISS if result.acceptable[row, column] else FAR_OFF
@@ -173,7 +173,7 @@ def confusion(result: Evaluation) -> list[list[tuple[str, str]]]:
 
 
 def subgenre_codes(results: Sequence[Evaluation]) -> dict[str, str]:
-    """A code for every name that a view of these results can show."""
+    """Choose a code for every name that a view of these results can show."""
     names = {name for each in results for name in each.labels}
     for each in results:
         names.update(n for d in each.disagreements for n in (d.label, d.sounds_like))

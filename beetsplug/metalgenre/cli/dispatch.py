@@ -1,26 +1,21 @@
 """Choosing a verb, running it, and turning its faults into an exit status."""
 
-from __future__ import annotations
-
 import argparse
 import importlib
 import sqlite3
 from difflib import get_close_matches
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import Any
 
 from beets import plugins, ui
+from beets.library import Library
 
 from beetsplug.metalgenre.cli import terminal
 from beetsplug.metalgenre.cli.terminal import plain, warn
 from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.settings import read_settings
 from metalcore_model.errors import MetalgenreError
-
-if TYPE_CHECKING:
-    from types import ModuleType
-
-    from beets.library import Library
 
 COMMAND = "beet metalgenre"
 INTERRUPTED = 130

@@ -42,7 +42,7 @@ def add_label_options(parser: ArgumentParser) -> None:
 
 
 def given_classes(context: Context, args: Namespace) -> dict[int | None, str]:
-    """Each selected track's subgenre or "not metal", by id. There may be none."""
+    """Map the selected tracks' ids to their subgenre or "not metal", if any."""
     labelled, tally = collect_labels(context, args.query, args.field, args.labels)
     if args.field or args.labels:
         show_tally(tally, context.taxonomy)
@@ -77,7 +77,7 @@ def labels_to_score(
 
 
 def unheard(count: int) -> list[str]:
-    """The note on labelled tracks that gave no features, if there are any."""
+    """Write the note on labelled tracks that gave no features, if there are any."""
     tracks = counted(count, "track")
     return [f"Left out: {tracks} with no sound that could be read."] if count else []
 

@@ -16,7 +16,7 @@ MIN_ARTISTS_KEPT = 0.75
 
 
 def load_all_to_score(context: Context, typed: Sequence[str | None]) -> list[Model]:
-    """The models that were asked for. Two of one name are numbered."""
+    """Load the models that were asked for. Two of one name are numbered."""
     models = [load_to_score(context, text) for text in typed]
     names = [model.name for model in models]
     return [
@@ -28,7 +28,7 @@ def load_all_to_score(context: Context, typed: Sequence[str | None]) -> list[Mod
 
 
 def load_to_score(context: Context, typed: str | None) -> Model:
-    """A model, by default the active one, which knows whether it was trained here.
+    """Load a model, by default the active one, and mark whether it was trained here.
 
     A library's id changes when the library moves. So a stored model with another id
     gets this library's, provided that its artists are here.
@@ -47,7 +47,7 @@ def load_to_score(context: Context, typed: str | None) -> Model:
 def feature_sets(
     context: Context, methods: Iterable[Recipe | Model]
 ) -> tuple[FeatureSet, ...]:
-    """Every set that the methods read. A mismatch is refused before any analysis."""
+    """Find every set that the methods read, and refuse a mismatch before analysis."""
     sets: dict[str, FeatureSet] = {}
     for method in methods:
         if isinstance(method, Recipe):

@@ -1,7 +1,5 @@
 """Playing tracks, so that the user can hear what they are asked about."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import subprocess

@@ -1,22 +1,17 @@
 """The questions of `review` and `set`, in the style of beets' importer."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum
-from typing import TYPE_CHECKING
 
 from beets import ui
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli.terminal import plain, say
+from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.storage.tags import SEPARATOR, SUBGENRE
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary import read_typed
-
-if TYPE_CHECKING:
-    from beetsplug.metalgenre.context import Context
 
 Names = tuple[str, ...]
 

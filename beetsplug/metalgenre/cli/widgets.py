@@ -13,7 +13,7 @@ from metalcore_model.report import ShownTrack, colour, ink
 
 
 def as_shown(track: Track, relative_to: Path | None = None) -> ShownTrack:
-    """A track as pages and playlists list it, with its path from `relative_to` on."""
+    """Describe a track for a page or playlist, with its path from `relative_to` on."""
     path = track.path
     if relative_to:
         with suppress(ValueError):  # no path leads to another of Windows' drives
@@ -23,7 +23,7 @@ def as_shown(track: Track, relative_to: Path | None = None) -> ShownTrack:
 
 
 def painted(text: str, name: str) -> Text:
-    """Text on the subgenre's colour."""
+    """Put text on the subgenre's colour."""
     return Text(plain(text), f"{ink(name)} on {colour(name)}")
 
 
@@ -32,7 +32,7 @@ def subgenre(name: str, code: str) -> Text:
 
 
 def glyph(level: float, glyphs: str, ascii_glyphs: str) -> str:
-    """The glyph for a level from 0 to 1, from whichever scale the output can encode."""
+    """Pick the glyph for a level from 0 to 1, in a scale that the output encodes."""
     scale = ascii_glyphs if out.options.ascii_only else glyphs
     return scale[round(min(max(level, 0), 1) * (len(scale) - 1))]
 
@@ -43,7 +43,7 @@ def bar(share: float, name: str, width: int) -> Text:
 
 
 def table(first: str, *numbers: str) -> Table:
-    """A column of names, which gives way if space is short, then ones of numbers."""
+    """Start a table of names, which give way if space is short, and then numbers."""
     result = Table(box=None, pad_edge=False, header_style="dim")
     result.add_column(first, overflow="fold")
     for name in numbers:

@@ -9,7 +9,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from dataclasses import asdict
 from itertools import combinations
-from typing import Any
 
 from rich.table import Table
 
@@ -63,9 +62,10 @@ def run(context: Context, args: Namespace) -> None:
             f' (labelled: {", ".join(counts)}; "Metal" alone is no label)'
         )
     if args.json:
-        print_json([_as_json(pair, result) for pair, result in results.items()])
+        figures = {f: asdict(r) if r else {"tracks": 0} for f, r in results.items()}
+        print_json([{"fields": pair, **each} for pair, each in figures.items()])
     else:
-        show_agreement(results)
+        _show(results)
     if {GENRES, SUBGENRE} <= set(fields) and context.settings.use_genres:
         warn(
             "with use_genres on, verdicts follow the genre tag, so these two are not"
@@ -92,11 +92,7 @@ def _names(field: str, values: Values, taxonomy: Taxonomy) -> Values:
     return tuple(filter(None, (" ".join(words(value)) for value in specific)))
 
 
-def _as_json(fields: tuple[str, str], result: Agreement | None) -> dict[str, Any]:
-    return {"fields": fields, **(asdict(result) if result else {"tracks": 0})}
-
-
-def show_agreement(results: Mapping[tuple[str, str], Agreement | None]) -> None:
+def _show(results: Mapping[tuple[str, str], Agreement | None]) -> None:
     for (first, second), result in results.items():
         shared = counted(result.tracks if result else 0, "track")
         say(plain(f"{first} and {second}: {shared} labelled in both"))
