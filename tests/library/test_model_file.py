@@ -122,7 +122,7 @@ def test_a_model_survives_saving(path):
 
 def test_so_does_another_kind_of_classifier(path):
     knn = make_classifier("knn", k=1).fit(FEATURES, ["a", "b", "c"] * 2)
-    model = replace(MODEL, subgenres=Stage("knn", knn, np.arange(4)))
+    model = replace(MODEL, subgenres=Stage("knn", knn.fitted_, np.arange(4)))
     model_file.save(model, path)
     assert_predicts_like(model_file.load(path), model)
 
