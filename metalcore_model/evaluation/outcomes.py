@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metalcore_model.arrays import Bools, Floats, Ints, Strings
 from metalcore_model.errors import LabelError
@@ -93,10 +94,10 @@ class Outcomes:
         margin = _ONE_SIDED_95 * np.sqrt(chance * (1 - chance) / artists)
         return bool(np.trace(confusion) / artists > chance + margin)
 
-    def confusion(self, guess: Ints, weights: Floats | None = None) -> Floats:
+    def confusion(self, guess: Ints, weights: Floats | None = None) -> NDArray:
         """Add up the tracks, or their weights, for each [truth, guess]."""
         n = len(self.classes)
-        return np.bincount(self.truth * n + guess, weights, n**2).reshape(n, -1)
+        return np.bincount(self.truth * n + guess, weights, n**2).reshape(n, n)
 
 
 def ancestors_to_count(
