@@ -6,7 +6,6 @@ from .colours import ink as ink
 from .explanation import Explanation as Explanation
 from .explanation import KnownMatch as KnownMatch
 from .explanation import explain_page as explain_page
-from .explanation import label_for as label_for
 from .feature_table import WRITERS as WRITERS
 from .feature_table import FeatureTable as FeatureTable
 from .feature_table import write_arff as write_arff

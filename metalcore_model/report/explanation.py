@@ -40,13 +40,6 @@ _HEAT = np.array(
 )
 
 
-def label_for(verdict: Verdict) -> str:
-    """The name whose colour stands for a verdict."""
-    if verdict.status in (Status.UNSURE, Status.FAILED):
-        return NO_SUBGENRE
-    return verdict.subgenre or NOT_METAL
-
-
 class KnownMatch(NamedTuple):
     """A track whose subgenre is known, by what, and how like another it sounds."""
 
@@ -77,13 +70,7 @@ class Explanation:
     @cached_property
     def codes(self) -> dict[str, str]:
         verdict = self.verdict
-        names = {
-            self.label,
-            *verdict.scores,
-            *verdict.candidates,
-            *verdict.alternatives,
-        }
-        names |= {name for step in verdict.steps for name, _ in step.leading}
+        names = {self.label, *verdict.candidates, *verdict.alternatives}
         names |= {match.label for match in self.nearest}
         if self.timeline:
             names |= {*self.timeline.labels, *self.timeline.lanes}
@@ -91,7 +78,10 @@ class Explanation:
 
     @property
     def label(self) -> str:
-        return label_for(self.verdict)
+        """The name whose colour stands for the verdict."""
+        if self.verdict.status in (Status.UNSURE, Status.FAILED):
+            return NO_SUBGENRE
+        return self.verdict.subgenre or NOT_METAL
 
     @property
     def headline(self) -> str:
@@ -110,20 +100,17 @@ class Explanation:
         if verdict.status is Status.FAILED:
             return f"{stored}; a run now would fail: {verdict.reason}."
         also = "also " if self.stored == self.headline else ""
-        said, why = (
-            f"{stored}; a run now would {also}say {self.headline}",
-            verdict.reason,
-        )
+        said = f"{stored}; a run now would {also}say {self.headline}"
         if verdict.status is Status.TAGGED and verdict.confidence:
             return f"{said} ({percent(verdict.confidence)} sure), {self._grounds}."
-        return f"{said}: {why}."
+        return f"{said}: {verdict.reason}."
 
     @property
     def steps(self) -> list[ShownStep]:
         shown = GUESSES_PER_STEP if self._may_be_metal else 0
         return [
-            ShownStep(source.value.capitalize(), fact, leading[:shown], metal)
-            for source, fact, leading, metal in self.verdict.steps
+            ShownStep(s.source.value.capitalize(), s.fact, s.leading[:shown], s.metal)
+            for s in self.verdict.steps
         ]
 
     @property
@@ -181,10 +168,8 @@ class Explanation:
     def timeline_note(self) -> str:
         if not self.timeline:
             return ""
-        step, heard = (
-            self.timeline.segment_seconds,
-            self.timeline.segments.heard_seconds,
-        )
+        step = self.timeline.segment_seconds
+        heard = self.timeline.segments.heard_seconds
         sampled = f", each judged by {heard:.0f} s" if step - heard >= 1 else ""
         return (
             f"{clock(self.timeline.duration)} in parts of {step:.0f} s{sampled}. Each "
@@ -232,7 +217,7 @@ def _apart(share: float, needed: float) -> tuple[str, str]:
 def explain_page(
     explanations: Sequence[Explanation], model: str, notes: Sequence[str] = ()
 ) -> str:
-    """One section for each track. `notes` are sentences that hold for them all."""
+    """Render a section for each track. `notes` are sentences that hold for them all."""
     return render(
         "explain.html",
         styles=["explain.css"],

@@ -4,10 +4,12 @@ from .evidence import AlbumEvidence as AlbumEvidence
 from .evidence import TrackEvidence as TrackEvidence
 from .judging import judge as judge
 from .judging import judge_by_sound as judge_by_sound
+from .judging import judge_tracks as judge_tracks
 from .pooling import band_sample as band_sample
 from .similarity import mean_point as mean_point
 from .similarity import same_recording as same_recording
 from .similarity import sound_points as sound_points
+from .statements import BandEvidence as BandEvidence
 from .timeline import Timeline as Timeline
 from .timeline import hear_segments as hear_segments
 from .timeline import judge_segments as judge_segments

@@ -1,22 +1,22 @@
 """From the subgenres' probabilities to the name that a verdict gives."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
 
-from metalcore_model.verdicts.pooling import log_odds
-from metalcore_model.verdicts.verdict import NOT_MUSIC, Basis, Doubt, Source, Status
-from metalcore_model.vocabulary import HEAVY_METAL
-
-if TYPE_CHECKING:
-    from metalcore_model.verdicts.posterior import Chances
-    from metalcore_model.verdicts.statements import Names, Statement
-    from metalcore_model.verdicts.verdict import Policy, Ranking, Verdict
-    from metalcore_model.vocabulary import Taxonomy
+from metalcore_model.verdicts.odds import Chances, log_odds, ranked
+from metalcore_model.verdicts.statements import Names, Statement
+from metalcore_model.verdicts.verdict import (
+    NOT_MUSIC,
+    Basis,
+    Doubt,
+    Policy,
+    Source,
+    Status,
+    Step,
+    Verdict,
+)
+from metalcore_model.vocabulary import HEAVY_METAL, Reading, Taxonomy
 
 MAX_ALTERNATIVES = 3
 MIN_ALTERNATIVE = 0.07
@@ -24,26 +24,25 @@ MIN_ALTERNATIVE = 0.07
 WEAK_BELOW = 0.6
 
 
-class Answer(NamedTuple):
-    """A name for a track, supposing that it is metal."""
-
-    name: str
-    chance: float  # of being right
-    basis: Basis
-    further: Names  # as in `Verdict`
-    is_disputed: bool  # whether a source or the sound clearly says something else
-    objection: str  # why it may not be given, if so
-
-
-def leading(chances: Chances) -> Ranking:
-    ranked = sorted(chances.items(), key=itemgetter(1), reverse=True)
-    return tuple(ranked[: 1 + MAX_ALTERNATIVES])
+def as_labelled(label: Reading, policy: Policy, *, is_own: bool) -> Verdict:
+    """Give the verdict that a label settles: the track's own, or its album's."""
+    name, further = label.named[0] if label.named else None, label.named[1:]
+    return Verdict(
+        Status.KEPT if is_own else Status.TAGGED if name else Status.NOT_METAL,
+        name,
+        alternatives=further,
+        confidence=policy.constants.ceiling if name and not is_own else None,
+        reason="your own label" if name else "you said never to tag it",
+        basis=Basis.LABELS,
+        is_metal=label.metal is not False,
+        further=further,
+    )
 
 
 def conclude(
-    found: Verdict,
+    steps: Sequence[Step],
     statements: Sequence[Statement],
-    answers: Sequence[Answer],
+    answers: Sequence[Verdict],
     stored: str | None,
     policy: Policy,
 ) -> Verdict:
@@ -54,44 +53,34 @@ def conclude(
     def reaches(chance: float, needed: float) -> bool:
         return log_odds(chance) + (slack if stored else -slack) >= log_odds(needed)
 
-    is_music = found.steps[0].fact != NOT_MUSIC
-    metal = found.steps[-1].metal if policy.min_metal else float(is_music)
+    is_music = steps[0].fact != NOT_MUSIC
+    metal = steps[-1].metal if policy.min_metal else float(is_music)
     denials = [s.source for s in statements if s.other_music == 1 and policy.min_metal]
     if not reaches(metal, policy.min_metal or 0.5):
         if metal >= 0.5:
-            return _unsure(found, "may not be metal")
+            return Verdict(Status.UNSURE, reason="may not be metal", doubt=Doubt.UNSURE)
         if denials:
             reason = f"{denials[-1].value} says that it is not metal"
-            return replace(found, basis=denials[-1].basis, reason=reason)
+            return Verdict(Status.NOT_METAL, reason=reason, basis=denials[-1].basis)
         reason = "does not sound like metal" if is_music else NOT_MUSIC
-        return replace(found, reason=reason)
+        return Verdict(Status.NOT_METAL, reason=reason)
 
-    likely = [a for a in answers if reaches(metal * a.chance, policy.min_confidence)]
-    answer = (likely or answers)[0]
-    reason = answer.objection if likely else "no subgenre stands out"
+    for answer in answers:
+        if reaches(metal * (answer.confidence or 0), policy.min_confidence):
+            reason = answer.reason
+            break
+    else:
+        answer, reason = answers[0], "no subgenre stands out"
     if Source.BAND_TABLE in denials:
         reason = "listed as not metal, but sounds like metal"
-    confidence = metal * answer.chance
-    found = replace(found, confidence=confidence, basis=answer.basis, is_metal=True)
-    guesses = [name for name, p in leading(found.candidates) if p >= MIN_ALTERNATIVE]
+    confidence = metal * (answer.confidence or 0)
     if reason:
-        return _unsure(found, reason, tuple(guesses[:MAX_ALTERNATIVES]))
-    others = ({*answer.further} - {HEAVY_METAL} | {*guesses}) - {answer.name}
-    ranked = sorted(others, key=lambda name: (-found.candidates[name], name))
-    doubt = Doubt.WEAK if confidence < WEAK_BELOW else None
-    return replace(
-        found,
-        status=Status.TAGGED,
-        subgenre=answer.name,
-        alternatives=tuple(ranked[:MAX_ALTERNATIVES]),
-        further=answer.further,
-        doubt=Doubt.DISPUTED if answer.is_disputed or denials else doubt,
-    )
-
-
-def _unsure(found: Verdict, reason: str, guesses: Names = ()) -> Verdict:
-    found = replace(found, status=Status.UNSURE, doubt=Doubt.UNSURE)
-    return replace(found, reason=reason, alternatives=guesses)
+        guesses = _guesses(answer.candidates)[:MAX_ALTERNATIVES]
+        unsure = Verdict(Status.UNSURE, None, guesses, confidence, reason)
+        return replace(unsure, basis=answer.basis, is_metal=True, doubt=Doubt.UNSURE)
+    doubt = answer.doubt or (Doubt.WEAK if confidence < WEAK_BELOW else None)
+    doubt = Doubt.DISPUTED if denials else doubt
+    return replace(answer, confidence=confidence, doubt=doubt)
 
 
 def possible_answers(
@@ -100,55 +89,56 @@ def possible_answers(
     statements: Sequence[Statement],
     stored: str | None,
     policy: Policy,
-) -> list[Answer]:
-    """The likeliest name, and then its ancestors. A stored name has a head start."""
-    margin, lineage = policy.constants.margin, policy.taxonomy.lineage
-    best = max(chances, key=lambda name: chances[name] * margin ** (name == stored))
-    naming = [each for each in statements if each.rows]
-    return [_answer(name, chances, sound, naming, policy) for name in lineage(best)]
+) -> list[Verdict]:
+    """Give verdicts for the likeliest name and its ancestors, supposing it is metal.
 
-
-def _answer(
-    name: str,
-    chances: Chances,
-    sound: Chances,
-    naming: Sequence[Statement],
-    policy: Policy,
-) -> Answer:
-    taxonomy = policy.taxonomy
-    # Names that one source gives together are true together, so they are no rivals.
-    together = {name}.union(*(r for each in naming for r in each.rows if name in r))
-    chance = sum(
-        chance
-        for other, chance in chances.items()
-        if other in together or taxonomy.is_within(other, name)
-    )
-    stating = [
-        each.source.basis
-        for each in naming
-        if any(taxonomy.is_within(other, name) for other in each.names)
-    ]
+    A stored name has a head start. A verdict with a `reason` may not be given.
+    """
+    taxonomy, constants = policy.taxonomy, policy.constants
+    best = max(chances, key=lambda n: chances[n] * constants.margin ** (n == stored))
     heard = max(sound, key=sound.__getitem__)
-    against = [each for each in naming if not _row_with(name, each, taxonomy)]
-    if heard != HEAVY_METAL or taxonomy.acceptable(heard, name):
-        against = [each for each in against if not each.is_vague]
-    backed = [each for each in against if _row_with(heard, each, taxonomy)]
-    sounds_far_off = sound[heard] > 0.5 and not any(
-        taxonomy.acceptable(each, heard) for each in together
-    )
-    objection = ""
-    if backed and not taxonomy.are_kin(heard, name):
-        objection = f"{backed[0].source.value} and the sound say {heard}, not {name}"
-    elif sounds_far_off and stating == [Basis.GENRE_TAG]:
-        objection = f"tagged {name}, but sounds like {heard}"
-    return Answer(
-        name,
-        chance * policy.constants.ceiling ** (1 / max(len(stating), 1)),
-        stating[-1] if stating else Basis.SOUND,
-        _further(name, naming, taxonomy),
-        bool(against) or (sounds_far_off and stating == [Basis.BAND_TABLE]),
-        objection,
-    )
+    naming = [each for each in statements if each.rows]
+
+    def answer(name: str) -> Verdict:
+        # Names that one source gives together are true together, so they are no rivals.
+        together = {name}.union(*(r for each in naming for r in each.rows if name in r))
+        kinds = {other for other in chances if taxonomy.is_within(other, name)}
+        chance = sum(p for n, p in chances.items() if n in together or n in kinds)
+        stating = [each.source.basis for each in naming if kinds & {*each.names}]
+        against = [each for each in naming if not _row_with(name, each, taxonomy)]
+        if heard != HEAVY_METAL or taxonomy.acceptable(heard, name):
+            against = [each for each in against if not each.is_vague]
+        backed = [each for each in against if _row_with(heard, each, taxonomy)]
+        sounds_far_off = sound[heard] > 0.5 and not any(
+            taxonomy.acceptable(each, heard) for each in together
+        )
+        reason = ""
+        if backed and not taxonomy.are_kin(heard, name):
+            reason = f"{backed[0].source.value} and the sound say {heard}, not {name}"
+        elif sounds_far_off and stating == [Basis.GENRE_TAG]:
+            reason = f"tagged {name}, but sounds like {heard}"
+        is_disputed = against or (sounds_far_off and stating == [Basis.BAND_TABLE])
+        further = _further(name, naming, taxonomy)
+        others = sorted(({*further} - {HEAVY_METAL} | {*_guesses(chances)}) - {name})
+        return Verdict(
+            Status.TAGGED,
+            name,
+            tuple(sorted(others, key=lambda n: -chances[n])[:MAX_ALTERNATIVES]),
+            chance * constants.ceiling ** (1 / max(len(stating), 1)),
+            reason,
+            basis=stating[-1] if stating else Basis.SOUND,
+            is_metal=True,
+            candidates=chances,
+            further=further,
+            doubt=Doubt.DISPUTED if is_disputed else None,
+        )
+
+    return [answer(name) for name in taxonomy.lineage(best)]
+
+
+def _guesses(chances: Chances) -> Names:
+    leading = ranked(chances)[: 1 + MAX_ALTERNATIVES]
+    return tuple(name for name, chance in leading if chance >= MIN_ALTERNATIVE)
 
 
 def _further(name: str, naming: Sequence[Statement], taxonomy: Taxonomy) -> Names:

@@ -1,19 +1,18 @@
 """What is known of a track and of an album, as a verdict takes it."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from metalcore_model.model import Scores
 from metalcore_model.verdicts.pooling import Sound
 from metalcore_model.vocabulary import Reading, TableRows
 
-if TYPE_CHECKING:
-    from metalcore_model.model import Scores
+# A release with fewer tracks and less running time is a single.
+ALBUM_TRACKS, ALBUM_SECONDS = 3, 20 * 60
 
 
 class TrackEvidence(NamedTuple):
@@ -28,12 +27,11 @@ class TrackEvidence(NamedTuple):
     genres: Reading = Reading(metal=None)
     label: Reading | None = None
     stored: str | None = None
-    is_heard: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class AlbumEvidence:
-    """One band's tracks on one release. `scores` has a row for each heard track."""
+    """One band's tracks on one release. `scores` has those that were heard."""
 
     tracks: Sequence[TrackEvidence]
     scores: Scores | None = None
@@ -62,3 +60,14 @@ class AlbumEvidence:
     @cached_property
     def sound(self) -> Sound | None:
         return None if self.scores is None else Sound.of(self.scores)
+
+    @cached_property
+    def era(self) -> Hashable:
+        """What the albums share that a table lists alike, or that no table lists."""
+        return (*self.listed.era,), *(row.subgenres for row in self.listed.rows)
+
+    @cached_property
+    def size(self) -> int:
+        """Its tracks, as far as they tell a single from an album."""
+        is_long = ALBUM_SECONDS <= sum(t.seconds for t in self.tracks) < math.inf
+        return ALBUM_TRACKS if is_long else min(len(self.tracks), ALBUM_TRACKS)

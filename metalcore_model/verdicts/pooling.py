@@ -6,26 +6,22 @@ probabilities is a better guess than any one of them, and deserves more confiden
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import median
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from metalcore_model.arrays import Floats
 from metalcore_model.formats import counted
-from metalcore_model.model import softmax
-from metalcore_model.verdicts.verdict import Source
-
-if TYPE_CHECKING:
-    from metalcore_model.arrays import Floats
-    from metalcore_model.model import Scores
-    from metalcore_model.verdicts.constants import Constants
+from metalcore_model.model import Scores, softmax
+from metalcore_model.verdicts.constants import Constants
+from metalcore_model.verdicts.odds import TINY, Chances, log_odds, probability
+from metalcore_model.verdicts.verdict import NOT_MUSIC, Policy, Source, Step
 
 T = TypeVar("T")
 
 SAMPLE_TRACKS = 12
-_TINY = 1e-6
 
 
 class Sound(NamedTuple):
@@ -45,7 +41,7 @@ class Sound(NamedTuple):
         # A quiet passage says little about the subgenre, so it has little say.
         weights = np.maximum(music.metal, 0.01)
         weight = float(weights.sum())
-        logs = weights @ np.log(music.subgenres + _TINY) / weight
+        logs = weights @ np.log(music.subgenres + TINY) / weight
         metal = median(map(log_odds, music.metal.tolist()))
         return cls(logs, metal, weight, len(weights))
 
@@ -57,58 +53,72 @@ def band_sample(tracks: Sequence[T]) -> list[T]:
     return [tracks[place] for place in sorted(middles) if tracks]
 
 
-def pooled_sounds(
-    album: Sound | None, others: Sequence[Sound | None], constants: Constants
-) -> list[tuple[Source, str, Floats, float]]:
-    """What an album and then its band add: the source, its size, and as `_pool`."""
-    pooled, band = [], list(filter(None, others))
-    if album and album.tracks > 1:
-        size = counted(album.tracks, "track")
-        pooled.append((Source.ALBUM_SOUND, size, *_pool([album], constants)))
-    if album and band:
-        tracks = counted(sum(each.tracks for each in band), "track")
-        size = f"{tracks} of {counted(len(band), 'other album')}"
-        pooled.append((Source.BAND_SOUND, size, *_pool([album, *band], constants)))
-    return pooled
+def pooled_tracks(
+    scores: Scores,
+    seconds: Sequence[float],
+    album: Sound | None,
+    others: Sequence[Sound],
+    policy: Policy,
+) -> Iterator[tuple[list[Step], float, float]]:
+    """Weigh each track's sound with that of its album, and of the band's `others`.
+
+    It yields the steps, the log odds of metal on the album, and what the band adds.
+    """
+    constants, rows = policy.constants, scores.subgenres.tolist()
+    if album:
+        of_album, album_metal = _pool([album], scores.labels, constants)
+        favourite = max(of_album, key=of_album.__getitem__)
+    if album and others:
+        of_band, band_metal = _pool([album, *others], scores.labels, constants)
+        tracks = counted(sum(each.tracks for each in others), "track")
+        sample = f"{tracks} of {counted(len(others), 'other album')}"
+    for row, chance, is_music, length in zip(
+        rows, scores.metal.tolist(), scores.is_music.tolist(), seconds, strict=True
+    ):
+        own = dict(zip(scores.labels, row, strict=True))
+        steps = [Step(Source.TRACK_SOUND, "" if is_music else NOT_MUSIC, own, chance)]
+        metal, lift, differs = log_odds(chance), 0.0, ""
+        # An album's sound says nothing of its spoken intro.
+        if is_music and album and album.tracks > 1:
+            lead = max(row) - own[favourite]
+            if lead >= constants.clear_lead and chance >= policy.min_metal:
+                differs = ", from which it clearly differs"
+            brevity = max(1, constants.song_seconds / max(length, 1))
+            metal += _pull(metal, album_metal, constants.max_pull * brevity)
+            fact = counted(album.tracks, "track") + differs
+            sound = own if differs else of_album
+            steps.append(Step(Source.ALBUM_SOUND, fact, sound, probability(metal)))
+        if is_music and others:
+            lift = _pull(album_metal, band_metal, constants.max_pull)
+            sound, so_far = own if differs else of_band, probability(metal + lift)
+            steps.append(Step(Source.BAND_SOUND, sample + differs, sound, so_far))
+        yield steps, metal, lift
 
 
-def _pool(albums: Sequence[Sound], constants: Constants) -> tuple[Floats, float]:
+def _pool(
+    albums: Sequence[Sound], labels: Sequence[str], constants: Constants
+) -> tuple[Chances, float]:
     """Pool a band's albums for the first: its subgenres, and its log odds of metal."""
+    variance, shared = constants.album_variance, constants.shared_error
 
-    def worth(tracks: float) -> float:
-        """How many independent tracks so many of one album are worth, outside it."""
-        return tracks / (1 + constants.album_variance * tracks)
+    def mean(values: Floats, tracks: list[float]) -> tuple[Floats, float]:
+        """Also tell by how much so many tracks shrink the error of a single one."""
+        # How many independent tracks an album's are worth, outside that album.
+        own, *others = (count / (1 + variance * count) for count in tracks)
+        say = np.array([tracks[0], *(n / (1 + variance * sum(others)) for n in others)])
+        independent = max(1, (own + sum(others)) * (1 + variance))
+        return say @ values / say.sum(), 1 / (shared + (1 - shared) / independent)
 
-    def shares(tracks: Sequence[float]) -> Floats:
-        own, *others = tracks
-        band = sum(map(worth, others))
-        say = np.array([own, *(worth(n) / band * worth(band) for n in others)])
-        return say / say.sum()
-
-    def sharpness(tracks: Sequence[float]) -> float:
-        """By how much albums of so many tracks shrink the error of a single track."""
-        independent = max(1, sum(map(worth, tracks)) / worth(1))
-        return 1 / (constants.shared_error + (1 - constants.shared_error) / independent)
-
-    weights, counts = [a.weight for a in albums], [a.tracks for a in albums]
-    logs = shares(weights) @ np.array([album.logs for album in albums])
-    metal = float(shares(counts) @ [album.metal for album in albums])
+    logs, metals, weights, counts = map(list, zip(*albums, strict=True))
+    subgenres, sharpness = mean(np.array(logs), weights)
+    chances = dict(zip(labels, softmax(subgenres * sharpness).tolist(), strict=True))
+    metal, sharpness = mean(np.array(metals), counts)
     # Tracks that agree on being metal make that surer. Agreeing on the opposite does
     # not, since all the tracks of an early or a gentle metal band fall short in the
     # same way.
-    if metal > 0:
-        metal *= sharpness(counts)
-    return softmax(logs * sharpness(weights)), metal
+    return chances, float(metal * sharpness if metal > 0 else metal)
 
 
-def pull(metal: float, towards: float, limit: float) -> float:
+def _pull(metal: float, towards: float, limit: float) -> float:
     """How far a larger whole moves the log odds of being metal."""
     return min(limit, max(-limit, towards - metal))
-
-
-def log_odds(probability: float) -> float:
-    return math.log((probability + _TINY) / (1 - probability + _TINY))
-
-
-def probability(log_odds: float) -> float:
-    return (1 + math.tanh(log_odds / 2)) / 2

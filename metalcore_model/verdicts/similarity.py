@@ -1,16 +1,10 @@
 """How alike tracks sound, from the shipped encoder's vectors and no labels."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from metalcore_model.arrays import Bools, Floats
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.model import softmax
-
-if TYPE_CHECKING:
-    from metalcore_model.arrays import Bools, Floats
 
 # The vector's principal components find tracks by the same band, and the encoder's
 # style scores find those of the same subgenre. benchmarks/similar.py measures both.
@@ -28,7 +22,7 @@ _BATCH = 4096
 
 
 def sound_points(vectors: Floats) -> Floats:
-    """Unit vectors [tracks, dimensions] whose dot product is the tracks' similarity.
+    """Give unit vectors [tracks, dimensions] whose dot product is a similarity.
 
     `vectors` [tracks, columns] are a whole collection, because what counts is how
     each track differs from the rest of it.
@@ -42,20 +36,19 @@ def sound_points(vectors: Floats) -> Floats:
     axes = _half_whitening(sample - centre).astype(np.float32)
     for first in range(0, len(vectors), _BATCH):
         batch, part = vectors[first : first + _BATCH], points[first : first + _BATCH]
-        part[:, :COMPONENTS] = (1 - STYLE_WEIGHT) ** 0.5 * _unit(
-            (batch - centre) @ axes
-        )
+        components = _unit((batch - centre) @ axes)
+        part[:, :COMPONENTS] = (1 - STYLE_WEIGHT) ** 0.5 * components
         part[:, COMPONENTS:] = np.sqrt(STYLE_WEIGHT * softmax(batch[:, -styles:]))
     return points
 
 
 def mean_point(points: Floats) -> Floats:
-    """The point [dimensions] that stands for several tracks, such as an album."""
+    """Give the point [dimensions] that stands for several tracks, such as an album."""
     return _unit(points.mean(axis=0))
 
 
 def same_recording(vector: Floats, others: Floats) -> Bools:
-    """Which of `others` [tracks, columns] sound like a copy of the track."""
+    """Tell which of `others` [tracks, columns] sound like a copy of the track."""
     distances = np.linalg.norm(others - vector, axis=1)
     return distances < SAME_RECORDING * np.linalg.norm(vector)
 

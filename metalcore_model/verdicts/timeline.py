@@ -1,28 +1,17 @@
 """A track's subgenres from start to end, after Tsatsishvili (2011), chapter 6."""
 
-from __future__ import annotations
-
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from metalcore_model import audio, features
 from metalcore_model.arrays import Floats, Ints
-from metalcore_model.audio import without_silence
-from metalcore_model.features import (
-    EXCERPT_SECONDS,
-    MEL_BANDS,
-    RATE,
-    Encoder,
-    mel_power,
-)
+from metalcore_model.features import EXCERPT_SECONDS, MEL_BANDS, RATE
+from metalcore_model.model import Model
 from metalcore_model.vocabulary import NOT_METAL, SILENCE
-
-if TYPE_CHECKING:
-    from metalcore_model.model import Model
 
 # This bounds time and memory. Beyond 18 minutes, each segment is judged by an excerpt.
 MAX_SEGMENTS = 120
@@ -34,8 +23,7 @@ LANES = 5
 LANE_PEAK = 0.15
 
 
-@dataclass(frozen=True)
-class Segments:
+class Segments(NamedTuple):
     """What was heard in equal segments that together span a track."""
 
     duration: float
@@ -52,8 +40,7 @@ class Passage(NamedTuple):
     probability: float | None  # of the subgenre, on average
 
 
-@dataclass(frozen=True)
-class Timeline:
+class Timeline(NamedTuple):
     segments: Segments
     labels: tuple[str, ...]  # of each segment: a subgenre, NOT_METAL or SILENCE
     probabilities: Mapping[str, Floats]  # [segments]; 0 where there is no metal
@@ -66,7 +53,7 @@ class Timeline:
     def segment_seconds(self) -> float:
         return self.duration / len(self.labels)
 
-    @cached_property
+    @property
     def passages(self) -> list[Passage]:
         """The runs of segments with one label."""
         passages, start, seconds = [], 0, self.segment_seconds
@@ -78,13 +65,13 @@ class Timeline:
             start = end
         return passages
 
-    @cached_property
+    @property
     def shares(self) -> list[tuple[str, float]]:
         """Each label's share of the track, the largest first."""
-        labels = sorted(dict.fromkeys(self.labels), key=self.labels.count, reverse=True)
-        return [(each, self.labels.count(each) / len(self.labels)) for each in labels]
+        counts = Counter(self.labels).most_common()
+        return [(label, count / len(self.labels)) for label, count in counts]
 
-    @cached_property
+    @property
     def lanes(self) -> dict[str, Floats]:
         """The probabilities of the few subgenres that matter to this track."""
         lanes = [it for it in self.probabilities.items() if it[1].max() >= LANE_PEAK]
@@ -92,26 +79,24 @@ class Timeline:
         return dict(lanes[:LANES])
 
 
-def hear_segments(path: str, encoders: Sequence[Encoder]) -> Segments:
+def hear_segments(path: str, encoders: Sequence[features.Encoder]) -> Segments:
     """Decode and encode a track segment by segment. Run it in a guarded worker."""
-    from metalcore_model.audio import AudioFile
-
-    with AudioFile(path) as audio:
-        duration = audio.duration
+    with audio.AudioFile(path) as file:
+        duration = file.duration
         count = max(1, int(duration / EXCERPT_SECONDS))
         heard = duration / count if count <= MAX_SEGMENTS else EXCERPT_SECONDS
         count = min(count, MAX_SEGMENTS)
         starts = (np.arange(count) + 0.5) * duration / count - heard / 2
-        pieces = [audio.read(float(start), heard, RATE) for start in starts]
-    sounds = without_silence(pieces, RATE)
+        pieces = [file.read(float(start), heard, RATE) for start in starts]
+    sounds = audio.without_silence(pieces, RATE)
     sounding = np.flatnonzero([len(sound) >= heard * RATE / 2 for sound in sounds])
-    features = [
+    vectors = [
         np.concatenate([encoder.describe([sounds[index]]) for encoder in encoders])
         for index in sounding
     ]
     columns = SPECTROGRAM_COLUMNS // count
     spectrogram = np.array([_decibels(piece, columns) for piece in pieces])
-    return Segments(duration, heard, sounding, np.array(features), spectrogram)
+    return Segments(duration, heard, sounding, np.array(vectors), spectrogram)
 
 
 def judge_segments(segments: Segments, model: Model) -> Timeline:
@@ -130,7 +115,7 @@ def judge_segments(segments: Segments, model: Model) -> Timeline:
 
 
 def steadiest(probabilities: Floats) -> Ints:
-    """The likeliest class at each step [steps, classes], when changing has a cost.
+    """Choose the likeliest class at each step [steps, classes], if changing costs.
 
     This is Viterbi's algorithm. Importing librosa's would cost `explain` over a second.
     A row of zeros favours no class.
@@ -148,7 +133,7 @@ def steadiest(probabilities: Floats) -> Ints:
 
 def _decibels(samples: Floats, columns: int) -> Floats:
     """The mel spectrogram, averaged down (or stretched) to [columns, bands]."""
-    power = mel_power(samples) if len(samples) else np.zeros((1, MEL_BANDS))
+    power = features.mel_power(samples) if len(samples) else np.zeros((1, MEL_BANDS))
     starts = np.arange(columns) * len(power) // columns
     frames = np.maximum(np.diff(starts, append=len(power)), 1)
     return 10 * np.log10(np.add.reduceat(power, starts) / frames[:, None] + 1e-10)

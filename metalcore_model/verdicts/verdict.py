@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from metalcore_model.errors import AudioError, TooLittleSoundError
 from metalcore_model.model import load_shipped
 from metalcore_model.verdicts.constants import Constants
+from metalcore_model.verdicts.odds import Chances, Ranking, normalised, ranked
 
 if TYPE_CHECKING:
     from metalcore_model.model import Model
     from metalcore_model.verdicts.collection import Collection
     from metalcore_model.vocabulary import Taxonomy
 
-Ranking = tuple[tuple[str, float], ...]
 NOT_MUSIC = "noise, a tone or speech"
 
 
@@ -74,16 +73,16 @@ _BASES = {
 
 
 class Step(NamedTuple):
-    """Where things stood once a source had counted.
-
-    `leading` holds the likeliest names, each with its probability supposing that the
-    track is metal. `metal` is the probability of that.
-    """
+    """Where things stood once a source had counted."""
 
     source: Source
     fact: str
-    leading: Ranking
-    metal: float
+    chances: Chances  # of each subgenre, supposing that the track is metal
+    metal: float  # the probability of that
+
+    @property
+    def leading(self) -> Ranking:
+        return ranked(self.chances)[:4]
 
 
 @dataclass(frozen=True)
@@ -102,10 +101,10 @@ class Verdict:
     confidence: float | None = None
     reason: str = ""
     metal: float | None = None
-    scores: Mapping[str, float] = field(default_factory=dict)
+    scores: Chances = field(default_factory=dict)
     basis: Basis = Basis.SOUND
     is_metal: bool = False
-    candidates: Mapping[str, float] = field(default_factory=dict)
+    candidates: Chances = field(default_factory=dict)
     steps: tuple[Step, ...] = ()
     further: tuple[str, ...] = ()
     doubt: Doubt | None = None
@@ -127,14 +126,14 @@ class Policy:
     taxonomy: Taxonomy
     min_confidence: float
     min_metal: float
-    model_mix: Mapping[str, float]
-    usual_mix: Mapping[str, float] | None = None
+    model_mix: Chances
+    usual_mix: Chances | None = None
     collection: Collection | None = None
     constants: Constants = field(default_factory=Constants)
 
     @classmethod
     def of(cls, model: Model, taxonomy: Taxonomy) -> Policy:
-        """The policy with which a model judges by default."""
+        """Give the policy with which a model judges by default."""
         shipped, mix, usual = load_shipped(), model.mix, None
         # A user's model adds its own favour to that of the shipped one, its base.
         if model.card.library and model.card.recipe == shipped.card.recipe:
@@ -143,12 +142,7 @@ class Policy:
         return cls(taxonomy, model.min_confidence, model.min_metal, mix, usual)
 
 
-def normalised(weights: Mapping[str, float]) -> dict[str, float]:
-    total = sum(weights.values())
-    return {name: weight / total for name, weight in weights.items()}
-
-
 def judge_error(error: AudioError) -> Verdict:
-    """The verdict on a track that gave no features. Silence is no failure."""
+    """Give the verdict on a track that gave no features. Silence is no failure."""
     soundless = isinstance(error, TooLittleSoundError)
     return Verdict(Status.NOT_METAL if soundless else Status.FAILED, reason=str(error))

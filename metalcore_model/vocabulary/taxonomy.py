@@ -51,6 +51,7 @@ class Taxonomy:
         self._neighbours: dict[str, set[str]] = {}
         self._titles: dict[str, str | None] = {}
         self._aliases: dict[str, list[str]] = {}
+        self._lineages: dict[str, tuple[str, ...]] = {}  # filled once it is loaded
 
     @classmethod
     def load(cls, user_file: Path | None = None) -> "Taxonomy":
@@ -124,10 +125,12 @@ class Taxonomy:
 
     def lineage(self, name: str) -> tuple[str, ...]:
         """The name, then its ancestors."""
-        line = [name]
-        while (parent := self.parent(line[-1])) and len(line) <= MAX_DEPTH:
-            line.append(parent)
-        return tuple(line)
+        if name not in self._lineages:
+            line = [name]
+            while (parent := self.parent(line[-1])) and len(line) <= MAX_DEPTH:
+                line.append(parent)
+            self._lineages[name] = tuple(line)
+        return self._lineages[name]
 
     def is_within(self, name: str, ancestor: str) -> bool:
         return ancestor in self.lineage(name)

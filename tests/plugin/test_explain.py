@@ -96,6 +96,15 @@ def test_the_nearest_are_known_bands_and_each_says_how_it_is_known(beet):
     ]
 
 
+def test_a_band_with_a_mistyped_basis_is_not_among_the_nearest(beet):
+    beet.add(sounds.metal(0, 14), artist="Uno", title="asked", subgenre="doom metal")
+    beet.add(sounds.metal(3), artist="Duo", title="odd", genres=["Thrash"])
+    beet.tag()
+    beet("modify", "-y", "title:odd", "subgenre_basis=my ears")
+
+    assert "Duo" not in explain(beet, "asked").stdout
+
+
 def test_many_matches_are_cut_short_and_it_says_so(beet):
     for _ in range(3):
         beet.add(sounds.silence(1))

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 
 def chosen_tracks(context: Context, args: Namespace) -> list[Track]:
+    """Select the query's tracks. It takes an empty word to select them all."""
     if not args.query:
         raise MetalgenreError('say which tracks, as in artist:Slayer, or "" for all')
     return context.require_tracks(args.query, albums=args.album)
@@ -82,16 +83,12 @@ def relabel(
     if unmoved:
         say(f"Moved {tracks}.")
     if due:
-        _summarise(updates)
-
-
-def _summarise(updates: Sequence[Update]) -> None:
-    changed = list(filter(_changes, updates))
-    say(f"Changed {counted(len(changed), 'track')}.")
-    if unwritten := sum(bool(update.error) for update in changed):
-        say(f"In the database only, so far: {counted(unwritten, 'track')}.")
-    for note in skip_notes(updates):
-        say(note)
+        changed = list(filter(_changes, updates))
+        say(f"Changed {counted(len(changed), 'track')}.")
+        if unwritten := sum(bool(update.error) for update in changed):
+            say(f"In the database only, so far: {counted(unwritten, 'track')}.")
+        for note in skip_notes(updates):
+            say(note)
 
 
 def _changes(update: Update) -> bool:
@@ -104,23 +101,16 @@ def _show_followers(
     context: Context, chosen: Sequence[Track], after: Mapping[int, Stored]
 ) -> None:
     """List the bands' other albums that the next run will judge differently."""
-    others = [
-        track
-        for band in Discographies(context.lib).of(chosen)
-        for track in band.tracks
-        if track.id not in after and STATUS in track.fields
-    ]
-    if not others:
+    bands = Discographies(context.lib).of(chosen)
+    judged = (t for band in bands for t in band.tracks if STATUS in t.fields)
+    if not (others := [track for track in judged if track.id not in after]):
         return
-    judge = Judge(context, context.load_model())
+    judge, moves = Judge(context, context.load_model()), defaultdict(list)
     before = {track.id: verdict for track, verdict in judge.verdicts(others)}
-    moves = defaultdict(list)
-    for track, verdict in judge.verdicts(others, supposing=after):
-        if verdict.subgenre != before[track.id].subgenre:
-            old, new = (
-                v.subgenre or v.status.value for v in (before[track.id], verdict)
-            )
-            moves[track.album_key, f"{old} -> {new}"].append(track)
+    for track, new in judge.verdicts(others, supposing=after):
+        if new.subgenre != (old := before[track.id]).subgenre:
+            move = " -> ".join(v.subgenre or v.status.value for v in (old, new))
+            moves[track.album_key, move].append(track)
     if moves:
         say("At the next `beet metalgenre`, these will follow:")
     for (_, move), tracks in moves.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from beetsplug.metalgenre.database import by_album, read_albums
@@ -13,8 +13,7 @@ from metalcore_model.vocabulary import Reading, read_genres, read_labels
 if TYPE_CHECKING:
     from beets.library import Library
 
-    from beetsplug.metalgenre.database import AlbumRow, Track
-    from beetsplug.metalgenre.storage.files.tag_file import TagFile
+    from beetsplug.metalgenre.database import Track
     from beetsplug.metalgenre.storage.stored import Stored
     from metalcore_model.vocabulary import Taxonomy
 
@@ -52,18 +51,9 @@ class Label(NamedTuple):
 
 def labels_of(lib: Library, tracks: Sequence[Track]) -> list[Label]:
     """Give each track's label, from the database alone."""
-    rows = current_rows(tracks, read_albums(lib, {track.album_id for track in tracks}))
-    return [Label.of(rows[track.id]) for track in tracks]
-
-
-def current_rows(
-    tracks: Sequence[Track],
-    albums: Mapping[int, AlbumRow],
-    files: Mapping[int, TagFile | None] | None = None,
-) -> dict[int, Stored]:
-    """Give what each track holds, by id, once its album and its file have counted."""
+    albums = read_albums(lib, {track.album_id for track in tracks})
     taxonomy = load_taxonomy()
     rows: dict[int, Stored] = {}
     for key, on_album in by_album(tracks).items():
-        rows |= catch_up(albums.get(key), on_album, files or {}, taxonomy)
-    return rows
+        rows |= catch_up(albums.get(key), on_album, {}, taxonomy)
+    return [Label.of(rows[track.id]) for track in tracks]

@@ -53,25 +53,19 @@ class Census:
 
 
 def take_census(context: Context, tracks: Sequence[Track]) -> Census:
+    """Count the tracks by what is stored for them and for their albums."""
     rows = read_albums(context.lib, {track.album_id for track in tracks})
-
     census = Census()
-    waiting = {
-        track.id
-        for album in open_albums(tracks, {}, only_doubts=True)
-        for track in album.release.tracks
-    }
+    in_doubt = open_albums(tracks, {}, only_doubts=True)
+    waiting = {track.id for album in in_doubt for track in album.release.tracks}
     for album, on_album in by_album(tracks).items():
         stored = [Stored.of_track(track).with_status() for track in on_album]
         statuses = Counter(each.status or "" for each in stored)
         pairs = list(zip(on_album, stored, strict=True))
         asked = [each.status for track, each in pairs if track.id in waiting]
         bases = Counter(each.basis for each in stored if each.tags.subgenre)
-        name = (
-            rows[album].fields.get(ALBUM_SUBGENRE)
-            if album in rows
-            else stored[0].tags.subgenre
-        )
+        row = rows.get(album)
+        name = row.fields.get(ALBUM_SUBGENRE) if row else stored[0].tags.subgenre
         if name and bases:
             first = name.partition(";")[0]
             count = census.subgenres[context.taxonomy.normalise(first)]
@@ -79,9 +73,7 @@ def take_census(context: Context, tracks: Sequence[Track]) -> Census:
             count.basis[bases.most_common(1)[0][0] or "unknown"] += 1
         else:
             census.mixed.add(bases.total())
-            never_tag = sum(
-                s.status == Status.KEPT and not s.tags.subgenre for s in stored
-            )
+            never_tag = sum(s.tags.is_users and not s.tags.subgenre for s in stored)
             # Unsure tracks among other music count with it, as `review` leaves them.
             left = statuses[Status.UNSURE] - asked.count(Status.UNSURE)
             census.not_metal.add(statuses[Status.NOT_METAL] + never_tag + left)

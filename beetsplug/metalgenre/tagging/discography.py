@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Hashable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from beetsplug.metalgenre import database
 from metalcore_model.vocabulary import (
+    Band,
     artist_key,
     bands_of,
     is_placeholder,
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from beets.library import Library
 
     from beetsplug.metalgenre.database import AlbumRow, Track
-    from metalcore_model.vocabulary import Band
 
 # For more tracks than this, reading the whole library is quicker than searching it.
 MAX_SOUGHT = 5000
@@ -52,15 +52,13 @@ class Release(NamedTuple):
 
 
 class Discography(NamedTuple):
-    """A band's releases by year, and the albums that hold them.
+    """A band's releases by year, and the albums that hold them, with all their tracks.
 
-    `album_mates` are the other bands' tracks on those albums. It `has_namesake` if the
-    library has its name under another MusicBrainz id.
+    It `has_namesake` if the library has its name under another MusicBrainz id.
     """
 
     releases: list[Release]
-    albums: dict[int, AlbumRow]
-    album_mates: list[Track]
+    albums: list[tuple[AlbumRow | None, list[Track]]]
     names: list[str]
     has_namesake: bool
 
@@ -74,13 +72,16 @@ class Discographies:
 
     def __init__(self, lib: Library) -> None:
         self._lib = lib
+        # By an artist's folded name or id: its albums, and its ids or names.
+        self._albums: dict[str, set[int]] = defaultdict(set)
+        self._synonyms: dict[str, set[str]] = defaultdict(set)
 
     def of_library(self, tracks: Sequence[Track]) -> list[Discography]:
-        """Every band's, from all the library's tracks."""
+        """Give every band's discography, from all the library's tracks."""
         return by_band(tracks, database.read_albums(self._lib, None))
 
     def of(self, tracks: Sequence[Track]) -> list[Discography]:
-        """Those of the tracks' bands, in order of name, as they are stored now."""
+        """Give those of the tracks' bands, by name, as they are stored now."""
         if len(tracks) > MAX_SOUGHT:
             found = self.of_library(database.read_tracks(self._lib))
         else:
@@ -90,50 +91,30 @@ class Discographies:
         wanted = {track.id for track in tracks}
         return [each for each in found if any(t.id in wanted for t in each.tracks)]
 
-    @cached_property
-    def _index(self) -> _CreditIndex:
-        return _CreditIndex(database.credits(self._lib))
-
     def _related(self, tracks: Sequence[Track]) -> list[Track]:
         """The albums and singletons that credit these tracks' bands, and a few more."""
-        self._index.add((t.artist, t.mb_artistid, t.album_key) for t in tracks)
-        self._index.add(
-            (t.albumartist, t.mb_albumartistid, t.album_key) for t in tracks
-        )
-        bands = {band for band in bands_of([t.credit for t in tracks]) if band.is_real}
-        album_keys = self._index.find(bands) | {track.album_key for track in tracks}
-        return database.tracks_on(self._lib, album_keys)
-
-
-class _CreditIndex:
-    """The albums on which each artist is credited, by folded name and by id."""
-
-    def __init__(self, credits: Iterable[tuple[str, str, int]]) -> None:
-        self._albums: dict[str, set[int]] = defaultdict(set)
-        self._synonyms: dict[str, set[str]] = defaultdict(set)
-        self._keys: dict[str, str] = {}
-        self.add(credits)
-
-    def add(self, credits: Iterable[tuple[str, str, int]]) -> None:
+        credits = [] if self._albums else [*database.credits(self._lib)]
+        credits += [(t.artist, t.mb_artistid, t.album_key) for t in tracks]
+        credits += [(t.albumartist, t.mb_albumartistid, t.album_key) for t in tracks]
+        folded = cache(artist_key)
         for name, artist_ids, album in credits:
-            if (key := self._keys.get(name)) is None:
-                key = self._keys[name] = artist_key(name)
-            self._albums[key].add(album)
+            self._albums[key := folded(name)].add(album)
             # A joint credit has several ids, and belongs to the first.
             if artist_id := artist_ids.strip().lower()[:MUSICBRAINZ_ID_LENGTH]:
                 self._albums[artist_id].add(album)
                 self._synonyms[key].add(artist_id)
                 self._synonyms[artist_id].add(key)
 
-    def find(self, bands: Iterable[Band]) -> set[int]:
-        keys = {key for band in bands for key in (band.key, artist_key(band.name))}
+        bands = {band for band in bands_of([t.credit for t in tracks]) if band.is_real}
+        keys = {key for band in bands for key in (band.key, folded(band.name))}
         for _ in range(2):  # from a name to its ids, and on to their other names
-            keys |= {other for key in keys for other in self._synonyms.get(key, ())}
-        return {album for key in keys - {""} for album in self._albums.get(key, ())}
+            keys |= {other for key in keys for other in self._synonyms[key]}
+        albums = {album for key in keys - {""} for album in self._albums[key]}
+        return database.tracks_on(self._lib, albums | {t.album_key for t in tracks})
 
 
 def releases_of(tracks: Sequence[Track]) -> list[Release]:
-    """The tracks, which come album by album, as releases in order of year."""
+    """Group tracks, which come album by album, into releases in order of year."""
     parts: dict[tuple[Band, int], list[Track]] = defaultdict(list)
     for track, band in zip(tracks, bands_of([t.credit for t in tracks]), strict=True):
         # Tracks of no album, or of nobody's compilation, say nothing of each other.
@@ -161,12 +142,11 @@ def by_band(tracks: Sequence[Track], albums: dict[int, AlbumRow]) -> list[Discog
     by_album = database.by_album(tracks)
     found = []
     for releases in bands.values():
-        own = {t.id: t.album_id for release in releases for t in release.tracks}
-        rows = {a: albums[a] for a in own.values() if a and a in albums}
-        mates = [t for album in rows for t in by_album[album] if t.id not in own]
+        keys = {track.album_key for release in releases for track in release.tracks}
+        on_albums = [(albums.get(key), by_album[key]) for key in keys]
         names = list(dict.fromkeys(release.band.name for release in releases))
         has_namesake = any(len(ids.get(artist_key(name), ())) > 1 for name in names)
-        found.append(Discography(releases, rows, mates, names, has_namesake))
+        found.append(Discography(releases, on_albums, names, has_namesake))
     return sorted(found, key=lambda each: each.releases[0].band.name.casefold())
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,21 +10,21 @@ from beetsplug.metalgenre import database
 from beetsplug.metalgenre.labels.track_label import Label
 from beetsplug.metalgenre.settings import SHIPPED_TABLE
 from beetsplug.metalgenre.storage.stored import Stored
-from beetsplug.metalgenre.tagging.discography import by_band
+from beetsplug.metalgenre.tagging.discography import Discography, Release, by_band
 from metalcore_model.verdicts import AlbumEvidence, TrackEvidence
 from metalcore_model.vocabulary import Reading, TableRows, load_band_table, read_tags
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
-    from beetsplug.metalgenre.tagging.discography import Discography, Release
+    from metalcore_model.model import Scores
 
 
 class Evidence:
     """Gathers all the evidence but the sound."""
 
     def __init__(self, context: Context) -> None:
-        self._context = context
+        self._context, self._has_warned = context, False
         self._tables = [
             load_band_table(
                 None if name.lower() == SHIPPED_TABLE else Path(name), context.taxonomy
@@ -33,6 +33,7 @@ class Evidence:
         ]
 
     def on_track(self, track: Track, stored: Stored) -> TrackEvidence:
+        """Read a track's genre tag, and its label or else its last verdict."""
         taxonomy, label = self._context.taxonomy, Label.of(stored)
         genres = Reading(metal=None)
         if self._context.settings.use_genres:
@@ -46,7 +47,11 @@ class Evidence:
         return TrackEvidence(track.length, genres, Reading(metal, names, names))
 
     def on_album(
-        self, release: Release, band: Discography, tracks: Sequence[TrackEvidence]
+        self,
+        release: Release,
+        band: Discography,
+        tracks: Iterable[TrackEvidence],
+        scores: Scores | None = None,
     ) -> AlbumEvidence:
         """Look a release up in the band tables, by any of its band's names."""
         first, year = release.tracks[0], release.recorded
@@ -60,7 +65,7 @@ class Evidence:
             members=first.albumartists,
         )
         listed = listed._replace(has_namesake=band.has_namesake)
-        return AlbumEvidence(tracks, None, year, listed)
+        return AlbumEvidence(list(tracks), scores, year, listed)
 
     def on_library(self) -> Iterator[list[AlbumEvidence]]:
         """Give each band's albums in a sample of the library, by one track each."""
@@ -72,10 +77,13 @@ class Evidence:
             ]
 
     def warn_of_lost_rows(self) -> None:
+        """Warn, once, of the tables' rows that cannot be used."""
+
         def names() -> Iterator[str]:
             for track in database.read_tracks(self._context.lib, with_fields=False):
                 yield from (track.artist, track.albumartist, track.album)
 
-        for table in self._tables:
+        for table in () if self._has_warned else self._tables:
             for message in table.warnings(names()):
                 self._context.warn(message)
+        self._has_warned = True

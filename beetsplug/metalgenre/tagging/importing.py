@@ -100,7 +100,8 @@ class ImportTagger:
             arrived = (t for t in tracks if t.fields.keys() - {IMPORT_SOURCE})
             list(saver.save([(t, Change()) for t in arrived if t.id not in due]))
             if judge and due:
-                judged = judge.judge_tracks([t for t in tracks if t.id in due])
+                bands = judge.discographies.of([t for t in tracks if t.id in due])
+                judged = judge.judge(bands, due)
                 saved = save_verdicts(self._context, saver, judge.model.name, judged)
                 for release, _, updates in saved:
                     self.results.append((release, updates))

@@ -2,37 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, tee
-from types import MappingProxyType
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from beetsplug.metalgenre.labels.track_label import current_rows
+from beetsplug.metalgenre.storage.albums import catch_up
 from beetsplug.metalgenre.storage.saving import has_changed, look_at
 from beetsplug.metalgenre.storage.stored import RECORD, Record, Stored
 from beetsplug.metalgenre.tagging.discography import Discographies, Discography, Release
 from beetsplug.metalgenre.tagging.evidence import Evidence
 from metalcore_model.verdicts import (
-    AlbumEvidence,
+    BandEvidence,
+    Collection,
     Policy,
+    TrackEvidence,
     Verdict,
     band_sample,
     judge_error,
+    judge_tracks,
 )
-from metalcore_model.verdicts import Collection as Prior
-from metalcore_model.verdicts import judge as judge_album
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.database import AlbumRow, Track
     from metalcore_model.analysis import Analysis
-    from metalcore_model.model import Model
+    from metalcore_model.model import Model, Scores
 
-_AS_STORED: Mapping[int, Stored] = MappingProxyType({})
+Ids = Container[int | None]
+Supposed = Mapping[int, Stored] | None
 
 
 class Judgement(NamedTuple):
@@ -41,50 +42,43 @@ class Judgement(NamedTuple):
 
 
 class Judge:
+    """Gathers the evidence on tracks and judges them with one model."""
+
     def __init__(self, context: Context, model: Model) -> None:
         self.context = context
         self.model = model
         self.sets = context.models.feature_sets(model)
         self.discographies = Discographies(context.lib)
         self.evidence = Evidence(context)
-        self._has_warned = False
 
     @cached_property
     def policy(self) -> Policy:
-        settings, policy = (
-            self.context.settings,
-            Policy.of(self.model, self.context.taxonomy),
-        )
+        settings = self.context.settings
+        policy = Policy.of(self.model, self.context.taxonomy)
         if settings.min_confidence is not None:
             policy = replace(policy, min_confidence=settings.min_confidence)
         if not settings.metal_only:
             policy = replace(policy, min_metal=0)
         if settings.collection_context:
-            collection = Prior(self.evidence.on_library(), policy)
+            collection = Collection(self.evidence.on_library(), policy)
             policy = replace(policy, collection=collection)
         return policy
 
     def verdicts(
-        self, tracks: Sequence[Track], supposing: Mapping[int, Stored] = _AS_STORED
+        self, tracks: Sequence[Track], supposing: Supposed = None
     ) -> Iterator[Judgement]:
         """Give the verdicts that tagging would, `supposing` other subgenres by id."""
-        for _, judgements in self.judge_tracks(tracks, supposing):
-            yield from judgements
-
-    def judge_tracks(
-        self, tracks: Sequence[Track], supposing: Mapping[int, Stored] = _AS_STORED
-    ) -> Iterator[tuple[Release, list[Judgement]]]:
-        """Gather the tracks' bands, and judge the tracks."""
         bands, selected = self.discographies.of(tracks), {track.id for track in tracks}
-        return self.judge(bands, selected, supposing=supposing)
+        for _, judgements in self.judge(bands, selected, supposing=supposing):
+            yield from judgements
 
     def judge(
         self,
-        discographies: Iterable[Discography],
-        selected: Collection[int | None],
+        bands: Sequence[Discography],
+        selected: Ids,
         *,
         refresh: bool = False,
-        supposing: Mapping[int, Stored] = _AS_STORED,
+        supposing: Supposed = None,
     ) -> Iterator[tuple[Release, list[Judgement]]]:
         """Judge the selected tracks, release by release.
 
@@ -92,109 +86,85 @@ class Judge:
         that a verdict does not depend on the selection. With `refresh` they are
         analysed again, and the stored verdicts have no head start.
         """
-        bands, ahead = tee(
-            _Band(self, each, selected, supposing, refresh) for each in discographies
-        )
-        paths = (track.path for band in ahead for track in band.to_hear)
+        paths = (t.path for band in bands for t in self._to_hear(band, selected))
         analyses = self.context.analyser.analyse(paths, self.sets, refresh=refresh)
+        facts: dict[int, TrackEvidence] = {}
         for band in bands:
-            yield from band.judgements(analyses)
-        if not self._has_warned:
-            self._has_warned = True
-            self.evidence.warn_of_lost_rows()
+            # The bands of a compilation share its album, which is read only once.
+            for album, tracks in band.albums:
+                if tracks[0].id not in facts:
+                    for id_, fact in self._read(album, tracks, selected, supposing):
+                        facts[id_] = fact._replace(stored=None) if refresh else fact
+            yield from self._judge_band(band, selected, facts, analyses)
+        self.evidence.warn_of_lost_rows()
 
-
-class _Band:
-    """The evidence on one band, gathered in order to judge some of its tracks."""
-
-    def __init__(
-        self,
-        judge: Judge,
-        discography: Discography,
-        selected: Collection[int | None],
-        supposing: Mapping[int, Stored],
-        refresh: bool,
-    ) -> None:
-        self._judge, self._settings = judge, judge.context.settings
-        self._discography, self._selected = discography, selected
-        self._analyses: dict[int, Analysis] = {}
-
-        tracks = discography.tracks
-        files = {
-            track.id: look_at(track.path).content
-            for track in tracks
-            if _may_hold_news(track, is_due=track.id in selected)
-        }
-        on_albums = [*tracks, *discography.album_mates]
-        rows = current_rows(on_albums, discography.albums, files)
-        self._facts = {}
+    def _read(
+        self, album: AlbumRow | None, tracks: list[Track], due: Ids, supposing: Supposed
+    ) -> Iterator[tuple[int, TrackEvidence]]:
+        """Read an album's tracks from the database and from edited files."""
+        edited = (t for t in tracks if _may_hold_news(t, t.id in due))
+        files = {track.id: look_at(track.path).content for track in edited}
+        rows = catch_up(album, tracks, files, self.context.taxonomy)
         for track in tracks:
             stored = rows[track.id]
-            if track.id in supposing:
+            if supposing and track.id in supposing:
                 stored = supposing[track.id].with_genres(stored.genres)
-            fact = judge.evidence.on_track(track, stored)
-            self._facts[track.id] = fact._replace(stored=None) if refresh else fact
+            yield track.id, self.evidence.on_track(track, stored)
 
-        is_pooled = self._settings.band_context and len(discography.releases) > 1
-        sample = band_sample(tracks) if is_pooled else []
-        self._sample = {track.id for track in sample}
-        groups = (g for release in discography.releases for g in self._groups(release))
-        self.to_hear = list({t.id: t for t in chain(sample, *groups)}.values())
-
-    def judgements(
-        self, analyses: Iterator[Analysis]
+    def _judge_band(
+        self,
+        band: Discography,
+        selected: Ids,
+        facts: Mapping[int, TrackEvidence],
+        analyses: Iterator[Analysis],
     ) -> Iterator[tuple[Release, list[Judgement]]]:
-        """Judge each release, taking from `analyses` those of `to_hear` as needed."""
-        self._arriving = zip((t.id for t in self.to_hear), analyses, strict=False)
-        band, evidence = self._discography, self._judge.evidence
-        albums = [
-            self._with_sound(
-                evidence.on_album(release, band, ()),
-                release,
-                [track for track in release.tracks if track.id in self._sample],
-            )
-            for release in band.releases
-        ]
+        """The band's `analyses` arrive in the order of `_to_hear`."""
+        analysed: dict[int, Analysis] = {}
+        found: dict[int, Verdict] = {}
+
+        def hear(tracks: Sequence[Track]) -> tuple[list[int], Scores]:
+            """The ids of the tracks that give features, and their scores."""
+            for track in (each for each in tracks if each.id not in analysed):
+                analysed[track.id] = next(analyses)
+                if error := analysed[track.id].error:
+                    found[track.id] = judge_error(error)
+            ids = [track.id for track in tracks if not analysed[track.id].error]
+            features = np.array([analysed[id_].features for id_ in ids])
+            return ids, self.model.predict(features)
+
+        sample, sample_scores = hear(self._sample(band))
+        albums = []
+        for release in band.releases:
+            own = {track.id: facts[track.id] for track in release.tracks}
+            scores = sample_scores.take(np.flatnonzero([id_ in own for id_ in sample]))
+            albums.append(self.evidence.on_album(release, band, own.values(), scores))
+        policy, is_pooled = self.policy, self.context.settings.band_context
+        pooled = BandEvidence(albums, policy.constants) if is_pooled else None
         for release, album in zip(band.releases, albums, strict=True):
-            found: dict[int, Verdict] = {}
-            for group in self._groups(release):
-                others = [each for each in albums if self._sample and each is not album]
-                own = self._with_sound(album, release, group)
-                said = judge_album(own, others, self._judge.policy)
-                found.update(zip(self._heard(group), said, strict=True))
-            if due := [track for track in release.tracks if track.id in self._selected]:
-                yield release, [Judgement(t, self._verdict(t, found)) for t in due]
+            among = pooled or BandEvidence([album], policy.constants)
+            for ids, scores in map(hear, self._groups(release, selected)):
+                heard = [facts[id_] for id_ in ids]
+                said = judge_tracks(heard, scores, album, among, policy)
+                found.update(zip(ids, said, strict=True))
+            if due := [track for track in release.tracks if track.id in selected]:
+                yield release, [Judgement(track, found[track.id]) for track in due]
 
-    def _groups(self, release: Release) -> list[list[Track]]:
+    def _to_hear(self, band: Discography, selected: Ids) -> Iterable[Track]:
+        groups = (g for each in band.releases for g in self._groups(each, selected))
+        return {t.id: t for t in chain(self._sample(band), *groups)}.values()
+
+    def _sample(self, band: Discography) -> list[Track]:
+        is_pooled = self.context.settings.band_context and len(band.releases) > 1
+        return band_sample(band.tracks) if is_pooled else []
+
+    def _groups(self, release: Release, selected: Ids) -> list[list[Track]]:
         """The tracks to hear together. There are none if none is selected."""
-        alone = [[track] for track in release.tracks if track.id in self._selected]
-        return [release.tracks] if alone and self._settings.album_context else alone
-
-    def _heard(self, tracks: Sequence[Track]) -> list[int]:
-        """The ids of the tracks that gave features, once all have been analysed."""
-        for track in tracks:
-            while track.id not in self._analyses:
-                self._analyses.update([next(self._arriving)])
-        return [track.id for track in tracks if not self._analyses[track.id].error]
-
-    def _with_sound(
-        self, album: AlbumEvidence, release: Release, to_hear: Sequence[Track]
-    ) -> AlbumEvidence:
-        heard = {key: self._analyses[key].features for key in self._heard(to_hear)}
-        tracks = [
-            self._facts[track.id]._replace(is_heard=track.id in heard)
-            for track in release.tracks
-        ]
-        features = np.array(list(heard.values()))
-        scores = self._judge.model.predict(features) if heard else None
-        return replace(album, tracks=tracks, scores=scores)
-
-    def _verdict(self, track: Track, found: Mapping[int, Verdict]) -> Verdict:
-        error = self._analyses[track.id].error
-        return judge_error(error) if error else found[track.id]
+        alone = [[track] for track in release.tracks if track.id in selected]
+        is_pooled = self.context.settings.album_context
+        return [release.tracks] if alone and is_pooled else alone
 
 
-def _may_hold_news(track: Track, *, is_due: bool) -> bool:
+def _may_hold_news(track: Track, is_due: bool) -> bool:
     """A file may hold a label that beets has never read.
 
     Of the tracks that only give evidence, just those edited since a run are opened.

@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
 
+_STATED = (Basis.GENRE_TAG, Basis.BAND_TABLE, Basis.LABELS)
+
 
 class Known(NamedTuple):
     track: Track
     subgenre: str
     basis: Basis
-    similarity: float
+    similarity: float = 0
 
 
 class KnownBands:
@@ -28,24 +30,16 @@ class KnownBands:
 
     def __init__(self, context: Context) -> None:
         self._analyser = context.analyser
-        rows = (
-            (t, Stored.of_track(t).with_status())
-            for t in database.sample_tracks(context.lib)
-        )
-        self._known = {
-            track.id: (track, stored)
-            for track, stored in rows
-            if stored.tags.subgenre and stored.basis not in ("", Basis.SOUND)
-        }
+        self._known: dict[int, Known] = {}
+        for track in database.sample_tracks(context.lib):
+            stored = Stored.of_track(track).with_status()
+            if (name := stored.tags.subgenre) and stored.basis in _STATED:
+                self._known[track.id] = Known(track, name, Basis(stored.basis))
 
     def nearest(self, tracks: Sequence[Track], most: int) -> list[Known]:
         """List other bands than these tracks', by one track each, the nearest first."""
         artists = {track.artist for track in tracks}
-        others = [t for t, _ in self._known.values() if t.artist not in artists]
+        others = [t for t, *_ in self._known.values() if t.artist not in artists]
         index = SoundIndex([*tracks, *others], self._analyser)
-        matches = index.nearest([track.id for track in tracks], per_artist=1)
-        return [
-            Known(track, stored.tags.subgenre, Basis(stored.basis), similarity)
-            for (match,), similarity in islice(matches, most)
-            for track, stored in [self._known[match.id]]
-        ]
+        found = islice(index.nearest([t.id for t in tracks], per_artist=1), most)
+        return [self._known[t.id]._replace(similarity=near) for (t,), near in found]

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from rich.console import Group, RenderableType
+from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -37,6 +37,11 @@ if TYPE_CHECKING:
 
 MAX_LIMIT = 100
 NEAREST = 5
+PASSAGES_LISTED = 12
+MAX_WIDTH = 120
+TITLE_WIDTH = 9
+NAME_WIDTH = 24
+TWO_BARS_WIDTH = 54
 
 _SWITCHES = (
     "album_context",
@@ -62,21 +67,31 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(context: Context, args: argparse.Namespace) -> None:
-    explainer = _Explainer(context, context.load_model(args.model))
+    judge = Judge(context, context.load_model(args.model))
     matches = context.lib.items(args.query)
     if not matches:
         raise nothing_selected(args.query)
     ids = [matches[index].id for index in range(min(len(matches), args.limit))]
     tracks = database.read_tracks(context.lib, "id", ids)
-    explanations = explainer.explain(sorted(tracks, key=lambda t: ids.index(t.id)))
-    notes = explainer.notes
+    tracks.sort(key=lambda track: ids.index(track.id))
+
+    notes, timeline_model = [], judge.model
+    if off := [name for name in _SWITCHES if not getattr(context.settings, name)]:
+        notes.append(f"Turned off in your configuration: {', '.join(off)}.")
+    if not all(isinstance(each, features.Encoder) for each in judge.sets):
+        timeline_model = context.load_model(SHIPPED_MODEL_NAME)
+        notes.append(
+            f"The timeline is the shipped model's: the features of {judge.model.name} "
+            "describe a whole track, not a few seconds of it."
+        )
     if len(ids) < len(matches):
         notes.append(
             f"Only the first {len(ids)} of {len(matches):,} matches are explained; "
             "narrow the query, or raise --limit."
         )
+    explanations = list(_explain(judge, timeline_model, tracks))
     if args.html:
-        page = explain_page(explanations, explainer.model.name, notes)
+        page = explain_page(explanations, judge.model.name, notes)
         terminal.save_text(args.html, page)
     else:
         for explanation in explanations:
@@ -85,65 +100,36 @@ def run(context: Context, args: argparse.Namespace) -> None:
         terminal.err.print(plain(note))
 
 
-class _Explainer:
-    """Gathers what explanations hold. `notes` grow to say what they leave out."""
-
-    def __init__(self, context: Context, model: Model) -> None:
-        self.model = model
-        self.notes: list[str] = []
-        self._context = context
-        self._judge, self._known = Judge(context, model), KnownBands(context)
-        if off := [name for name in _SWITCHES if not getattr(context.settings, name)]:
-            self.notes.append(f"Turned off in your configuration: {', '.join(off)}.")
-        self._timeline_model = model
-        if not all(isinstance(each, features.Encoder) for each in self._judge.sets):
-            self._timeline_model = context.load_model(SHIPPED_MODEL_NAME)
-            self.notes.append(
-                f"The timeline is the shipped model's: the features of {model.name} "
-                "describe a whole track, not a few seconds of it."
+def _explain(
+    judge: Judge, timeline_model: Model, tracks: Sequence[Track]
+) -> Iterator[Explanation]:
+    context, known = judge.context, KnownBands(judge.context)
+    with terminal.progress(len(tracks), "Listening") as advance:
+        verdicts = {track.id: verdict for track, verdict in judge.verdicts(tracks)}
+        for track in tracks:
+            verdict, stored = verdicts[track.id], Stored.of_track(track).with_status()
+            if verdict.status is Status.FAILED:
+                context.fail(track, verdict.reason)
+            nearest = known.nearest([track], NEAREST) if verdict.is_metal else []
+            yield Explanation(
+                as_shown(track),
+                stored.tags.subgenre or (stored.status.value if stored.status else ""),
+                verdict,
+                judge.policy,
+                [KnownMatch(as_shown(each.track), *each[1:]) for each in nearest],
+                _timeline(context, timeline_model, track) if verdict.scores else None,
             )
-
-    def explain(self, tracks: Sequence[Track]) -> list[Explanation]:
-        explanations = []
-        with terminal.progress(len(tracks), "Listening") as advance:
-            verdicts = {track.id: said for track, said in self._judge.verdicts(tracks)}
-            for track in tracks:
-                verdict, stored = verdicts[track.id], Stored.of_track(track)
-                if verdict.status is Status.FAILED:
-                    self._context.fail(track, verdict.reason)
-                status = stored.with_status().status
-                explanation = Explanation(
-                    as_shown(track),
-                    stored.tags.subgenre or (status.value if status else ""),
-                    verdict,
-                    self._judge.policy,
-                    nearest=self._nearest(track) if verdict.is_metal else [],
-                    timeline=self._timeline(track) if verdict.scores else None,
-                )
-                explanations.append(explanation)
-                advance()
-        return explanations
-
-    def _timeline(self, track: Track) -> Timeline | None:
-        context, model = self._context, self._timeline_model
-        sets = context.models.feature_sets(model)
-        try:
-            segments = context.analyser.call(hear_segments, track.path, sets)
-        except AudioError as error:
-            context.fail(track, f"no timeline: {error}")
-            return None
-        return judge_segments(segments, model)
-
-    def _nearest(self, track: Track) -> list[KnownMatch]:
-        found = self._known.nearest([track], NEAREST)
-        return [KnownMatch(as_shown(each.track), *each[1:]) for each in found]
+            advance()
 
 
-MAX_WIDTH = 120
-TITLE_WIDTH = 9
-NAME_WIDTH = 24
-TWO_BARS_WIDTH = 54
-PASSAGES_LISTED = 12
+def _timeline(context: Context, model: Model, track: Track) -> Timeline | None:
+    sets = context.models.feature_sets(model)
+    try:
+        segments = context.analyser.call(hear_segments, track.path, sets)
+    except AudioError as error:
+        context.fail(track, f"no timeline: {error}")
+        return None
+    return judge_segments(segments, model)
 
 
 def _show(it: Explanation) -> None:
@@ -153,7 +139,8 @@ def _show(it: Explanation) -> None:
     table.add_column(overflow="fold")
     for title, content in _rows(it, max(width - TITLE_WIDTH, 12)):
         table.add_row(title, content)
-    out.print(Text(_name(it.track.artist, it.track.album, it.track.title), "bold"))
+    name = " - ".join(filter(None, (it.track.artist, it.track.album, it.track.title)))
+    out.print(Text(plain(name), "bold"))
     out.print(plain(it.summary), width=width)
     out.print(table, width=width)
     out.print()
@@ -163,9 +150,12 @@ def _rows(it: Explanation, width: int) -> Iterator[tuple[str, RenderableType]]:
     if it.steps:
         yield "", ""
         yield "Evidence", _steps(it)
-        yield "Verdict", _conclusion(it)
-    if it.alternatives:
-        yield "Also", _alternatives(it)
+        headline = painted(f" {it.headline} ", it.label)
+        yield "Verdict", Text.assemble(headline, " ", plain(it.conclusion))
+    for place, (name, relation) in enumerate(it.alternatives.items()):
+        note = Text(f" ({plain(relation)})", "dim")
+        alternative = Text.assemble(subgenre(name, it.codes[name]), note)
+        yield "" if place else "Also", alternative
     if it.scores:
         yield "", ""
         yield "Scores", _scores(it, width)
@@ -180,10 +170,6 @@ def _rows(it: Explanation, width: int) -> Iterator[tuple[str, RenderableType]]:
         yield "Passages", _passages(it.timeline, it.codes)
 
 
-def _name(*parts: str) -> str:
-    return plain(" - ".join(filter(None, parts)))
-
-
 def _steps(it: Explanation) -> Table:
     """Each source with what it says, and beneath it where things then stood."""
     table = Table.grid(padding=(0, 1))
@@ -192,17 +178,9 @@ def _steps(it: Explanation) -> Table:
     for number, (title, fact, guesses, metal) in enumerate(it.steps, 1):
         table.add_row(f"{number}.", plain(f"{title}: {fact}" if fact else title))
         names = ", ".join(f"{name} {percent(chance)}" for name, chance in guesses)
-        standing = "; ".join(
-            filter(None, (names, f"{percent(metal)} likely to be metal"))
-        )
+        standing = f"{names}{'; ' if names else ''}{percent(metal)} likely to be metal"
         table.add_row("", Text(plain(f"-> {standing}"), "dim"))
     return table
-
-
-def _conclusion(it: Explanation) -> Text:
-    return Text.assemble(
-        painted(f" {it.headline} ", it.label), " ", plain(it.conclusion)
-    )
 
 
 def _scores(it: Explanation, width: int) -> Table:
@@ -223,26 +201,14 @@ def _scores(it: Explanation, width: int) -> Table:
     return table
 
 
-def _alternatives(it: Explanation) -> Group:
-    return Group(
-        *(
-            Text.assemble(subgenre(name, it.codes[name]), (f" ({plain(why)})", "dim"))
-            for name, why in it.alternatives.items()
-        )
-    )
-
-
 def _nearest(it: Explanation) -> Table:
     table = Table.grid(padding=(0, 1), expand=True)
     table.add_column(max_width=NAME_WIDTH, no_wrap=True)
     table.add_column(style="dim", justify="right", no_wrap=True)
     table.add_column(ratio=1, no_wrap=True, overflow="crop")
     for track, label, basis, similarity in it.nearest:
-        name, band = (
-            subgenre(label, it.codes[label]),
-            plain(track.artist or track.title),
-        )
-        table.add_row(name, f"{similarity:.2f}", f"{band} (by {basis.value})")
+        band = f"{plain(track.artist or track.title)} (by {basis.value})"
+        table.add_row(subgenre(label, it.codes[label]), f"{similarity:.2f}", band)
     return table
 
 
@@ -273,9 +239,8 @@ def _passages(timeline: Timeline, codes: dict[str, str]) -> Table:
     table.add_column(justify="right")
     if len(timeline.passages) > PASSAGES_LISTED:
         for label, share in timeline.shares:
-            table.add_row(
-                f"{percent(share)} of the running time", subgenre(label, codes[label])
-            )
+            name = subgenre(label, codes[label])
+            table.add_row(f"{percent(share)} of the running time", name)
         return table
     for start, end, label, probability in timeline.passages:
         table.add_row(

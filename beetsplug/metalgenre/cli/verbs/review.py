@@ -55,10 +55,8 @@ def run(context: Context, args: Namespace) -> None:
     unsaved = _unsaved_verdicts(judge, due) if due else {}
     queue = questions(open_albums(tracks, unsaved, only_doubts=not args.all))
     if not queue:
-        say(
-            "Nothing to review."
-            + " With --all it asks about every band." * (not args.all)
-        )
+        hint = "" if args.all else " With --all it asks about every band."
+        say(f"Nothing to review.{hint}")
         return
 
     known, position = KnownBands(context), 0
@@ -107,9 +105,8 @@ def _ask(
 ) -> Names | Action:
     tracks = _tracks(question)
     # An earlier answer to this very question must not hide the other evidence.
-    verdicts = {
-        t.id: it for t, it in judge.verdicts(tracks, {t.id: Stored() for t in tracks})
-    }
+    unlabelled = {track.id: Stored() for track in tracks}
+    verdicts = {track.id: said for track, said in judge.verdicts(tracks, unlabelled)}
     typical = [_typical([verdicts[t.id] for t in album.tracks]) for album in question]
     _show_albums(question, typical)
     _show_sources(typical)

@@ -32,7 +32,6 @@ def run(context: Context, args: Namespace) -> None:
         for track, verdict in judge.verdicts(tracks, supposing=unlabelled):
             advance()
             # A track that cannot be judged loses its label too.
-            changes.append(
-                (track, Change.to_verdict(verdict, name, replaces_label=True))
-            )
+            change = Change.to_verdict(verdict, name, replaces_label=True)
+            changes.append((track, change))
     relabel(context, args, changes)
