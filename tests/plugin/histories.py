@@ -120,7 +120,7 @@ class History:
         # Since the last run that wrote everything:
         self.told_beets, self.told_tagger, self.stripped = set(), set(), set()
         self.album_labels = set()
-        # A backup, a second library or a partial undo left tracks without a record.
+        # A kill, a backup, a second library or a partial undo left records incomplete.
         self.lacks_records = False
 
     def play(self):
@@ -200,7 +200,7 @@ class History:
         self.beet("metalgenre", verb, dies_at=self.random.randrange(8))
         # A label that reached its file unrecorded looks as if it was typed there.
         self.told_tagger |= self.told_beets
-        self.lacks_records |= verb == "undo"
+        self.lacks_records = True
 
     def set(self):
         (query, titles), name = self.select(), self.pick([*LABELS, ""])
