@@ -21,10 +21,12 @@ from metalcore_model.errors import LabelError
 from metalcore_model.model import load_shipped
 from metalcore_model.verdicts import (
     AlbumEvidence,
+    BandEvidence,
     Collection,
     Policy,
     TrackEvidence,
-    judge,
+    Verdict,
+    judge_tracks,
 )
 from metalcore_model.vocabulary import (
     HEAVY_METAL,
@@ -168,6 +170,15 @@ def corpus_bands(*, stressed: bool, label: bool = False) -> Library:
 def with_prior(policy: Policy, library: Library) -> Policy:
     bands = ([evidence for _, evidence in band] for band in library)
     return replace(policy, collection=Collection(bands, policy))
+
+
+def judge(
+    album: AlbumEvidence, others: Sequence[AlbumEvidence], policy: Policy
+) -> list[Verdict]:
+    """Give a verdict on each track of an album, given its band's other albums."""
+    assert album.scores
+    band = BandEvidence([album, *others], policy.constants)
+    return list(judge_tracks(album.tracks, album.scores, album, band, policy))
 
 
 def verdicts(library: Library, policy: Policy) -> Outcomes:

@@ -126,7 +126,7 @@ class Explanation:
             return f"It is only {percent(last.metal)} likely to be metal."
         if not verdict.is_metal:
             metal, needed = _apart(last.metal, policy.min_metal)
-            return f"It is {metal} likely to be metal, and a subgenre needs {needed}."
+            return f"It is {metal} likely to be metal, and tagging needs {needed}."
         confidence, name = verdict.confidence or 0, verdict.subgenre
         if not name and confidence >= policy.min_confidence:
             return "The evidence is in conflict, so no subgenre is given."
@@ -137,7 +137,7 @@ class Explanation:
             )
         return (
             f"Counting the chance that it is not metal, and names that are true "
-            f"together, {name or 'the best guess'} is {sure} sure. A subgenre needs "
+            f"together, {name or 'the best guess'} is {sure} sure. It needs "
             f"{needed}."
         )
 
@@ -169,10 +169,10 @@ class Explanation:
         if not self.timeline:
             return ""
         step = self.timeline.segment_seconds
-        heard = self.timeline.segments.heard_seconds
+        duration, heard, *_ = self.timeline.segments
         sampled = f", each judged by {heard:.0f} s" if step - heard >= 1 else ""
         return (
-            f"{clock(self.timeline.duration)} in parts of {step:.0f} s{sampled}. Each "
+            f"{clock(duration)} in parts of {step:.0f} s{sampled}. Each "
             "goes by its own sound alone, so it can differ from the verdict."
         )
 
@@ -186,6 +186,8 @@ class Explanation:
             return f"going by {decider}{' and the rest of your library' * by_library}"
         if verdict.basis is Basis.SOUND:
             return "going by the sound"
+        if by_sound != verdict.subgenre:
+            return f"going by {decider}, while the sound says the related {by_sound}"
         return f"on which the sound and {decider} agree"
 
     @property

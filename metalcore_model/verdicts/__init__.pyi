@@ -2,7 +2,6 @@ from .collection import Collection as Collection
 from .constants import Constants as Constants
 from .evidence import AlbumEvidence as AlbumEvidence
 from .evidence import TrackEvidence as TrackEvidence
-from .judging import judge as judge
 from .judging import judge_by_sound as judge_by_sound
 from .judging import judge_tracks as judge_tracks
 from .pooling import band_sample as band_sample

@@ -105,10 +105,10 @@ def possible_answers(
         kinds = {other for other in chances if taxonomy.is_within(other, name)}
         chance = sum(p for n, p in chances.items() if n in together or n in kinds)
         stating = [each.source.basis for each in naming if kinds & {*each.names}]
-        against = [each for each in naming if not _row_with(name, each, taxonomy)]
+        against = [each for each in naming if not _has_kin(name, each, taxonomy)]
         if heard != HEAVY_METAL or taxonomy.acceptable(heard, name):
             against = [each for each in against if not each.is_vague]
-        backed = [each for each in against if _row_with(heard, each, taxonomy)]
+        backed = [each for each in against if _has_kin(heard, each, taxonomy)]
         sounds_far_off = sound[heard] > 0.5 and not any(
             taxonomy.acceptable(each, heard) for each in together
         )
@@ -148,15 +148,14 @@ def _further(name: str, naming: Sequence[Statement], taxonomy: Taxonomy) -> Name
     """
     found: list[str] = []
     for each in naming:
-        row = _row_with(name, each, taxonomy)
         if each.source.basis is Basis.GENRE_TAG:
             is_near = any(taxonomy.acceptable(other, name) for other in each.names)
-            row = each.names if row or is_near else ()
-        found += row
+            found += each.names if is_near or _has_kin(name, each, taxonomy) else ()
+        # A table's rival rows are other eras or bands, so only what they share counts.
+        elif rows := [row for row in each.rows if {*row} & {*taxonomy.lineage(name)}]:
+            found += (n for n in rows[0] if all(n in row for row in rows))
     return tuple(each for each in dict.fromkeys(found) if each != name)
 
 
-def _row_with(name: str, statement: Statement, taxonomy: Taxonomy) -> Names:
-    """The statement's row that has the name or else a relative of it, if any."""
-    rows = [r for r in statement.rows if any(taxonomy.are_kin(n, name) for n in r)]
-    return max(rows, key=lambda row: name in row, default=())
+def _has_kin(name: str, statement: Statement, taxonomy: Taxonomy) -> bool:
+    return any(taxonomy.are_kin(other, name) for other in statement.names)

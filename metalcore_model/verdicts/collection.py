@@ -46,7 +46,7 @@ class Collection:
     def statement(self, year: int, others: Sequence[Statement]) -> Statement:
         """Say whether an album is metal, going by the library's share of metal."""
         commonest = max(self.mix(year), key=self.mix(year).__getitem__)
-        fact = f"about {percent(self.metal_share)} metal, mostly {commonest}"
+        fact = f"about {percent(self.metal_share)} metal, most often {commonest}"
         # Even a library of metal holds the odd album that is known to be jazz.
         is_denied = any(each.other_music == 1 for each in others)
         right = 0 if is_denied else 1 - math.exp(-max(self._lift, 0))

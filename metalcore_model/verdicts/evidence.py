@@ -11,9 +11,6 @@ from metalcore_model.model import Scores
 from metalcore_model.verdicts.pooling import Sound
 from metalcore_model.vocabulary import Reading, TableRows
 
-# A release with fewer tracks and less running time is a single.
-ALBUM_TRACKS, ALBUM_SECONDS = 3, 20 * 60
-
 
 class TrackEvidence(NamedTuple):
     """What is known of a track apart from its sound.
@@ -65,9 +62,3 @@ class AlbumEvidence:
     def era(self) -> Hashable:
         """What the albums share that a table lists alike, or that no table lists."""
         return (*self.listed.era,), *(row.subgenres for row in self.listed.rows)
-
-    @cached_property
-    def size(self) -> int:
-        """Its tracks, as far as they tell a single from an album."""
-        is_long = ALBUM_SECONDS <= sum(t.seconds for t in self.tracks) < math.inf
-        return ALBUM_TRACKS if is_long else min(len(self.tracks), ALBUM_TRACKS)

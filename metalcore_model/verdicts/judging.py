@@ -20,15 +20,6 @@ from metalcore_model.verdicts.verdict import Policy, Step, Verdict
 from metalcore_model.vocabulary import Reading, TableRows
 
 
-def judge(
-    album: AlbumEvidence, others: Sequence[AlbumEvidence], policy: Policy
-) -> list[Verdict]:
-    """Give a verdict on each track of an album, given its band's other albums."""
-    assert album.scores
-    band = BandEvidence([album, *others], policy.constants)
-    return list(judge_tracks(album.tracks, album.scores, album, band, policy))
-
-
 def judge_tracks(
     tracks: Sequence[TrackEvidence],
     scores: Scores,

@@ -45,6 +45,12 @@ class Sound(NamedTuple):
         metal = median(map(log_odds, music.metal.tolist()))
         return cls(logs, metal, weight, len(weights))
 
+    def is_like(self, other: Sound, constants: Constants) -> bool:
+        """Whether their best guesses are near enough. Lone clips get more leeway."""
+        gap = self.logs - other.logs
+        apart = gap[self.logs.argmax()] - gap[other.logs.argmax()]
+        return apart < constants.max_pull * (2 + 1 / (self.tracks * other.tracks))
+
 
 def band_sample(tracks: Sequence[T]) -> list[T]:
     """Choose a band's tracks to hear, from all in order of year, album and number."""

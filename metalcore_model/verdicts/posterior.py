@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from metalcore_model.verdicts.odds import Chances, normalised, odds
-from metalcore_model.verdicts.statements import Names, Statement
+from metalcore_model.verdicts.statements import Statement
 from metalcore_model.verdicts.verdict import Basis, Policy
 from metalcore_model.vocabulary import HEAVY_METAL
 
@@ -33,7 +33,7 @@ def subgenre_chances(
     for each in naming:
         reliability = policy.constants.vague if each.is_vague else each.reliability
         say = odds(reliability) * (1 - each.other_music) * len(sound)
-        for name, share in _shares(each, stated, policy).items():
+        for name, share in _shares(each, naming, policy).items():
             support[name] *= 1 + say * share
     # The prior is for the case that no statement applies. Otherwise a library's main
     # subgenre would pull at every band that is listed as something rarer.
@@ -41,18 +41,21 @@ def subgenre_chances(
     return normalised({name: fit * backing[name] for name, fit in fits.items()})
 
 
-def _shares(statement: Statement, stated: Names, policy: Policy) -> Chances:
-    """How a statement divides its support among the names that any has stated."""
-    lineage = policy.taxonomy.lineage
+def _shares(statement: Statement, said: Sequence[Statement], policy: Policy) -> Chances:
+    """How a statement divides its support among its names, and kinds of them."""
+    taxonomy, others = policy.taxonomy, [s for s in said if s is not statement]
     step = policy.constants.next_name if statement.is_ordered else 1
     weights: dict[str, float] = defaultdict(float)
     for row, weight in statement.rows.items():
         # In a genre tag a name's ancestors add nothing, and nor does "Heavy Metal".
         if statement.source.basis is Basis.GENRE_TAG:
-            broad = {HEAVY_METAL}.union(*(lineage(name)[1:] for name in row))
+            broad = {HEAVY_METAL}.union(*(taxonomy.lineage(name)[1:] for name in row))
             row = tuple(name for name in row if name not in broad) or row
-        for name in stated:
-            # "Death Metal" allows a kind of it that another source names.
-            if allowed := next((each for each in lineage(name) if each in row), None):
-                weights[name] += weight * step ** row.index(allowed)
+        for place, name in enumerate(row):
+            # "Thrash Metal" allows another source's groove metal, unless that source
+            # has plain thrash metal as a rival, as in another era.
+            narrower = (s for s in others if all(r[0] != name for r in s.rows))
+            named = {each for s in narrower for each in s.names}.difference(row)
+            for each in {name, *(n for n in named if taxonomy.is_kind_of(n, name))}:
+                weights[each] += weight * step**place
     return normalised(weights)

@@ -1,8 +1,8 @@
 """What labels, band tables and genre tags state about an album, and how reliably."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from metalcore_model.verdicts.constants import Constants
@@ -16,6 +16,8 @@ Names = tuple[str, ...]
 
 NEVER_TAG = Reading(metal=False)
 MAX_ROWS_SHOWN = 4
+# Fewer tracks with less running time than this are a single.
+ALBUM_TRACKS, ALBUM_SECONDS = 3, 20 * 60
 
 
 class Statement(NamedTuple):
@@ -56,13 +58,15 @@ class BandEvidence:
     def __init__(self, albums: Sequence[AlbumEvidence], constants: Constants) -> None:
         self._constants = constants
         self.sounds = {album: album.sound for album in albums if album.sound}
-        labels = [track.label for album in albums for track in album.tracks]
+        # Speech and noise have no say in whether a band is to be tagged.
+        music = [a for a in albums if a.sound or not (a.scores and len(a.scores.metal))]
+        labels = [track.label for album in music for track in album.tracks]
         self._label = NEVER_TAG if 2 * labels.count(NEVER_TAG) > len(labels) else None
-        full_size = max((album.size for album in albums), default=0)
+        full = max(map(_size, albums), default=0)
         labelled = (album for album in albums if album.label and album.label.named)
-        self._labelled = _two_a_year(a for a in labelled if a.size == full_size)
+        self._labelled = _distinct(a for a in labelled if _size(a, a.label) == full)
         tagged = (a for a in albums if a.genres.named or a.genres.other_music)
-        self._tagged = _two_a_year(tagged)
+        self._tagged = _distinct(tagged)
 
     def binding_label(self, album: AlbumEvidence) -> Reading | None:
         """Find the label that settles an album's unlabelled tracks, however they sound.
@@ -80,7 +84,12 @@ class BandEvidence:
         tag = _of_genres(genres, Source.GENRE_TAG, constants.usual)
         if album.label and album.label.named:
             return [self._of_label(album, album, sound)]
-        if other := _nearest(album, (a for a in self._labelled if a.era == album.era)):
+        alike = (a for a in self._labelled if a.era == album.era)
+        if genres.metal is False:
+            alike = (a for a in alike if a.genres == genres)
+        if sound:
+            alike = (a for a in alike if sound.is_like(a.sound or sound, constants))
+        if other := _nearest(album, alike):
             label = self._of_label(other, album, other.sound)
             # The user has seen this very tag, and chosen otherwise.
             return [label] if other.genres == genres else [*tag, label]
@@ -108,23 +117,26 @@ class BandEvidence:
         return Statement(source, fact, sure, {names: 1}, against, missed)
 
 
-def _two_a_year(albums: Iterable[AlbumEvidence]) -> list[AlbumEvidence]:
-    """Only the first two of a year and era can be nearest to another album."""
-    kept, seen = [], Counter[Hashable]()
-    for album in albums:
-        seen[album.year, album.era] += 1
-        if seen[album.year, album.era] <= 2:
-            kept.append(album)
-    return kept
+def _size(album: AlbumEvidence, label: Reading | None = None) -> int:
+    """Count the tracks, or those with a label, up to as many as make an album."""
+    tracks = [t for t in album.tracks if label in (None, t.label or album.listed.label)]
+    is_long = ALBUM_SECONDS <= sum(track.seconds for track in tracks) < math.inf
+    return ALBUM_TRACKS if is_long else min(len(tracks), ALBUM_TRACKS)
+
+
+def _distinct(albums: Iterable[AlbumEvidence]) -> list[AlbumEvidence]:
+    """Keep one of the albums that say the same, so that a huge band stays quick."""
+    return list({(a.year, a.era, a.label, a.genres): a for a in albums}.values())
 
 
 def _nearest(
     album: AlbumEvidence, albums: Iterable[AlbumEvidence]
 ) -> AlbumEvidence | None:
-    def years_apart(other: AlbumEvidence) -> float:
-        return abs(album.year - other.year) if album.year and other.year else math.inf
+    def rank(other: AlbumEvidence) -> tuple[float, int, Names]:
+        apart = abs(album.year - other.year) if album.year and other.year else math.inf
+        return apart, other.year, (other.label or other.genres).named
 
-    return min((a for a in albums if a is not album), key=years_apart, default=None)
+    return min(albums, key=rank, default=None)
 
 
 def _of_genres(genres: Reading, source: Source, reliability: float) -> list[Statement]:
@@ -137,13 +149,14 @@ def _of_genres(genres: Reading, source: Source, reliability: float) -> list[Stat
     share = against / (against + for_metal) if for_metal else 1
     fact = _spelt(genres.named) if for_metal else "other music"
     fact += ", beside other music" if 0 < share < 1 else ""
-    fact += ", on another album" if source is Source.BAND_GENRES else ""
+    fact += ", on other tracks" if source is Source.BAND_GENRES else ""
     rows = {genres.named: 1} if genres.named else {}
     return [Statement(source, fact, reliability, rows, share, 0, genres.is_ordered)]
 
 
 def _of_table(listed: TableRows, constants: Constants) -> Statement:
     first = listed.rows[0]
+    cited = first._replace(years="") if listed.rows[1:] else first
     if first.album or first.mbid:
         reliability = constants.sure
     elif listed.has_namesake or any(row.is_shared_name for row in listed.rows):
@@ -161,7 +174,7 @@ def _of_table(listed: TableRows, constants: Constants) -> Statement:
             rows[row.subgenres] += weight
     against = sum(weight for row, weight in weighed if not row.metal)
     said = [_spelt(row.subgenres) if row.metal else "not metal" for row in listed.rows]
-    fact = f"{', or '.join([*dict.fromkeys(said)][:MAX_ROWS_SHOWN])}, in {first}"
+    fact = f"{', or '.join([*dict.fromkeys(said)][:MAX_ROWS_SHOWN])}, in {cited}"
     share = against / sum(weight for _, weight in weighed)
     return Statement(Source.BAND_TABLE, fact, reliability, rows, share)
 

@@ -46,12 +46,8 @@ class Timeline(NamedTuple):
     probabilities: Mapping[str, Floats]  # [segments]; 0 where there is no metal
 
     @property
-    def duration(self) -> float:
-        return self.segments.duration
-
-    @property
     def segment_seconds(self) -> float:
-        return self.duration / len(self.labels)
+        return self.segments.duration / len(self.labels)
 
     @property
     def passages(self) -> list[Passage]:

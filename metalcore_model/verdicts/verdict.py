@@ -7,14 +7,13 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 from metalcore_model.errors import AudioError, TooLittleSoundError
-from metalcore_model.model import load_shipped
+from metalcore_model.model import Model, load_shipped
 from metalcore_model.verdicts.constants import Constants
 from metalcore_model.verdicts.odds import Chances, Ranking, normalised, ranked
+from metalcore_model.vocabulary import Taxonomy
 
 if TYPE_CHECKING:
-    from metalcore_model.model import Model
     from metalcore_model.verdicts.collection import Collection
-    from metalcore_model.vocabulary import Taxonomy
 
 NOT_MUSIC = "noise, a tone or speech"
 

@@ -157,19 +157,27 @@ class Taxonomy:
         first, second = self._stand_in(truth), self._stand_in(guess)
         return first == second or second in self.neighbours(first)
 
+    def is_kind_of(self, name: str, ancestor: str) -> bool:
+        """Whether a name is within an ancestor by either half, if it is a blend."""
+        return any(ancestor in line for line in self._lines(name))
+
     def are_kin(self, first: str, second: str) -> bool:
         """Whether two names have a common ancestor, counting both halves of a blend."""
-        return not self._roots(first).isdisjoint(self._roots(second))
+        return any(self.is_kind_of(first, line[-1]) for line in self._lines(second))
 
     def heard_as(self, name: str, classes: Collection[str]) -> tuple[str, ...]:
-        """A model's classes for a name: its nearest ancestor, or its neighbours."""
-        if heard := [each for each in self.lineage(name) if each in classes]:
-            return (heard[0],)
-        return tuple(each for each in classes if self.acceptable(name, each))
+        """A model's classes for a name: each half's nearest ancestor, or neighbours."""
+        if name in classes:
+            return (name,)
+        known = (
+            [each for each in line if each in classes] for line in self._lines(name)
+        )
+        heard = tuple(dict.fromkeys(line[0] for line in known if line))
+        return heard or tuple(each for each in classes if self.acceptable(name, each))
 
-    def _roots(self, name: str) -> set[str]:
+    def _lines(self, name: str) -> list[tuple[str, ...]]:
         halves = (name, *filter(None, map(self.blend, self.lineage(name))))
-        return {self.lineage(half)[-1] for half in halves}
+        return [self.lineage(half) for half in halves]
 
     def _stand_in(self, name: str) -> str:
         """A subgenre without neighbours of its own is judged as its parent is."""

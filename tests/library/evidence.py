@@ -10,7 +10,6 @@ from metalcore_model.verdicts import (
     Collection,
     Policy,
     TrackEvidence,
-    judge,
 )
 from metalcore_model.vocabulary import (
     Listing,
@@ -19,6 +18,7 @@ from metalcore_model.vocabulary import (
     Taxonomy,
     read_genres,
 )
+from rebuild.libraries import judge
 
 TAXONOMY = Taxonomy.load()
 NAMES = ("black", "death", "melodic death", "thrash", "power", "doom")

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from metalcore_model import report
 from metalcore_model.model import Scores
-from metalcore_model.verdicts import AlbumEvidence, Policy, Status, TrackEvidence, judge
+from metalcore_model.verdicts import AlbumEvidence, Policy, Status, TrackEvidence
 from metalcore_model.vocabulary import TableRows, Taxonomy, load_band_table, read_genres
+from rebuild.libraries import judge
 
 TAXONOMY = Taxonomy.load()
 TABLE = load_band_table(None, TAXONOMY)
@@ -73,7 +74,7 @@ def test_a_conflict_is_not_blamed_on_the_threshold():
 def test_a_narrow_miss_is_not_rounded_away():
     it = explain((0.9, 0.05, 0.03, 0.02), metal=0.5997)
     assert it.conclusion == (
-        "It is 59.97% likely to be metal, and a subgenre needs 60.00%."
+        "It is 59.97% likely to be metal, and tagging needs 60.00%."
     )
 
 

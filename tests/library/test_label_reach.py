@@ -71,6 +71,28 @@ def test_a_single_never_moves_a_band_that_has_albums():
     assert verdict(album(DEATH), single).subgenre == "power metal"
 
 
+def test_a_few_labelled_songs_move_no_album_even_as_most_of_their_own():
+    covers = album(*[DEATH] * 3, label=[label("power metal")] * 2 + [None])
+
+    assert subgenres(covers) == ["power metal"] * 3
+    assert verdict(album(*SONGS), covers).subgenre == "death metal"
+
+
+def test_a_label_leaves_alone_an_album_that_clearly_sounds_different():
+    confirmed = album(*SONGS, label=label("death metal"))
+
+    assert verdict(album(*[DOOM] * 4), confirmed).subgenre == "doom metal"
+    assert verdict(album(*[FLAT] * 4), confirmed).subgenre == "death metal"
+
+
+def test_a_label_does_not_make_metal_of_an_album_tagged_as_other_music():
+    unplugged = album(*[FLAT] * 4, metal=0.01, label=label("folk metal"))
+
+    pop = verdict(album(*[FLAT] * 4, metal=0.01, genre="Pop"), unplugged)
+
+    assert pop.status is Status.NOT_METAL
+
+
 def test_a_label_on_an_album_that_was_not_heard_counts():
     unheard = replace(album(*SONGS, label=label("power metal")), scores=None)
 
@@ -87,8 +109,10 @@ def test_a_label_lifts_albums_that_the_gate_misses_in_the_same_way():
 
 def test_never_tag_spreads_only_from_most_of_the_band():
     interview = album(FLAT, label=NEVER)
+    long_talk = album(*[FLAT] * 9, music=0.01, label=NEVER)
     most = album(*SONGS, DEATH, label=NEVER)
 
+    assert verdict(album(*SONGS), long_talk).subgenre == "death metal"
     assert verdict(album(*SONGS), interview).subgenre == "death metal"
     denied = verdict(album(*SONGS, table=listed("death metal")), most)
     assert (denied.status, denied.basis) == (Status.NOT_METAL, Basis.LABELS)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from metalcore_model.verdicts import BandEvidence, judge, judge_tracks
+from metalcore_model.verdicts import BandEvidence, judge_tracks
+from rebuild.libraries import judge
 from tests.library.evidence import DEATH, FLAT, POLICY, album, label
 
 KINDS = {

@@ -32,7 +32,7 @@ def test_metal_silence_and_a_tone_are_told_apart(tmp_path):
     assert found.labels[2] in load_shipped().labels
     assert found.labels[3:] == (SILENCE, SILENCE, NOT_METAL)
     assert found.passages[-2][:2] == pytest.approx((3 * SEGMENT, 5 * SEGMENT), abs=0.1)
-    assert found.passages[-1].end == pytest.approx(found.duration)
+    assert found.passages[-1].end == pytest.approx(found.segments.duration)
     assert sum(share for _, share in found.shares) == pytest.approx(1)
     assert all(not lane[3:].any() for lane in found.lanes.values())
     loudness = found.segments.spectrogram.max(axis=(1, 2))

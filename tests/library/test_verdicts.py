@@ -14,9 +14,9 @@ from metalcore_model.verdicts import (
     Status,
     TrackEvidence,
     band_sample,
-    judge,
     judge_by_sound,
 )
+from rebuild.libraries import judge
 from tests.library.evidence import (
     DEATH,
     DOOM,
@@ -235,6 +235,25 @@ def test_a_reissue_can_belong_to_an_earlier_era():
 
     assert verdict(album(*[DEATH] * 4, table=reissue)).subgenre == "death metal"
     assert verdict(album(LEANS_DEATH, table=reissue)).subgenre == "black metal"
+
+
+def test_a_tag_and_a_sound_choose_an_earlier_era_over_a_kind_of_its_style():
+    late = listed(row("groove metal", "nu metal"))
+    reissue = late._replace(earlier=[row("thrash metal")])
+    facts = {"genre": "Thrash Metal"}
+
+    found = verdict(album(LEANS_THRASH, table=reissue, **facts))
+
+    assert (found.subgenre, found.further) == ("thrash metal", ())
+    assert verdict(album(LEANS_THRASH, table=late, **facts)).subgenre == "groove metal"
+
+
+@pytest.mark.parametrize("sound", [DEATH, DOOM])
+@pytest.mark.parametrize("rows", [[], ["death metal"], ["doom metal"]])
+def test_a_blend_is_heard_as_either_half_and_allowed_by_either(sound, rows):
+    own = album(sound, genre="Death/Doom Metal", table=listed(*rows))
+
+    assert verdict(own).subgenre == "death-doom metal"
 
 
 def test_a_gentle_metal_album_is_listed_but_an_acoustic_one_is_not_metal():

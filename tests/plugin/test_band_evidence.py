@@ -294,6 +294,8 @@ def test_a_bare_word_from_another_program_is_kept_and_makes_nothing_metal(beet):
 
     assert beet.tag()["Second1"]["status"] == "not metal"
     assert mutagen.File(first.filepath)["SUBGENRE"] == ["Folk"]
+    assert not beet("ls", "-a", "album_subgenre_status::.").stdout
+    assert "Singer" not in beet("metalgenre", "labels").stdout
 
 
 def test_a_row_that_cannot_be_used_is_named(beet):

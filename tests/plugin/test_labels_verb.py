@@ -40,8 +40,8 @@ def test_labels_read_back_as_the_same_subgenres(beet):
     beet("metalgenre", "unset", "-yM", "")
 
     assert [row[:5] for row in csv.reader(io.StringIO(printed))][1:] == [
-        ["'1349", "", "", "not metal", MBID],
-        ["'=Mötör", "", "", "black metal; speed metal", ""],
+        ["'1349", "", "Talk", "not metal", MBID],
+        ["'=Mötör", "'2001-2002", "", "black metal; speed metal", ""],
         ["Darkthrone", "", "Soulside Journey", "grindcore", ""],
     ]
     assert [item.get("subgenre", "") for item in beet.items()] == before

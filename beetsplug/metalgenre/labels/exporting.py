@@ -26,7 +26,9 @@ class Row(NamedTuple):
 def fewest_rows(albums: Sequence[LabelledAlbum]) -> list[Row]:
     """Cover as many labelled albums as rows can, and no album without a label."""
     labels = [*dict.fromkeys(album.label for album in albums)]
-    tables = [_rows(albums, usual) for usual in ([None] if None in labels else labels)]
+    # A row for the whole band binds its future albums too, so it must save a row.
+    usuals = [None] if None in labels else [None, *labels]
+    tables = [_rows(albums, usual) for usual in usuals]
     return min(tables, key=lambda rows: (-sum(len(r.covers) for r in rows), len(rows)))
 
 

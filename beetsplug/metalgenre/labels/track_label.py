@@ -41,6 +41,18 @@ class Label(NamedTuple):
         """Name the subgenres in `subgenre`. There are none if it is not metal."""
         return None if self.subgenre is None else label_names(self.subgenre, taxonomy)
 
+    def as_evidence(self, taxonomy: Taxonomy) -> Reading | None:
+        """Read `subgenre`. Another program's "Folk" leaves open whether it is metal."""
+        if (names := self.names(taxonomy)) is None:
+            return None
+        if (
+            names
+            and self.is_bare
+            and not read_genres([self.subgenre or ""], taxonomy).metal
+        ):
+            return Reading(None, names, names)
+        return Reading(bool(names), names, names)
+
     def reading(self, taxonomy: Taxonomy) -> Reading:
         """Read the subgenre, or else the genre tag."""
         if self.subgenre:

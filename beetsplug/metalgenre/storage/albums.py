@@ -123,10 +123,13 @@ def prevailing_subgenre(
     return commonest if 2 * support >= tracks else ""
 
 
-def album_fields(subgenre: str, rows: Sequence[Stored]) -> dict[str, Any]:
+def album_fields(
+    subgenre: str, rows: Sequence[Stored], taxonomy: Taxonomy
+) -> dict[str, Any]:
     """Give our fields for an album with these tracks; None where it has none."""
     unsure = Status.UNSURE.value
-    metal = sum(bool(row.tags.subgenre) or row.tags.predicts(unsure) for row in rows)
+    named = [row for row in rows if subgenres_in(row.tags, taxonomy)]
+    metal = len(named) + sum(row.tags.predicts(unsure) for row in rows)
     status = (
         Status.TAGGED.value if subgenre else unsure if 2 * metal >= len(rows) else ""
     )

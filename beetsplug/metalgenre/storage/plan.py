@@ -184,7 +184,7 @@ def _album_changes(
         and (rules.settings.genres != "keep" or row.genre_values == album.genres)
     )
     genres = albums.album_genres(album, was, now, next(typical, None))
-    fields = {**albums.album_fields(name, now), "genres": list(genres)}
+    fields = {**albums.album_fields(name, now, rules.taxonomy), "genres": list(genres)}
     stored = {**album.fields, "genres": list(album.genres)}
     return {key: value for key, value in fields.items() if value != stored.get(key)}
 

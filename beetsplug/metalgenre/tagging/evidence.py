@@ -38,13 +38,8 @@ class Evidence:
         genres = Reading(metal=None)
         if self._context.settings.use_genres:
             genres = read_tags(label.genres, track.style, taxonomy)
-        if (names := label.names(taxonomy)) is None:
-            last = stored.tags.subgenre if stored.status else None
-            return TrackEvidence(track.length, genres, stored=last)
-        metal: bool | None = bool(names)
-        if names and label.is_bare:
-            metal = read_tags([label.subgenre or ""], "", taxonomy).metal or None
-        return TrackEvidence(track.length, genres, Reading(metal, names, names))
+        last = stored.tags.subgenre if stored.status else None
+        return TrackEvidence(track.length, genres, label.as_evidence(taxonomy), last)
 
     def on_album(
         self,

@@ -228,8 +228,10 @@ def _strips(
         levels = (glyph(probabilities[at], " ▁▂▃▄▅▆▇", " .:+#") for at in segments)
         yield f"{codes[name]:>{TITLE_WIDTH - 1}}", Text("".join(levels), colour(name))
     axis = ""
-    for second in time_marks(timeline.duration, max(width // 10, 1)):
-        axis = axis.ljust(round(second / timeline.duration * width)) + clock(second)
+    for second in time_marks(timeline.segments.duration, max(width // 10, 1)):
+        axis = axis.ljust(round(second / timeline.segments.duration * width)) + clock(
+            second
+        )
     yield "", Text(axis[:width], "dim")
 
 

@@ -33,8 +33,12 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     tracks = select_tracks(context.lib, args.query)
-    said = (label.names(context.taxonomy) for label in labels_of(context.lib, tracks))
-    labels = {t.id: it for t, it in zip(tracks, said, strict=True) if it is not None}
+    said = (it.as_evidence(context.taxonomy) for it in labels_of(context.lib, tracks))
+    labels = {
+        track.id: label.named
+        for track, label in zip(tracks, said, strict=True)
+        if label and label.metal is not None
+    }
     table, left_out = [], []
     for band in Discographies(context.lib).of([t for t in tracks if t.id in labels]):
         albums = [_as_album(release, labels) for release in band.releases]

@@ -117,10 +117,13 @@ def _ask(
         query = {"searchString": band.name, "type": "band_name"}
         say(f"  Look it up: {SEARCH}{urlencode(query, errors='replace')}")
 
-    tag = judge.evidence.on_track(tracks[0], Stored.of_track(tracks[0])).genres
-    choices = _show_choices(typical)
+    stored, choices = Stored.of_track(tracks[0]), _show_choices(typical)
+    tag = judge.evidence.on_track(tracks[0], stored).genres
+    if has_tag := bool(tag.named) or tag.metal is False:
+        text = "; ".join(stored.genres.own) or tracks[0].style
+        say(plain(f"  K. {'; '.join(tag.named) or 'not metal'} (your tag: {text})"))
     offered = {
-        Action.KEEP: bool(tag.named) or tag.metal is False,
+        Action.KEEP: has_tag,
         Action.BACK: can_go_back,
         Action.ALBUMS: len(question) > 1,
     }
@@ -168,7 +171,9 @@ def _show_choices(verdicts: Sequence[Verdict]) -> Names:
     names += [each.heard.leading[0][0] for each in verdicts if each.heard]
     choices = tuple(dict.fromkeys(names))[:MAX_CHOICES]
     for key, name in enumerate(choices, start=1):
-        say(f"  {key}. {plain(name)} ({percent(chances[name] / len(verdicts))} likely)")
+        chance = chances[name] / len(verdicts)
+        note = f"{percent(chance)} likely" if chance >= MIN_GUESS else "by sound alone"
+        say(f"  {key}. {plain(name)} ({note})")
     return choices
 
 
