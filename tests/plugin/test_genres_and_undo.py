@@ -507,20 +507,26 @@ def test_update_may_spread_a_genre_that_only_the_file_still_has(beet, pair):
     assert [genres(beet, "one"), genres(beet, "two")] == [["Pop"], ["Rock"]]
 
 
-def test_a_typed_genre_comes_back_from_under_a_spread_one(beet, pair):
+@pytest.mark.parametrize("mode", ["add", "fill"])
+def test_a_typed_genre_comes_back_from_under_a_spread_one(beet, pair, mode):
+    beet("modify", "-yM", "title:one", "genres=Metal")
+    beet.configure(genres=mode)
+    beet.tag()
     beet("modify", "-yM", "title:two", "genres=Dub")
     edit_elsewhere(beet.item("one").filepath, COMMENT="a change")
 
     beet("update", "-M")
     beet("metalgenre", "undo")
 
-    assert [genres(beet, "one"), genres(beet, "two")] == [["Pop"], ["Dub"]]
+    assert [genres(beet, "one"), genres(beet, "two")] == [["Metal"], ["Dub"]]
 
 
-def test_an_albums_own_genre_stays_though_we_wrote_the_same_on_a_track(beet):
+@pytest.mark.parametrize("first", ["Death Metal", "Dub"])
+def test_an_albums_own_genre_stays_though_we_wrote_the_same_on_a_track(beet, first):
     beet.add(DEATH, album="Demo", track=1, genres=["Death Metal"])
-    beet.add(DEATH, album="Demo", track=2, genres=["Rock"])
-    beet.configure(genres="replace")
+    beet.add(DEATH, album="Demo", track=2, genres=["Metal"])
+    beet("modify", "-yM", "track:1", f"genres={first}")
+    beet.configure(genres="fill")
 
     beet.tag()
     beet("metalgenre", "undo")
@@ -594,3 +600,16 @@ def test_a_genre_typed_over_ours_counts_in_the_very_next_verdict(beet):
     edit_elsewhere(path, GENRE="Technical Death Metal")
 
     assert beet.tag()["song"]["subgenre"] == "technical death metal"
+
+
+def test_our_genre_is_taken_back_from_a_track_that_no_run_had_selected(beet):
+    path = beet.add(DEATH, "one.ogg", album="Demo", track=1, genres=["Pop"]).filepath
+    beet.add(DEATH, "two.ogg", album="Demo", track=2, genres=["Rock"])
+    beet.configure(genres="replace")
+    beet("metalgenre", "set", "-yM", "doom", "title:one")
+    edit_elsewhere(path, COMMENT="a change")
+
+    beet("update", "-M")
+    beet("metalgenre", "undo")
+
+    assert [genres(beet, "one"), genres(beet, "two")] == [["Pop"], ["Rock"]]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from beetsplug.metalgenre.storage.genres import (
+    NO_EDIT,
     SEPARATOR,
     GenreEdit,
     Genres,
@@ -162,13 +163,12 @@ def album_genres(
 
 
 def _own_genres(genres: tuple[str, ...], rows: Sequence[Stored]) -> tuple[str, ...]:
-    """beets takes an album's genres from its first track, so that counts first."""
-    for row in rows:
-        if (claim := Genres(genres, row.genres.edit)).is_ours:
-            return entries(claim.own)
-        if genres in (row.genre_values, entries(row.genres.edit.replaced)):
-            break
-    return genres
+    """beets takes an album's genres from its first track, so they were that one's."""
+    first = rows[0].genres
+    of_first = entries(first.edit.replaced if first.edit != NO_EDIT else first.values)
+    claims = (Genres(genres, row.genres.edit) for row in rows)
+    is_ours = any(each.is_ours and entries(each.own) == of_first for each in claims)
+    return of_first if is_ours else genres
 
 
 def _typed_album_subgenre(album: AlbumRow, tracks: Sequence[Track]) -> str:

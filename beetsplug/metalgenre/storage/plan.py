@@ -154,7 +154,8 @@ def plan_album(
     has_record = any(
         r.tags.genre_edit != NO_EDIT or r.record.genres for r in before.values()
     )
-    may_spread = len(tracks) > 1 and (has_record or any(names.values()))
+    gets_genres = not rules.undo and any(names[id_] for id_ in rows if id_ in changes)
+    may_spread = len(tracks) > 1 and (has_record or gets_genres)
 
     updates = []
     for track in tracks:
@@ -162,6 +163,8 @@ def plan_album(
         if track.id in changes:
             file = files.get(track.id)
             update = _plan_track(update, names[track.id], file, rules, may_spread)
+        elif gets_genres and update.new.tags.genre_edit == NO_EDIT:
+            update = update._replace(new=_with_undo_record(update.new))
         if update.error:  # it only catches up
             update = update._replace(new=before[track.id])
         updates.append(update)
@@ -200,6 +203,13 @@ def _changed(row: Stored, change: Change, rules: Rules) -> Stored:
         return row
     kept = new._replace(record=row.record, refusal=row.refusal)
     return kept.with_genres(row.genres)
+
+
+def _with_undo_record(row: Stored) -> Stored:
+    """Record the genres of a track that is left alone, lest ours spread over them."""
+    own = row.genre_values
+    new = row.with_genres(Genres(own, GenreEdit(own, own)))
+    return new if row.is_unwritten else new.in_step()
 
 
 def _users_part(tags: Tags) -> Tags:

@@ -245,9 +245,8 @@ class Stored(NamedTuple):
         if genres.edit == NO_EDIT or key not in (self.record.genres, *album_genres):
             return genres
         own = genres.edit.replaced
-        is_written = genres.edit.is_change and not self.is_unwritten
-        if file and is_written and not self.genres_in(file).is_ours:
-            own = entries(file.genres)  # the user has typed these since
+        if file and not self.is_unwritten and not self.genres_in(file).is_ours:
+            own = entries(file.genres)  # the user may have typed these since
         return Genres(genres.values, GenreEdit(genres.values, own))
 
 
