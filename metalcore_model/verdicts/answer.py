@@ -109,9 +109,9 @@ def possible_answers(
         if heard != HEAVY_METAL or taxonomy.acceptable(heard, name):
             against = [each for each in against if not each.is_vague]
         backed = [each for each in against if _has_kin(heard, each, taxonomy)]
-        sounds_far_off = sound[heard] > 0.5 and not any(
-            taxonomy.acceptable(each, heard) for each in together
-        )
+        near = together.union(taxonomy.heard_as(name, sound))
+        is_near = any(taxonomy.acceptable(each, heard) for each in near)
+        sounds_far_off = sound[heard] > 0.5 and not is_near
         reason = ""
         if backed and not taxonomy.are_kin(heard, name):
             reason = f"{backed[0].source.value} and the sound say {heard}, not {name}"

@@ -248,7 +248,7 @@ def test_a_tag_and_a_sound_choose_an_earlier_era_over_a_kind_of_its_style():
     assert verdict(album(LEANS_THRASH, table=late, **facts)).subgenre == "groove metal"
 
 
-@pytest.mark.parametrize("sound", [DEATH, DOOM])
+@pytest.mark.parametrize("sound", [DEATH, DOOM, (0.1, 0.1, 0.6, 0.1, 0.05, 0.05)])
 @pytest.mark.parametrize("rows", [[], ["death metal"], ["doom metal"]])
 def test_a_blend_is_heard_as_either_half_and_allowed_by_either(sound, rows):
     own = album(sound, genre="Death/Doom Metal", table=listed(*rows))
