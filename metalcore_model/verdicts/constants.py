@@ -45,6 +45,6 @@ class Constants(NamedTuple):
     clear_lead: float = 0.7
 
     # People agree with a name that one source states, undoubted, this often (fitted).
-    ceiling: float = 0.96
+    ceiling: float = 0.97
     # Another verdict needs this many times the odds to replace a stored one.
     margin: float = 1.5

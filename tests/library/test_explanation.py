@@ -33,7 +33,7 @@ def explain(
 
 def test_it_opens_with_what_is_stored_what_a_run_says_and_what_decided():
     thrash = (0.9, 0.05, 0.03, 0.02)
-    now = "thrash metal (81% sure), going by the sound."
+    now = "thrash metal (82% sure), going by the sound."
     assert (
         explain(thrash).summary == f"Nothing is stored yet; a run now would say {now}"
     )

@@ -20,7 +20,7 @@ EASY = [each for each in read_players() if each.is_easy]
 # After a deliberate change, check `make accuracy`, and then record the new figures.
 RECORDED = {
     "log loss": 0.73438,
-    "confidence": 0.71419,
+    "confidence": 0.72051,
     "metal": 0.87829,
     "tagged": 0.81548,
 }
