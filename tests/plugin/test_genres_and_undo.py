@@ -137,6 +137,21 @@ def test_a_run_takes_back_our_genre_where_update_spread_it(beet):
     assert beet("ls", "-a", "-f", "$genres").stdout == "Rock\n"
 
 
+def test_genres_that_the_user_replaced_do_not_return_after_update(beet):
+    path = beet.add(DEATH, "one.ogg", album="Demo", track=1, genres=["Metal"]).filepath
+    beet.add(DEATH, "two.ogg", album="Demo", track=2, genres=["Rock"])
+    beet.configure(genres="replace")
+    beet.tag()
+    beet("modify", "-yM", "title:two", "genres=Grindcore")
+    edit_elsewhere(path, COMMENT="a change")
+
+    beet("update", "-M")
+    beet("metalgenre", "undo")
+
+    assert genres(beet, "one") == ["Metal"]
+    assert genres(beet, "two") == ["Grindcore"]
+
+
 def test_a_pretended_update_changes_no_genre(beet):
     beet.configure(genres="fill")
     for _ in range(2):

@@ -162,10 +162,15 @@ def album_genres(
     return wanted if wanted and _own_genres(wanted, after) == own else own
 
 
+def first_genres(rows: Sequence[Stored]) -> tuple[str, ...]:
+    """Give the genres that an album's first track had before we wrote ours."""
+    first = rows[0].genres
+    return entries(first.edit.replaced if first.edit != NO_EDIT else first.values)
+
+
 def _own_genres(genres: tuple[str, ...], rows: Sequence[Stored]) -> tuple[str, ...]:
     """beets takes an album's genres from its first track, so they were that one's."""
-    first = rows[0].genres
-    of_first = entries(first.edit.replaced if first.edit != NO_EDIT else first.values)
+    of_first = first_genres(rows)
     claims = (Genres(genres, row.genres.edit) for row in rows)
     is_ours = any(each.is_ours and entries(each.own) == of_first for each in claims)
     return of_first if is_ours else genres

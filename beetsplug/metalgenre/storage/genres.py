@@ -91,6 +91,10 @@ class Genres(NamedTuple):
         """The user's genres."""
         return self.edit.replaced if self.is_ours else self.values
 
+    def as_users(self) -> Genres:
+        """Record these values as the user's, in the place of any older record."""
+        return Genres(self.values, GenreEdit(self.values, self.values))
+
     def rewritten(self, values: Sequence[str]) -> Genres:
         """Put these values in the place of the user's, and record that."""
         edit = GenreEdit(entries(values), self.own)

@@ -6,16 +6,9 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from beetsplug.metalgenre import database
-from beetsplug.metalgenre.storage.albums import written_genres
+from beetsplug.metalgenre.storage.albums import first_genres, written_genres
 from beetsplug.metalgenre.storage.files.tag_file import FileError, read_file
-from beetsplug.metalgenre.storage.genres import (
-    NO_EDIT,
-    GenreEdit,
-    Genres,
-    entries,
-    genre_key,
-    short_hash,
-)
+from beetsplug.metalgenre.storage.genres import NO_EDIT, entries, genre_key, short_hash
 from beetsplug.metalgenre.storage.stored import IMPORT_SOURCE, Record, Stored, assign
 from beetsplug.metalgenre.storage.tags import FIELDS
 
@@ -69,10 +62,14 @@ def _caught_up(item: Item, row: Stored, file: TagFile) -> Stored:
     if genres.is_ours or genres.edit.replaced == genres.values or not item.album_id:
         return row.caught_up(file)
     tracks = database.read_tracks(item.db, "album_id", [item.album_id])
-    written = written_genres([Stored.of_track(track) for track in tracks])
+    rows = [Stored.of_track(track) for track in tracks]
+    written = written_genres(rows)
     is_typed = any(t.id == item.id and t.genres != genres.values for t in tracks)
     if is_typed and genre_key(genres.values) in written:
-        row = row.with_genres(
-            Genres(genres.values, GenreEdit(genres.values, genres.values))
-        )
-    return row.caught_up(file, written)
+        row = row.with_genres(genres.as_users())
+    row = row.caught_up(file, written)
+    # The user's new genres end the record, unless the album's own genres are in it.
+    is_stale = row.genres.edit.is_change and not row.genres.is_ours
+    if is_stale and rows and entries(row.genres.edit.replaced) != first_genres(rows):
+        return row.with_genres(row.genres.as_users())
+    return row

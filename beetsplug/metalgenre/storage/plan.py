@@ -15,12 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from beetsplug.metalgenre.storage import albums
 from beetsplug.metalgenre.storage.genre_options import genre_names, with_names
-from beetsplug.metalgenre.storage.genres import (
-    NO_EDIT,
-    SEPARATOR,
-    GenreEdit,
-    Genres,
-)
+from beetsplug.metalgenre.storage.genres import NO_EDIT, SEPARATOR, Genres
 from beetsplug.metalgenre.storage.stored import UNWRITTEN, Record, Stored
 from beetsplug.metalgenre.storage.tags import BLANK, USER, Tags
 from metalcore_model.verdicts import Basis, Status
@@ -207,8 +202,7 @@ def _changed(row: Stored, change: Change, rules: Rules) -> Stored:
 
 def _with_undo_record(row: Stored) -> Stored:
     """Record the genres of a track that is left alone, lest ours spread over them."""
-    own = row.genre_values
-    new = row.with_genres(Genres(own, GenreEdit(own, own)))
+    new = row.with_genres(row.genres.as_users())
     return new if row.is_unwritten else new.in_step()
 
 
@@ -251,10 +245,9 @@ def _plan_track(
     elif names is not None and not refusal:
         sides = with_names(sides, names, rules.settings.genres, rules.taxonomy)
     if not sides[0].is_ours:
-        own = sides[0].values
         # Should `beet update` spread another track's genres, these can come back.
         is_recorded = may_spread and not rules.undo
-        sides[0] = Genres(own, GenreEdit(own, own) if is_recorded else NO_EDIT)
+        sides[0] = sides[0].as_users() if is_recorded else Genres(sides[0].values)
     new = new.with_genres(sides[0])
     if file is None:
         return update._replace(new=new)
