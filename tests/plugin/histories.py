@@ -216,8 +216,12 @@ class History:
 
     def modify_label(self):
         (query, titles), name = self.select(), self.pick(LABELS)
+        before = {title: self.words[title].label.copy() for title in titles}
         self.say(titles, name)
         if "-a" in query:
+            if self.albums["Demo"].fields.get("subgenre") == name:
+                for title in titles:  # beets sees no change, and passes nothing on
+                    self.words[title].label.update(before[title])
             self.album_labels.add(name)
         self.modify(query, titles, f"subgenre={name}")
 
