@@ -64,6 +64,7 @@ class Taxonomy:
                 taxonomy._check_hierarchy()
             except TaxonomyError as error:
                 raise TaxonomyError(f"taxonomy {user_file}: {error}") from error
+        taxonomy._lineages = {name: taxonomy.lineage(name) for name in taxonomy.names}
         return taxonomy
 
     @property
@@ -125,12 +126,12 @@ class Taxonomy:
 
     def lineage(self, name: str) -> tuple[str, ...]:
         """The name, then its ancestors."""
-        if name not in self._lineages:
-            line = [name]
-            while (parent := self.parent(line[-1])) and len(line) <= MAX_DEPTH:
-                line.append(parent)
-            self._lineages[name] = tuple(line)
-        return self._lineages[name]
+        if known := self._lineages.get(name):
+            return known
+        line = [name]
+        while (parent := self.parent(line[-1])) and len(line) <= MAX_DEPTH:
+            line.append(parent)
+        return tuple(line)
 
     def is_within(self, name: str, ancestor: str) -> bool:
         return ancestor in self.lineage(name)
