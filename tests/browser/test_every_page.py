@@ -54,7 +54,7 @@ def test_explain_opens_with_a_sentence_and_then_the_steps_on_a_phone(visit, coll
     shown = collection("metalgenre", "explain", "--limit", 1, "genres:death").stdout
     assert sentence.inner_text() in " ".join(shown.split())
     expect(track.locator(".steps b")).to_have_text(
-        ["The track's sound", "The genre tag"]
+        ["The track's sound", "The rest of your library", "The genre tag"]
     )
     for cell in track.locator(".steps td, .scores td").all():
         box = cell.bounding_box()
