@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from metalcore_model.arrays import Floats, Ints, Strings
 from metalcore_model.learn.base import Classifier, checked, sample_weights
-from metalcore_model.model import LinearClassifier
+from metalcore_model.model import POPULARITY, LinearClassifier
 
 # Every class counts as seen this often, so that one without examples stays possible.
 _IMAGINED_EXAMPLES = 0.5
@@ -58,7 +58,7 @@ class DefaultClassifier(Classifier):
         base: LinearClassifier | None = None,
         keep_base_classes: bool = True,
         new_spread: float = 3.0,
-        popularity: float = 0.5,
+        popularity: float = POPULARITY,
     ) -> None:
         self.base = base
         self.keep_base_classes = keep_base_classes

@@ -2,6 +2,7 @@ from . import model_file as model_file
 from .discogs_model import untrained_model as untrained_model
 from .fitted import DEFAULT_CLASSIFIER as DEFAULT_CLASSIFIER
 from .fitted import PASS as PASS
+from .fitted import POPULARITY as POPULARITY
 from .fitted import STOP as STOP
 from .fitted import TEMPERATURES as TEMPERATURES
 from .fitted import Card as Card

@@ -169,7 +169,8 @@ class Explanation:
         if not self.timeline:
             return ""
         step = self.timeline.segment_seconds
-        duration, heard, *_ = self.timeline.segments
+        segments = self.timeline.segments
+        duration, heard = segments.duration, segments.heard_seconds
         sampled = f", each judged by {heard:.0f} s" if step - heard >= 1 else ""
         return (
             f"{clock(duration)} in parts of {step:.0f} s{sampled}. Each "

@@ -136,7 +136,8 @@ class Policy:
         shipped, mix, usual = load_shipped(), model.mix, None
         # A user's model adds its own favour to that of the shipped one, its base.
         if model.card.library and model.card.recipe == shipped.card.recipe:
-            usual = normalised({n: shipped.mix.get(n, 1 / len(mix)) for n in mix})
+            base = shipped.mix
+            usual = normalised({name: base.get(name, 1 / len(mix)) for name in mix})
             mix = normalised({name: share * usual[name] for name, share in mix.items()})
         return cls(taxonomy, model.min_confidence, model.min_metal, mix, usual)
 

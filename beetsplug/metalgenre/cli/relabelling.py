@@ -35,12 +35,11 @@ def chosen_tracks(context: Context, args: Namespace) -> list[Track]:
 
 
 def for_whole_albums(
-    context: Context, changes: Sequence[tuple[Track, Change]]
+    changes: Sequence[tuple[Track, Change]], albums: Sequence[Track]
 ) -> list[tuple[Track, Change]]:
-    """Add the rest of each album, which keeps its subgenres but follows in genre."""
+    """Add the rest of `albums`, which keeps its subgenres but follows in genre."""
     by_id = {track.id: change for track, change in changes}
-    tracks = database.with_whole_albums(context.lib, [track for track, _ in changes])
-    return [(t, by_id.get(t.id, Change())) for t in tracks if t.id in by_id or t.fields]
+    return [(t, by_id.get(t.id, Change())) for t in albums if t.id in by_id or t.fields]
 
 
 def relabel(
@@ -50,11 +49,12 @@ def relabel(
     write, move = ui.should_write(args.write), ui.should_move(args.move)
     chosen = [track for track, _ in changes]
     after = {track.id: change.verdict for track, change in changes if change.verdict}
-    changes = for_whole_albums(context, changes)
+    albums = database.with_whole_albums(context.lib, chosen)
+    changes = for_whole_albums(changes, albums)
     previews = list(Saver(context, write=write, pretend=True).save(changes))
     failed = {update.track.id for update in previews if update.error}
     # A path may hold the album's subgenre, so the rest of the album may move too.
-    movable = {t.id for t in database.with_whole_albums(context.lib, chosen)} - failed
+    movable = {track.id for track in albums} - failed
     due = [each for each in previews if _changes(each) and not each.error]
     _show(due)
     if due:
@@ -103,12 +103,16 @@ def _show_followers(
     """List the bands' other albums that the next run will judge differently."""
     bands = Discographies(context.lib).of(chosen)
     judged = (t for band in bands for t in band.tracks if STATUS in t.fields)
-    if not (others := [track for track in judged if track.id not in after]):
+    if not (others := {track.id for track in judged if track.id not in after}):
         return
+    bands = [band for band in bands if any(t.id in others for t in band.tracks)]
     judge, moves = Judge(context, context.load_model()), defaultdict(list)
-    before = {track.id: verdict for track, verdict in judge.verdicts(others)}
-    for track, new in judge.verdicts(others, supposing=after):
-        if new.subgenre != (old := before[track.id]).subgenre:
+    before, supposed = (
+        [each for _, on in judge.judge(bands, others, supposing=rows) for each in on]
+        for rows in (None, after)
+    )
+    for (track, old), (_, new) in zip(before, supposed, strict=True):
+        if new.subgenre != old.subgenre:
             move = " -> ".join(v.subgenre or v.status.value for v in (old, new))
             moves[track.album_key, move].append(track)
     if moves:

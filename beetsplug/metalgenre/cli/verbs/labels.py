@@ -10,16 +10,16 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.cli import terminal
 from beetsplug.metalgenre.database import select_tracks
-from beetsplug.metalgenre.labels.exporting import LabelledAlbum, Names, fewest_rows
+from beetsplug.metalgenre.labels.exporting import LabelledAlbum, fewest_rows
 from beetsplug.metalgenre.labels.track_label import labels_of
 from beetsplug.metalgenre.tagging.discography import Discographies, Release
 from metalcore_model.formats import counted, listed
-from metalcore_model.vocabulary import musicbrainz_id, write_band_table
+from metalcore_model.verdicts import AlbumEvidence, TrackEvidence
+from metalcore_model.vocabulary import Reading, musicbrainz_id, write_band_table
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
@@ -35,7 +35,7 @@ def run(context: Context, args: Namespace) -> None:
     tracks = select_tracks(context.lib, args.query)
     said = (it.as_evidence(context.taxonomy) for it in labels_of(context.lib, tracks))
     labels = {
-        track.id: label.named
+        track.id: label
         for track, label in zip(tracks, said, strict=True)
         if label and label.metal is not None
     }
@@ -52,7 +52,7 @@ def run(context: Context, args: Namespace) -> None:
             for release, album in zip(band.releases, albums, strict=True)
             for track in release.tracks
             if track.id in labels
-            and not (album in covered and labels[track.id] == album.label)
+            and not (album in covered and labels[track.id].named == album.label)
         ]
     terminal.configure_stdout(encoding="utf-8")
     write_band_table(table, sys.stdout)
@@ -64,8 +64,9 @@ def run(context: Context, args: Namespace) -> None:
         )
 
 
-def _as_album(release: Release, labels: dict[int, Names]) -> LabelledAlbum:
-    """An album has the label of at least half of its tracks."""
-    counts = Counter(labels[t.id] for t in release.tracks if t.id in labels)
-    shared = (label for label, n in counts.items() if 2 * n >= len(release.tracks))
-    return LabelledAlbum(release.title, release.recorded, max(shared, default=None))
+def _as_album(release: Release, labels: dict[int, Reading]) -> LabelledAlbum:
+    tracks = [TrackEvidence(label=labels.get(track.id)) for track in release.tracks]
+    label = AlbumEvidence(tracks).label
+    return LabelledAlbum(
+        release.title, release.recorded, label.named if label else None
+    )

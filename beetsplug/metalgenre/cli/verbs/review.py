@@ -20,6 +20,7 @@ from beetsplug.metalgenre.cli.player import play
 from beetsplug.metalgenre.cli.prompts import Action, Names, ask
 from beetsplug.metalgenre.cli.relabelling import for_whole_albums
 from beetsplug.metalgenre.cli.terminal import plain, say
+from beetsplug.metalgenre.database import with_whole_albums
 from beetsplug.metalgenre.storage.plan import Change
 from beetsplug.metalgenre.storage.saving import Saver
 from beetsplug.metalgenre.storage.stored import STATUS, Stored
@@ -185,10 +186,11 @@ def _store(
         (track, Change.to_label(names, replaces_label=track.id in labelled))
         for track in tracks
     ]
+    albums = with_whole_albums(context.lib, tracks)
     saver, asked = Saver(context, write=ui.should_write()), {t.id for t in tracks}
     done = {
         update.track.id
-        for update in saver.save(for_whole_albums(context, changes))
+        for update in saver.save(for_whole_albums(changes, albums))
         if update.track.id in asked
         and update.new.tags.is_users
         and update.new.tags.subgenre == "; ".join(names)
