@@ -11,6 +11,7 @@ from beets import config, ui
 
 MAX_JOBS = 256
 SHIPPED_TABLE = "shipped"
+NOT_A_SECTION = "`metalgenre:` takes only indented options, such as `auto: yes`"
 
 
 class Settings(NamedTuple):
@@ -120,7 +121,11 @@ def read_settings() -> Settings:
     """Every option, checked. A wrong one raises an error that says what is allowed."""
     from difflib import get_close_matches
 
-    for name in config["metalgenre"].keys():  # noqa: SIM118 (a view, not a dict)
+    try:
+        names = config["metalgenre"].keys()
+    except confuse.ConfigError as error:
+        raise ui.UserError(NOT_A_SECTION) from error
+    for name in names:
         if name not in DEFAULTS:
             choices = get_close_matches(str(name), DEFAULTS, n=1) or DEFAULTS
             raise ui.UserError(

@@ -1,8 +1,10 @@
 """Random histories of a user, beets, other programs and the plugin.
 
 The oracle knows only what the simulated user did. After a run, each track must have
-the label that they last gave it, and after `undo` the genres. Where they said two
-things and no program can know which came last, either is right.
+the label that they last gave it. Where they said two things and no program can know
+which came last, either is right. `undo` must bring back every genre that they had,
+unless they removed it or replaced the whole tag, and leave none of ours. A second run
+must change nothing. The reference states each limit that the oracle allows.
 
     python -m tests.plugin.histories FIRST_SEED COUNT
 
@@ -15,11 +17,12 @@ import logging
 import os
 import random
 import shutil
+import sqlite3
 import sys
 import tempfile
 import time
 import traceback
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import closing, redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -50,9 +53,13 @@ ACTIONS = [
     *("modify_genres", "modify_year", "update", "update", "write", "reimport"),
     *("import_by_copy", "label_elsewhere", "genre_elsewhere", "strip"),
     *("tidy_elsewhere", "restore_backup", "lose_database", "second_machine"),
+    *("modify_genres", "genre_elsewhere", "cut_elsewhere", "store_and_update"),
 ]
 LABELS = ["doom metal", "thrash metal", "death metal"]
-GENRES = [[], ["Metal"], ["Rock"], ["Rock", "Live"], ["Death Metal"]]
+GENRES = [
+    *([], ["Metal"], ["Rock"], ["Rock", "Live"]),
+    *(["Death Metal"], ["Florida", "Grindcore"]),
+]
 TYPED_GENRES = [["Pop"], ["Metal"], ["Death Metal"], ["death metal", "Grindcore"]]
 TABLE = ["death metal", "black metal", "technical death metal/grindcore", "not metal"]
 OPTIONS = {
@@ -62,10 +69,17 @@ OPTIONS = {
     "genre_parents": [False, True],
     "genre_alternatives": [False, False, True],
 }
+README_OPTIONS = {
+    "genres": "replace",
+    "genre_from": "album",
+    "genre_count": 5,
+    "genre_parents": True,
+    "genre_alternatives": False,
+}
 
 
 class Word(NamedTuple):
-    """The labels and genres of which a track may rightly end up with one."""
+    """The labels of which a track may end up with one, and the genres that it must."""
 
     label: set
     in_row: set
@@ -79,6 +93,7 @@ class Machine:
         self.folder, self.music, self.log = folder, music, log
         self.database = folder / "library.db"
         self.options = {"jobs": 1, "bands": [str(music.parent / "bands.csv")]}
+        self.id3v23 = False
         shutil.copytree(_template(), folder)
 
     def __call__(self, *words, input="", dies_at=None):
@@ -90,7 +105,7 @@ class Machine:
             preloaded.die_at(dies_at)
         top = config.sources[0]
         config.set({"library": str(self.database), "directory": str(self.music)})
-        config.set({"metalgenre": self.options})
+        config.set({"metalgenre": self.options, "id3v23": self.id3v23})
         output, status = io.StringIO(), 0
         sys.stdin = io.StringIO(input)
         logging.getLogger("beets").handlers = [logging.StreamHandler(output)]
@@ -122,8 +137,13 @@ class History:
         self.album_labels = set()
         # A kill, a backup, a second library or a partial undo left records incomplete.
         self.lacks_records = False
+        # The genres that the user ever had, and those that the plugin ever added.
+        self.users_genres, self.our_genres = set(), set()
+        self.has_edited_genres = False
 
     def play(self):
+        self.beet.id3v23 = self.random.random() < 0.25
+        self.log.append(f"id3v23 {self.beet.id3v23}")
         self.change_options()
         self.change_table()
         for title in "abc":
@@ -132,14 +152,14 @@ class History:
         self.beet("import", "-A", "-C", self.beet.music)
         self.beet.options["auto"] = True
         self.look()
-        self.album_genres = self.words["a"].in_row.copy()
+        self.album_genres = self.users_genres & self.albums["Demo"].own
         for _ in range(STEPS):
             step = self.pick(ACTIONS)
             self.log.append(f"# {step}")
             getattr(self, step)()
             self.look()
             for title in self.stripped:  # it has only the database's record left
-                self.words[title].in_file.update(self.words[title].in_row)
+                self.words[title].in_file.intersection_update(self.words[title].in_row)
         if self.pick([True, False]):
             self.run()
         self.undo()
@@ -158,10 +178,10 @@ class History:
         for pending in (self.told_beets, self.told_tagger, self.stripped):
             pending.clear()
         self.album_labels.clear()
-        self.lacks_records = False
-        if self.random.random() < 0.3:
-            again = self.beet("metalgenre", "-vp")
-            assert "Would change 0 in the database and write 0" in again, again
+        (self.beet.folder / "metalgenre" / "up_to_date").unlink(missing_ok=True)
+        before = observe(self.beet), snapshot(self.beet.music)
+        again = self.beet("metalgenre")
+        assert (observe(self.beet), snapshot(self.beet.music)) == before, again
 
     def run_otherwise(self):
         self.pick([self.change_options, self.change_table])()
@@ -182,13 +202,28 @@ class History:
             assert file.get() in {"", *self.ever_said[title]}, title
             assert label is not None or not file.fields or file.get(), title
             assert not file.get("_genre_edit") and not row.get("_genre_edit"), title
-            assert row.genres in word.in_row, f"{title}'s row: not in {word.in_row}"
-            assert file.genres in word.in_file, f"{title}'s file: not in {word.in_file}"
-            self.words[title] = Word(word.label, {row.genres}, {file.genres})
-        album = self.albums["Demo"].genres
-        if frozenset({"death metal"}) in self.album_genres:  # we write that too
-            self.album_genres |= self.words["a"].in_row
-        assert album in self.album_genres, f"the album: not in {self.album_genres}"
+            self.check_genres(f"{title}'s row", row.genres, word.in_row)
+            self.check_genres(f"{title}'s file", file.genres, word.in_file)
+            self.words[title] = Word(word.label, set(row.genres), set(file.genres))
+        self.check_genres("the album", self.albums["Demo"].genres, self.album_genres)
+        self.album_genres = set(self.albums["Demo"].genres)
+        self.users_genres.update(*(side.genres for side in self.sides()))
+        self.our_genres.clear()
+        self.lacks_records = False
+
+    def check_genres(self, where, found, needed):
+        assert needed <= found, f"{where} lost {needed - found}"
+        allowed = self.users_genres if self.has_edited_genres else needed
+        assert self.lacks_records or found <= allowed, f"{where} has {found - allowed}"
+
+    def store_and_update(self):
+        self.change_table()
+        self.beet("metalgenre", "-W")
+        self.look()
+        # So an as-is import leaves them, and then `update` reads every file.
+        with closing(sqlite3.connect(self.beet.database)) as database, database:
+            database.execute("UPDATE items SET mtime = 0")
+        self.update()
 
     def undo_in_part(self):
         self.beet("metalgenre", "undo", self.writing(), *self.select()[0])
@@ -216,19 +251,18 @@ class History:
 
     def modify_label(self):
         (query, titles), name = self.select(), self.pick(LABELS)
-        before = {title: self.words[title].label.copy() for title in titles}
-        self.say(titles, name)
-        if "-a" in query:
-            if self.albums["Demo"].fields.get("subgenre") == name:
-                for title in titles:  # beets sees no change, and passes nothing on
-                    self.words[title].label.update(before[title])
+        is_album = "-a" in query
+        # beets finds no change to make where the album still has this very name.
+        if not (is_album and self.albums["Demo"].fields.get("subgenre") == name):
+            self.say(titles, name)
+        if is_album:
             self.album_labels.add(name)
-        self.modify(query, titles, f"subgenre={name}")
+        self.modify(query, f"subgenre={name}")
 
     def hand_back(self):
         query, titles = self.select(whole=False)
         self.say(titles, None)
-        self.modify(query, titles, "subgenre!", "subgenre_source!")
+        self.modify(query, "subgenre!", "subgenre_source!")
 
     def label_album(self):
         (query, titles), name = self.select(whole=True), self.pick(LABELS)
@@ -248,68 +282,79 @@ class History:
                 self.words[title].label.add(None)
         self.album_labels.add(name)
         inherit = ["-I"] if field == "subgenre" else self.pick([[], ["-I"]])
-        self.modify([*inherit, *query], titles, f"{field}={name}")
+        self.modify([*inherit, *query], f"{field}={name}")
 
     def edit_year(self):
-        query, titles = self.select(whole=False)
+        query, _ = self.select(whole=False)
         year = 1000 + len(self.log)
         os.environ["EDITOR"] = editor_replacing("year: ", f"year: {year} #")
         fields = ["-f", "year", "-f", "album_subgenre", "-f", "subgenre"]
-        self.beet("edit", *fields, *query, input="a\n")
-        self.beets_wrote(titles)
+        self.through_beets("edit", *fields, *query, input="a\n")
         if self.albums["Demo"].fields.get("subgenre"):
             # The track now has a copy, as if the others had been handed theirs back.
             for title in "abc":
                 self.words[title].label.add(None)
 
     def modify_genres(self):
-        (query, titles), typed = self.select(), self.pick(TYPED_GENRES)
+        query, titles = self.select()
         is_album = "-a" in query
-        if self.pick([True, False]):  # the user keeps what they see, and adds to it
-            shown = self.albums["Demo"] if is_album else self.tracks[titles[0]].row
-            change, genres = "genres+=Danish", shown.genres | {"danish"}
-        else:
-            change, genres = f"genres={'; '.join(typed)}", names(*typed)
-        is_retyped = genres in self.genres_on_show()
-        for words in [self.words[t].in_row for t in titles] + [
-            self.album_genres
-        ] * is_album:
-            if not is_retyped:
-                words.clear()
-            words.add(genres)
-        if is_retyped and is_album:
-            self.album_genres.update(*(self.words[t].in_row for t in titles))
-        self.modify(query, titles, change, may_skip=is_retyped)
+        shown = self.beet("ls", "-f", "$genres", *query).strip().split("; ")
+        removed, typed = self.pick(shown), self.pick(TYPED_GENRES)
+        change, genres = self.pick(
+            [
+                ("genres+=Danish", names(*shown, "Danish")),
+                (f"genres-={removed}", names(*(n for n in shown if n != removed))),
+                (f"genres={'; '.join(typed)}", names(*typed)),
+            ]
+        )
+        is_whole = change.startswith("genres=")
+        if is_album and genres == names(*shown):
+            return  # beets might pass nothing on
+        for title in titles:
+            self.retag(
+                self.words[title].in_row, self.tracks[title].row, genres, is_whole
+            )
+        if is_album:
+            self.retag(self.album_genres, self.albums["Demo"], genres, is_whole)
+        self.modify(query, change)
 
     def modify_year(self):
-        self.modify(*self.select(), f"year={1000 + len(self.log)}", may_skip=False)
+        self.modify(self.select()[0], f"year={1000 + len(self.log)}")
 
     def update(self):
+        """beets gives rows their files' genres, and may spread one's on the album."""
+        before, album = self.tracks, self.albums["Demo"]
+        has_ours = {t for t, seen in before.items() if seen.row.get("_genre_edit")}
         self.beet("update", "-M")
-        for word in self.words.values():
-            word.in_row.update(word.in_file)
-        # beets gives the album, and then all its tracks, the first track's genres.
-        for words in (self.album_genres, *(self.words[t].in_row for t in "bc")):
-            words.update(self.words["a"].in_row)
-            if self.lacks_records:  # our name may then stay, as the user's
-                words.update(side.genres for side in self.tracks["a"][2:])
+        self.has_edited_genres = True
+        self.look()
+        for title, (_, _, row, file) in self.tracks.items():
+            word = self.words[title]
+            if row.genres == before[title].row.genres:
+                continue
+            if row.genres == file.genres:
+                self.words[title] = word._replace(in_row=word.in_file.copy())
+            else:  # where the plugin has no part, beets overwrites as it always does
+                word.in_row.intersection_update(
+                    word.in_file if title in has_ours else row.genres
+                )
+        if self.albums["Demo"].genres != album.genres:
+            self.album_genres = self.on_every_track()
 
     def write(self):
-        force = self.pick([[], ["-f"]])
-        self.beet("write", *force)
-        self.beets_wrote(self.tracks, may_skip=not force)
+        self.through_beets("write", *self.pick([[], ["-f"]]))
 
     def reimport(self):
+        self.has_edited_genres = True
         by_path = self.pick([True, False])
-        self.beet(
-            "import",
-            "-A",
-            "-C",
-            *([self.beet.music / "Demo"] if by_path else ["-L", "Demo"]),
-        )
-        for title in "abc" * by_path:
-            self.words[title].in_row.update(self.words[title].in_file)
-        self.album_genres |= self.words["a"].in_row
+        for title in "abc" * by_path:  # beets gives rows their files' genres
+            _, _, row, file = self.tracks[title]
+            if row.genres != file.genres:
+                word = self.words[title]
+                self.words[title] = word._replace(in_row=word.in_file.copy())
+        source = [self.beet.music / "Demo"] if by_path else ["-L", "Demo"]
+        self.beet("import", "-A", "-C", *source)
+        self.album_genres = self.on_every_track()
 
     def import_by_copy(self):
         if "d" in self.tracks:
@@ -334,7 +379,8 @@ class History:
         self.beet("import", "-A", "-C", self.beet.music)
         for title, word in self.words.items():
             self.words[title] = word._replace(in_row=word.in_file.copy())
-        self.album_genres = self.words["a"].in_row.copy()
+        self.album_genres = self.on_every_track()
+        self.has_edited_genres = True
 
     def second_machine(self):
         if is_new := not self.second:
@@ -347,8 +393,6 @@ class History:
         for title in "abc":
             # It still knows a label that the user has since taken back on the first.
             self.words[title].label.update(self.ever_said[title] if not is_new else ())
-            if title in self.stripped:  # it cannot know that these genres were ours
-                self.words[title].in_file.add(self.tracks[title].file.genres)
 
     # Other programs
 
@@ -372,14 +416,27 @@ class History:
 
     def genre_elsewhere(self):
         title, typed = self.pick(list(self.tracks)), self.pick(TYPED_GENRES)
-        if self.pick([True, False]):
-            typed = [*(MediaFile(self.tracks[title].path).genres or ()), "Swedish"]
-        word = self.words[title].in_file
-        if names(*typed) not in self.genres_on_show():
-            word.clear()
-        word.add(names(*typed))
-        self.words[title].in_row.add(names(*typed))  # a run may read them
-        self.edit(title, GENRE=typed)
+        shown = MediaFile(self.tracks[title].path).genres or []
+        removed = self.pick(shown or [""])
+        rest = [genre for genre in shown if genre != removed]
+        genres = self.pick([[*shown, "Swedish"], rest, typed])
+        self.retag_file(title, names(*genres), genres is typed)
+        self.edit(title, GENRE=genres)
+
+    def cut_elsewhere(self):
+        """Keep only the first genre as FFmpeg does, or the last as Kid3 may."""
+        title = self.pick(list(self.tracks))
+        path, _, _, file = self.tracks[title]
+        shown = MediaFile(path).genres or []
+        kept = self.pick([shown[:1], shown[-1:]])
+        written, replaced = file.edit
+        # No program can bring back a name that it never saw or never wrote beside.
+        known = self.words[title].in_file & replaced if names(*kept) & written else ()
+        in_row = self.words[title].in_row & set(known)
+        self.retag_file(title, names(*kept), False)
+        self.words[title].in_file.update(known)
+        self.words[title].in_row.update(in_row)
+        self.edit(title, GENRE=kept)
 
     def strip(self):
         title = self.pick(list(self.tracks))
@@ -410,13 +467,9 @@ class History:
             word.label.update(then.label - {None})  # as if it were typed there
             if then.label != {None}:
                 self.told_tagger.add(title)
-            is_retyped = (
-                in_file(self.tracks[title].path).genres in self.genres_on_show()
-            )
-            self.words[title] = word._replace(
-                in_file=then.in_file
-                | (word.in_file | word.in_row if is_retyped else set())
-            )
+            has_record = in_file(self.tracks[title].path).get("_genre_edit")
+            retyped = set() if has_record else self.our_genres
+            self.words[title] = word._replace(in_file=then.in_file - retyped)
 
     # What the steps share
 
@@ -439,25 +492,45 @@ class History:
         assert label in word, f"{title}: {label!r}, not in {word}"
         word.intersection_update({label})
 
-    def modify(self, query, titles, *changes, may_skip=True):
-        write = self.writing()
-        self.beet("modify", "-yM", write, *query, *changes)
-        if write == "-w":
-            self.beets_wrote(titles, may_skip=may_skip)
+    def retag(self, needed, side, genres, is_whole):
+        """The user changes the genres that a row or a file shows."""
+        self.has_edited_genres = True
+        # Nothing that was there is left, so it is as if they had replaced it.
+        if is_whole or (genres and genres.isdisjoint(side.edit[0] or side.genres)):
+            needed.clear()
+        needed -= side.genres - genres
+        # A name that they type again after we added it goes with `undo`.
+        needed |= (genres if is_whole else genres - side.genres) - self.our_genres
+        self.users_genres |= genres if is_whole else genres - side.genres
 
-    def beets_wrote(self, titles, *, may_skip=False):
-        for word in map(self.words.get, titles):
-            if not may_skip:
-                word.in_file.clear()
-            word.in_file.update(word.in_row)
+    def retag_file(self, title, genres, is_whole):
+        word, file = self.words[title], self.tracks[title].file
+        self.retag(word.in_file, file, genres, is_whole)
+        word.in_row.difference_update(file.genres - genres)  # a run may read them
 
-    def genres_on_show(self):
-        sides = [side for seen in self.tracks.values() for side in seen[2:]]
-        sides.append(self.albums["Demo"])
-        return {side.genres for side in sides} | {side.edit[0] for side in sides}
+    def modify(self, query, *changes):
+        self.through_beets("modify", "-yM", self.writing(), *query, *changes)
+
+    def through_beets(self, *words, **options):
+        """Each file that beets writes gets the genres of its row."""
+        before = snapshot(self.beet.music)
+        self.beet(*words, **options)
+        after = snapshot(self.beet.music)
+        for title, seen in self.tracks.items():
+            if before[seen.path] != after[seen.path]:
+                word = self.words[title]
+                self.words[title] = word._replace(in_file=word.in_row.copy())
+
+    def on_every_track(self):
+        return set.intersection(*(self.words[title].in_row for title in "abc"))
+
+    def sides(self):
+        tracks = [side for seen in self.tracks.values() for side in seen[2:]]
+        return [*tracks, self.albums["Demo"]]
 
     def change_options(self):
         chosen = {name: self.pick(values) for name, values in OPTIONS.items()}
+        chosen = self.pick([chosen, chosen, README_OPTIONS])
         self.beet.options.update(chosen)
         self.log.append(f"options {chosen}")
 
@@ -477,7 +550,8 @@ class History:
         media.save()
         genres = self.pick(GENRES)
         _edit(path, GENRE=genres)
-        self.words[title] = Word({None}, {names(*genres)}, {names(*genres)})
+        self.words[title] = Word({None}, set(names(*genres)), set(names(*genres)))
+        self.users_genres |= names(*genres)
         self.back_up(title, path)
 
     def back_up(self, title, path=None):
@@ -496,6 +570,7 @@ class History:
     def look(self):
         before = getattr(self, "tracks", {})
         self.tracks, self.albums = observe(self.beet)
+        self.our_genres.update(*(side.edit[0] - side.edit[1] for side in self.sides()))
         changed = (t for t, seen in self.tracks.items() if seen != before.get(t))
         self.log += [f"    {title}: {self.tracks[title][2:]}" for title in changed]
         self.log.append(f"    album: {self.albums['Demo']}")

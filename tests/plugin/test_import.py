@@ -273,5 +273,7 @@ def test_reimport_takes_the_files_own_genres_from_under_ours(beet, source, run_b
     beet("import", "-A", beet.music)
     beet("metalgenre", "undo")
 
-    assert [item.genres for item in beet.items()] == [["Danish"], ["Rock"]]
-    assert beet("ls", "-af", "$genres").stdout == "Danish\n"
+    # What we took out is forgotten only once the row and the file agree on a new tag.
+    first = ["Rock", "Danish"] if run_between else ["Danish"]
+    assert [item.genres for item in beet.items()] == [first, ["Rock"]]
+    assert beet("ls", "-af", "$genres").stdout == f"{first[0]}\n"

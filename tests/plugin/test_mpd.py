@@ -18,8 +18,16 @@ pytestmark = pytest.mark.skipif(
 
 METALLUM = "Technical Death Metal/Grindcore"
 NAMES = ["Technical Death Metal", "Grindcore", "Death Metal"]
-# MPD reads these through FFmpeg or libsndfile, which give it one genre.
-ONE_GENRE = {"song.m4a", "song.alac.m4a", "song.wma", "song.ape", "INFO.wav"}
+# MPD reads these through FFmpeg or libsndfile, which give it one genre. In an ID3v2.3
+# frame it stops at the first NUL.
+ONE_GENRE = {
+    "song.m4a",
+    "song.alac.m4a",
+    "song.wma",
+    "song.ape",
+    "INFO.wav",
+    "ID3v2.3.mp3",
+}
 CONFIG = """
 music_directory "{music}"
 db_file "{folder}/database"

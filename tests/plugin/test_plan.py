@@ -1,20 +1,24 @@
 """Properties of the parts of saving that do no I/O."""
 
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from beetsplug.metalgenre.database import AlbumRow, Track
 from beetsplug.metalgenre.settings import Settings
+from beetsplug.metalgenre.storage.file_state import Files, FileState
 from beetsplug.metalgenre.storage.files.tag_file import TagFile
 from beetsplug.metalgenre.storage.genres import NO_EDIT, GenreEdit, Genres, entries
-from beetsplug.metalgenre.storage.plan import Change, FileState, Rules, plan_album
+from beetsplug.metalgenre.storage.plan import Change, Rules, plan_album
 from beetsplug.metalgenre.storage.stored import Record, Stored
 from beetsplug.metalgenre.storage.tags import BLANK, Tags
 from metalcore_model.verdicts import Status
 from metalcore_model.vocabulary import Taxonomy
 
 TAXONOMY = Taxonomy.load(None)
+STATUS = SimpleNamespace(st_mtime_ns=0)
 
 some = st.sampled_from
 NAMES = some(
@@ -53,20 +57,21 @@ def test_any_series_of_edits_can_be_taken_back(own, edits):
 
 
 @pytest.mark.parametrize(
-    ("values", "is_ours"),
+    ("values", "added"),
     [
-        (("DEATH METAL", "rock"), True),
-        (("Rock/Death Metal",), True),
-        (("Death Metal,Rock",), True),
-        (("Death Metal",), False),
-        (("Rock", "Death Metal", "Live"), False),
-        ((), False),
+        (("DEATH METAL", "grindcore"), ()),
+        (("Death Metal/Grindcore",), ()),
+        (("Grindcore,Death Metal",), ()),
+        (("Death Metal",), ()),
+        (("Death Metal", "Grindcore", "Live"), ("Live",)),
+        (("Death Metal;Black/Doom",), ("Black/Doom",)),
+        ((), ()),
     ],
 )
-def test_a_genre_tag_is_ours_only_as_we_wrote_it(values, is_ours):
-    edit = Genres(("Rock",)).rewritten(["Rock", "Death Metal"]).edit
+def test_the_users_genres_are_those_taken_out_and_those_we_did_not_add(values, added):
+    edit = Genres(("Rock", "Florida")).rewritten(["Death Metal", "Grindcore"]).edit
 
-    assert Genres(values, edit).own == (("Rock",) if is_ours else values)
+    assert Genres(values, edit).own == ("Rock", "Florida", *added)
 
 
 @given(st.text() | some(['{"added": 1}', "[" * 9000, "null", '{"added":[]}']))
@@ -74,9 +79,25 @@ def test_a_damaged_record_claims_no_genre(text):
     assert GenreEdit.parse(text) == NO_EDIT
 
 
-@pytest.mark.parametrize("text", [None, "", "2:", "2:a,b", "4:a,b,c,d,e", "junk"])
+@pytest.mark.parametrize("text", [None, "", "2:", "2:a,b", "5:a,b,c,d,e", "junk"])
 def test_a_damaged_record_of_a_file_knows_nothing(text):
     assert Record.parse(text) == Record()
+
+
+class FilesInMemory(Files):
+    def __init__(self, files):
+        super().__init__(
+            None, {id_: FileState(file, "") for id_, file in files.items()}
+        )
+
+    def with_news(self, *_):
+        return {id_: state.content for id_, state in self.seen.items()}
+
+    def why_skipped(self, track):
+        return None
+
+    def why_unwritable(self, file):
+        return ""
 
 
 class Album:
@@ -87,7 +108,7 @@ class Album:
         self.stored, self.files = {}, {}
         for track, (tags, in_row, in_file, joins) in enumerate(tracks):
             self.stored[track] = Stored(tags, in_row)
-            self.files[track] = TagFile("", BLANK, list(in_file), None, joins)
+            self.files[track] = TagFile("", BLANK, list(in_file), STATUS, joins)
 
     def save(self, changes, rules):
         """Returns whether anything changed."""
@@ -96,7 +117,7 @@ class Album:
             Track(n, 1, "", s.genre_values, row_of(s), artist="Band", album="Demo")
             for n, s in self.stored.items()
         ]
-        files = {track: FileState(file, "") for track, file in self.files.items()}
+        files = FilesInMemory(self.files)
         plan = plan_album(self.row, tracks, dict(enumerate(changes)), files, rules)
         fields = {**self.row.fields, "genres": self.row.genres, **plan.changes}
         genres = tuple(fields.pop("genres"))
@@ -105,7 +126,9 @@ class Album:
             if write:
                 self.files[track.id] = write
                 written = Genres(tuple(write.genres), write.tags.genre_edit)
-                new = new._replace(record=Record.of_file(write.tags, written)).in_step()
+                new = new._replace(
+                    record=Record.of_file(write.tags, written)
+                ).as_written()
             self.stored[track.id] = new
         return before != (self.row, self.stored, self.files)
 

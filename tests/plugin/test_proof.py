@@ -100,6 +100,8 @@ WRITABLE = {
         plain(".wav")[12:], chunk(b"note", b"odd")[:-1]
     ),
     "tag first.wav": lambda: riff(chunk(b"ID3 ", id3v2(3, TITLE)), plain(".wav")[12:]),
+    "from Adobe.wav": lambda: riff(plain(".wav")[12:], chunk(b"_PMX", b"<x/>" * 1024)),
+    "cover of type 0.m4a": lambda: tagged(".m4a", covr=[mp4.MP4Cover(COVER, 0)]),
     "filler appended.wav": lambda: plain(".wav") + bytes(500),
     "odd comments.flac": lambda: flac_with(
         (4, comment_block(*ODD_COMMENTS)), (6, latin1_picture()), (2, b"appl")
@@ -164,6 +166,12 @@ REFUSED = {
         "hide",
     ),
     "tag behind junk.mp3": (lambda: bytes(9) + id3v2(3, TITLE) + plain(".mp3"), "hide"),
+    "two artists.m4a": (
+        lambda: tagged(".m4a", **{"\xa9ART": "One", "\xa9alb": "Two"}).replace(
+            b"\xa9alb", b"\xa9ART"
+        ),
+        "there twice",
+    ),
     "overrun.m4a": (
         lambda: re.sub(b"(?s).ilst", b"\x09ilst", plain(".m4a")),
         "do not add up",
@@ -322,14 +330,14 @@ def with_our_genres(path, *genres):
     write(path, GUESS._replace(genre_edit=record), list(genres))
 
 
-@pytest.mark.parametrize(("version", "frames"), [(3, 3), (4, 1)])
-def test_id3v23_has_a_frame_for_each_of_our_genres(make, version, frames):
+@pytest.mark.parametrize("version", [3, 4])
+def test_our_genres_share_one_frame(make, version):
     tag = id3v2(version, TITLE, (b"TCON", b"\0Rock\0Pop"))
     path = make("song.mp3", tag + plain(".mp3"))
 
     with_our_genres(path, "Grindcore", "Döom", "Crust")
 
-    assert path.read_bytes().count(b"TCON") == frames
+    assert path.read_bytes().count(b"TCON") == 1
     assert MediaFile(path).genres == ["Grindcore", "Döom", "Crust"]
     assert seen(path)["ffmpeg genre"] == "Grindcore"
     assert seen(path).get("taglib GENRE") in (None, MediaFile(path).genres)

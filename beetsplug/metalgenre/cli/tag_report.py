@@ -11,7 +11,7 @@ from rich.text import Text
 
 from beetsplug.metalgenre import settings
 from beetsplug.metalgenre.cli.terminal import plain, say, track_name, warn
-from beetsplug.metalgenre.storage.plan import Skip
+from beetsplug.metalgenre.storage.file_state import Skip
 from metalcore_model.formats import counted
 from metalcore_model.report import colour
 from metalcore_model.verdicts import Status

@@ -86,7 +86,9 @@ def collect_labels(
     # Whose a track is, and what the user called it, depend on the rest of its album.
     on_albums = with_whole_albums(lib, tracks) if query else tracks
     found = zip(
-        bands_of([t.credit for t in on_albums]), labels_of(lib, on_albums), strict=True
+        bands_of([t.credit for t in on_albums]),
+        labels_of(context, on_albums),
+        strict=True,
     )
     by_id = {track.id: each for track, each in zip(on_albums, found, strict=True)}
     labels = [by_id[track.id][1] for track in tracks]

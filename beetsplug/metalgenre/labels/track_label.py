@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from beetsplug.metalgenre.database import by_album, read_albums
-from beetsplug.metalgenre.queries import load_taxonomy
-from beetsplug.metalgenre.storage.albums import catch_up, label_names
+from beetsplug.metalgenre.storage.albums import (
+    Rows,
+    label_names,
+    reconcile_album,
+    rows_of,
+)
+from beetsplug.metalgenre.storage.file_state import Files
 from metalcore_model.vocabulary import Reading, read_genres, read_labels
 
 if TYPE_CHECKING:
-    from beets.library import Library
-
-    from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.database import AlbumRow, Track
     from beetsplug.metalgenre.storage.stored import Stored
     from metalcore_model.vocabulary import Taxonomy
 
@@ -61,11 +65,22 @@ class Label(NamedTuple):
         return Reading(False) if self.subgenre == "" and not genres.metal else genres
 
 
-def labels_of(lib: Library, tracks: Sequence[Track]) -> list[Label]:
-    """Give each track's label, from the database alone."""
-    albums = read_albums(lib, {track.album_id for track in tracks})
-    taxonomy = load_taxonomy()
-    rows: dict[int, Stored] = {}
+def current_rows(
+    context: Context,
+    album: AlbumRow | None,
+    tracks: Sequence[Track],
+    due: Container[int | None] = (),
+) -> Rows:
+    """Read an album's rows, with the news in its files. Those `due` are all checked."""
+    stored = rows_of(tracks)
+    news = Files(context, {}).with_news(tracks, stored, due)
+    return reconcile_album(album, tracks, stored, news, context.taxonomy)
+
+
+def labels_of(context: Context, tracks: Sequence[Track]) -> list[Label]:
+    """Give each track's label."""
+    albums = read_albums(context.lib, {track.album_id for track in tracks})
+    rows: Rows = {}
     for key, on_album in by_album(tracks).items():
-        rows |= catch_up(albums.get(key), on_album, {}, taxonomy)
+        rows |= current_rows(context, albums.get(key), on_album)
     return [Label.of(rows[track.id]) for track in tracks]

@@ -3,18 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from beetsplug.metalgenre.storage.genres import (
-    NO_EDIT,
-    SEPARATOR,
-    GenreEdit,
-    Genres,
-    caseless,
-    entries,
-    genre_key,
-)
+from beetsplug.metalgenre.storage.genres import SEPARATOR, GenreEdit, Genres, caseless
+from beetsplug.metalgenre.storage.reconciling import NO_ALBUM, AlbumTag, reconcile
 from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.storage.tags import FIELDS, SUBGENRE, USER, Tags
 from metalcore_model.verdicts import Status
@@ -25,60 +18,64 @@ if TYPE_CHECKING:
     from beetsplug.metalgenre.storage.files.tag_file import TagFile
     from metalcore_model.vocabulary import Taxonomy
 
-ALBUM_FIELDS = ALBUM_SUBGENRE, ALBUM_RECORD, ALBUM_STATUS, OLD_GENRE_EDIT = (
+ALBUM_FIELDS = ALBUM_SUBGENRE, ALBUM_RECORD, ALBUM_STATUS, ALBUM_GENRE_EDIT = (
     "album_subgenre",
     "album_subgenre_record",  # what we last stored; any other name is the user's
     "album_subgenre_status",
-    "album_subgenre_genre_edit",  # before 0.3.0, albums had an undo record too
+    "album_subgenre_genre_edit",
 )
 
 
-def catch_up(
+Rows = dict[int, Stored]
+
+
+def rows_of(tracks: Iterable[Track]) -> Rows:
+    return {track.id: Stored.of_track(track) for track in tracks}
+
+
+def reconcile_album(
     album: AlbumRow | None,
     tracks: Sequence[Track],
-    files: Mapping[int, TagFile | None],
+    stored: Rows,
+    files: Mapping[int, TagFile],
     taxonomy: Taxonomy,
-) -> dict[int, Stored]:
+) -> Rows:
     """Work out what an album's tracks should hold after others' edits, by id.
 
     A subgenre that the user gave the album becomes its tracks' label.
     """
-    rows = {track.id: Stored.of_track(track) for track in tracks}
-    written = written_genres(rows.values()) | {
-        genre_key(file.tags.genre_edit.written)
-        for id_ in rows
-        if (file := files.get(id_)) and file.tags.genre_edit.is_change
-    }
-    for id_, row in rows.items():
-        file = files.get(id_)
-        rows[id_] = row.caught_up(file, written).with_retagged_genres(file)
+    tag = AlbumTag.of(album.genres, stored, files) if album else NO_ALBUM
+    rows = {id_: reconcile(row, files.get(id_), tag) for id_, row in stored.items()}
     if album is None:
         return rows
-
-    def label(text: str, chosen: Iterable[int]) -> None:
-        names = label_names(text, taxonomy)
-        tags = Tags(text if names is None else SEPARATOR.join(names), source=USER)
-        rows.update({id_: rows[id_].with_tags(tags).with_status() for id_ in chosen})
-
     if text := _typed_album_subgenre(album, tracks):
         # It takes the place of the album's old name, and of no other label.
         old = album.fields.get(ALBUM_RECORD, "")
-        label(text, [i for i, row in rows.items() if _gives_way(row, old, taxonomy)])
+        chosen = [id_ for id_, row in rows.items() if _gives_way(row, old, taxonomy)]
+        rows |= _labelled(rows, chosen, text, taxonomy)
     if text := album.fields.get(SUBGENRE, "").strip():
-        unlabelled = {id_ for id_, row in rows.items() if not row.tags.is_users}
-        labels = {caseless(rows[i].tags.subgenre) for i in rows.keys() - unlabelled}
-        # If beets has passed it on, the few tracks with nothing were handed back since.
-        blank = {id_ for id_ in unlabelled if not rows[id_].status}
-        is_passed_on = caseless(text) in labels and 2 * len(blank) < len(rows)
-        label(text, unlabelled - blank if is_passed_on else unlabelled)
+        rows |= _labelled(rows, _still_without(text, rows), text, taxonomy)
     return rows
 
 
-def written_genres(rows: Collection[Stored]) -> set[str]:
-    """Collect the `genre_key` of what we last wrote in these tracks' rows and files."""
-    edits = {row.genres.edit for row in rows}
-    in_rows = {genre_key(edit.written) for edit in edits if edit.is_change}
-    return in_rows | {row.record.genres for row in rows if row.record.genres}
+def _labelled(rows: Rows, ids: Iterable[int], text: str, taxonomy: Taxonomy) -> Rows:
+    names = label_names(text, taxonomy)
+    tags = Tags(text if names is None else SEPARATOR.join(names), source=USER)
+    return {id_: rows[id_].with_tags(tags).with_status() for id_ in ids}
+
+
+def _still_without(label: str, rows: Rows) -> set[int]:
+    """Find the tracks that an album's own `subgenre` field has yet to reach."""
+    unlabelled = {id_ for id_, row in rows.items() if not row.tags.is_users}
+    labels = {caseless(rows[id_].tags.subgenre) for id_ in rows.keys() - unlabelled}
+    # If beets has passed it on, the few tracks with nothing were handed back since.
+    blank = {id_ for id_ in unlabelled if not rows[id_].status}
+    is_passed_on = caseless(label) in labels and 2 * len(blank) < len(rows)
+    return unlabelled - blank if is_passed_on else unlabelled
+
+
+def recorded_genres(album: AlbumRow) -> Genres:
+    return Genres(album.genres, GenreEdit.parse(album.fields.get(ALBUM_GENRE_EDIT)))
 
 
 def label_names(label: str, taxonomy: Taxonomy) -> tuple[str, ...] | None:
@@ -125,7 +122,7 @@ def prevailing_subgenre(
 
 
 def album_fields(
-    subgenre: str, rows: Sequence[Stored], taxonomy: Taxonomy
+    subgenre: str, genres: Genres, rows: Sequence[Stored], taxonomy: Taxonomy
 ) -> dict[str, Any]:
     """Give our fields for an album with these tracks; None where it has none."""
     unsure = Status.UNSURE.value
@@ -136,44 +133,13 @@ def album_fields(
     )
     texts = {
         # beets would show the tracks' fields on every track that lacks its own.
-        **dict.fromkeys((*FIELDS, OLD_GENRE_EDIT), ""),
+        **dict.fromkeys(FIELDS, ""),
         ALBUM_SUBGENRE: subgenre,
         ALBUM_RECORD: subgenre,
+        ALBUM_GENRE_EDIT: genres.edit.text(),
         ALBUM_STATUS: status if any(row.status for row in rows) else "",
     }
     return {key: text or None for key, text in texts.items()}
-
-
-def album_genres(
-    album: AlbumRow,
-    before: Sequence[Stored],
-    after: Sequence[Stored],
-    wanted: tuple[str, ...] | None,
-) -> tuple[str, ...]:
-    """Give the album the `wanted` genres if its tracks' records can take that back.
-
-    Otherwise it gets its own genres, since it has no undo record.
-    """
-    old = GenreEdit.parse(album.fields.get(OLD_GENRE_EDIT)).upgraded(album.genres)
-    if (recorded := Genres(album.genres, old)).is_ours:
-        own = entries(recorded.own)
-    else:
-        own = _own_genres(album.genres, before)
-    return wanted if wanted and _own_genres(wanted, after) == own else own
-
-
-def first_genres(rows: Sequence[Stored]) -> tuple[str, ...]:
-    """Give the genres that an album's first track had before we wrote ours."""
-    first = rows[0].genres
-    return entries(first.edit.replaced if first.edit != NO_EDIT else first.values)
-
-
-def _own_genres(genres: tuple[str, ...], rows: Sequence[Stored]) -> tuple[str, ...]:
-    """beets takes an album's genres from its first track, so they were that one's."""
-    of_first = first_genres(rows)
-    claims = (Genres(genres, row.genres.edit) for row in rows)
-    is_ours = any(each.is_ours and entries(each.own) == of_first for each in claims)
-    return of_first if is_ours else genres
 
 
 def _typed_album_subgenre(album: AlbumRow, tracks: Sequence[Track]) -> str:

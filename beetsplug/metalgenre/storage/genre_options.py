@@ -46,7 +46,7 @@ def with_names(
         present = {*read_genres(own, taxonomy).subgenres, *map(taxonomy.normalise, own)}
         names = [name for name in names if name not in present]
     if not names or (mode == "fill" and not all(map(is_filler_genre, own))):
-        return [Genres(side.own) for side in sides]
+        return [side.restored() for side in sides]
     titles = tuple(map(taxonomy.title, names))
     return [
         side.rewritten(side.own + titles if mode == "add" else titles) for side in sides

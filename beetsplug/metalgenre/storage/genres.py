@@ -1,6 +1,7 @@
-"""Whose a genre tag is, and the record that takes our change to it back.
+"""Whose each name in a genre tag is, and the record that takes our change back.
 
-A genre tag is ours only if it is what we last wrote. Any other is wholly the user's.
+The same rule serves a track's row, its file and an album's row: the user's genres are
+those that we took out, and every name in the tag that we did not add.
 """
 
 from __future__ import annotations
@@ -18,20 +19,31 @@ MAX_LENGTH = 10_000
 # beets splits a genre value here, so this joins a list where only one value fits.
 SEPARATOR = "; "
 
+Values = tuple[str, ...]
+NameSet = frozenset[str]
+NO_NAMES: NameSet = frozenset()
+
+_ANY_SEPARATOR = re.compile("[;/,\0]")
+# A slash or a comma may also stand inside one genre, as in "Black/Death Metal".
+_LIST_SEPARATOR = re.compile("[;\0]")
+
 
 class GenreEdit(NamedTuple):
-    """The undo record: a genre tag as we wrote it, and the user's that it replaced.
+    """The undo record: a genre tag as we last left it, and the user's genres.
 
     If the two are equal, we saw the tag and left it. In `NO_EDIT` we never saw it.
     """
 
-    written: tuple[str, ...] = ()
-    replaced: tuple[str, ...] = ()
+    written: Values = ()
+    replaced: Values = ()
     version: int = FORMAT_VERSION
 
     @classmethod
     def parse(cls, text: str | None) -> GenreEdit:
-        """Read the stored form. Anything else claims no genre as ours."""
+        """Read the stored form. Anything else claims no genre as ours.
+
+        Version 1 lists only the names that we added, which the rule allows for.
+        """
         if not text or len(text) > MAX_LENGTH:
             return NO_EDIT
         try:
@@ -55,65 +67,142 @@ class GenreEdit(NamedTuple):
 
     @property
     def is_change(self) -> bool:
-        return bool(self.written) and self.written != self.replaced
+        return self.written != entries(self.replaced)
 
-    def upgraded(self, values: Sequence[str]) -> GenreEdit:
-        """Complete a record of version 1, which had only the names that we appended."""
-        if self.version != 1 or self.replaced:
-            return self
-        names = entries(values)
-        rest = len(names) - len(self.written)
-        if rest < 1 or genre_key(names[rest:]) != genre_key(self.written):
-            return self
-        if len(values) == 1:  # joined for ID3v2.3
-            return GenreEdit(names, (SEPARATOR.join(names[:rest]),))
-        return GenreEdit(names, tuple(values[: -len(self.written)]))
+    @property
+    def added(self) -> NameSet:
+        return names_in(self.written) - names_in(self.replaced)
+
+    @property
+    def taken_out(self) -> Values:
+        return tuple(each for each in entries(self.replaced) if not self.has_kept(each))
+
+    def has_kept(self, genre: str) -> bool:
+        return caseless(genre) in map(caseless, self.written)
 
 
 NO_EDIT = GenreEdit(version=0)
 
 
+def users_genres(values: Values, recorded: Values, ours: NameSet) -> Values:
+    """Give the user's `recorded` genres, and the names in `values` that are new."""
+    known = names_in(recorded) | ours
+    return recorded + tuple(filter(None, (_unknown(value, known) for value in values)))
+
+
 class Genres(NamedTuple):
     """The values of a genre tag, and the record that stands beside them."""
 
-    values: tuple[str, ...] = ()
+    values: Values = ()
     edit: GenreEdit = NO_EDIT
 
     @property
-    def is_ours(self) -> bool:
-        edit = self.edit
-        if not edit.is_change or entries(self.values) == entries(edit.replaced):
-            return False
-        return genre_key(self.values) == genre_key(edit.written)
+    def names(self) -> NameSet:
+        return names_in(self.values)
 
     @property
-    def own(self) -> tuple[str, ...]:
+    def own(self) -> Values:
         """The user's genres."""
-        return self.edit.replaced if self.is_ours else self.values
+        if not self.edit.is_change:
+            return self.values
+        if self.values == self.edit.written:
+            return self.edit.replaced
+        return users_genres(self.values, self.edit.replaced, self.edit.added)
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether `undo` would change the tag."""
+        return entries(self.own) != entries(self.values)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether its names are no longer those of the record."""
+        return self.edit != NO_EDIT and self.names != names_in(self.edit.written)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether at most one of our list is left, as after FFmpeg or Kid3."""
+        return len(self.names & names_in(self.edit.written)) <= 1
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether it has names, and none of them was there when we last left it."""
+        return bool(self.names) and self.names.isdisjoint(names_in(self.edit.written))
+
+    def after_edit(self, *, is_deliberate: bool, ours: NameSet = NO_NAMES) -> Genres:
+        """Bring the record up to date, given any further names that are `ours`.
+
+        Only a deliberate edit removes a genre of the user's that we had kept.
+        """
+        if not self.is_edited:
+            return self
+        recorded = self.edit.replaced
+        if is_deliberate and any(map(self._has_lost, entries(recorded))):
+            recorded = tuple(g for g in entries(recorded) if not self._has_lost(g))
+        return self.with_own(
+            users_genres(self.values, recorded, self.edit.added | ours)
+        )
+
+    def with_own(self, own: Values) -> Genres:
+        """Record that these values stand in the place of the user's `own`."""
+        edit = GenreEdit(entries(self.values), own)
+        return self._replace(edit=edit) if len(edit.text()) <= MAX_LENGTH else self
 
     def as_users(self) -> Genres:
         """Record these values as the user's, in the place of any older record."""
-        return Genres(self.values, GenreEdit(self.values, self.values))
+        return Genres(self.values).with_own(self.values)
+
+    def or_recorded_in(self, edit: GenreEdit) -> Genres:
+        """If the tag has no record, take one that may be about it."""
+        other = self._replace(edit=edit)
+        is_about_it = edit.is_change and not other.is_replaced
+        return other if self.edit == NO_EDIT and is_about_it else self
+
+    def restored(self) -> Genres:
+        return Genres(self.own) if self.edit.is_change else self
 
     def rewritten(self, values: Sequence[str]) -> Genres:
-        """Put these values in the place of the user's, and record that."""
-        edit = GenreEdit(entries(values), self.own)
-        if edit.written == entries(self.own) or len(edit.text()) > MAX_LENGTH:
-            return Genres(self.own)
-        is_done = self.is_ours and edit.written == self.edit.written
-        return self if is_done else Genres(tuple(values), edit)
+        """Put these values in the place of the user's, if a record can undo that."""
+        new = Genres(tuple(values)).with_own(self.own)
+        return new if new.is_ours else self.restored()
+
+    def _has_lost(self, genre: str) -> bool:
+        return self.edit.has_kept(genre) and self.names.isdisjoint(names_in((genre,)))
 
 
-def entries(values: Iterable[str]) -> tuple[str, ...]:
+def _unknown(value: str, known: NameSet) -> str:
+    """Drop the known names from a value into which a list may have been joined."""
+    if known.isdisjoint(names_in((value,))):
+        return value
+    parts = (_after_known(part, known) for part in _LIST_SEPARATOR.split(value))
+    return SEPARATOR.join(filter(None, parts))
+
+
+def _after_known(text: str, known: NameSet) -> str:
+    while text:
+        first, *rest = _ANY_SEPARATOR.split(text, maxsplit=1)
+        if caseless(first) not in known:
+            break
+        text = "".join(rest)
+    return text.strip()
+
+
+def entries(values: Iterable[str]) -> Values:
     """Split a tag's values as beets does."""
     return tuple(entry for value in values for entry in value.split(SEPARATOR) if entry)
 
 
 @lru_cache(maxsize=4096)
-def genre_key(values: tuple[str, ...]) -> str:
-    """Digest a genre tag, ignoring case, order and separators."""
-    names = {caseless(name) for value in values for name in re.split("[;/,\0]", value)}
-    return short_hash(";".join(sorted(names - {""})))
+def names_in(values: Values) -> NameSet:
+    """Collect a tag's names, whatever their case, order and separators."""
+    parts = (part for value in values for part in _ANY_SEPARATOR.split(value))
+    return frozenset(map(caseless, parts)) - {""}
+
+
+@lru_cache(maxsize=4096)
+def genre_key(values: Values) -> str:
+    """Digest a genre tag's names."""
+    return short_hash(";".join(sorted(names_in(values))))
 
 
 @lru_cache(maxsize=4096)

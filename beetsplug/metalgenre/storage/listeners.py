@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from beetsplug.metalgenre import database
-from beetsplug.metalgenre.storage.albums import first_genres, written_genres
-from beetsplug.metalgenre.storage.files.tag_file import FileError, read_file
-from beetsplug.metalgenre.storage.genres import NO_EDIT, entries, genre_key, short_hash
+from beets import config
+
+from beetsplug.metalgenre import database, settings
+from beetsplug.metalgenre.storage.albums import rows_of
+from beetsplug.metalgenre.storage.file_state import look_at
+from beetsplug.metalgenre.storage.files.tag_file import is_linked
+from beetsplug.metalgenre.storage.genres import (
+    NO_EDIT,
+    Genres,
+    Values,
+    caseless,
+    entries,
+    short_hash,
+)
+from beetsplug.metalgenre.storage.reconciling import NO_ALBUM, AlbumTag, reconcile
 from beetsplug.metalgenre.storage.stored import IMPORT_SOURCE, Record, Stored, assign
 from beetsplug.metalgenre.storage.tags import FIELDS
+from metalcore_model.analysis import stamp_of
 
 if TYPE_CHECKING:
-    from beets.library import Item
+    from beets.library import Item, Library
 
     from beetsplug.metalgenre.storage.files.tag_file import TagFile
 
@@ -28,48 +41,87 @@ def before_write(item: Item, path: bytes, tags: dict[str, Any]) -> None:
     for field in FIELDS:  # zero hands beets all of an item's fields
         tags.pop(field, None)
     old = Stored.of_item(item)
-    if not (old.tags.owner or old.genres.is_ours or any(old.record)):
+    if not (old.tags.owner or old.genres.edit != NO_EDIT or any(old.record)):
         return
-    if item.get(IMPORT_SOURCE, with_album=False) == short_hash(os.fsdecode(path)):
-        if tags.get("genres") == list(old.genre_values):
-            tags["genres"] = list(entries(old.genres.own))
-        return
-    try:
-        file = read_file(os.fsdecode(path))
-    except FileError:
+    if not (file := look_at(os.fsdecode(path)).content):
         return  # beets is about to fail too, and will say why
 
-    new = _caught_up(item, old, file)
+    new = _reconciled(item, old, file)
+    is_off_limits = _is_off_limits(item, file)
     # beets writes the database's genres, so the file needs the database's record.
-    edit = new.genres.edit if new.genres.is_ours else NO_EDIT
-    written = new.tags._replace(genre_edit=edit)
-    tags.update(written.changes_from(file.tags))
+    genres = new.genres if new.genres.is_ours else Genres(new.genre_values)
+    if is_off_limits:
+        genres = genres.restored()
+    elif file.format == "mp3" and _joins_lists(is_copy=path != item.path):
+        genres = _with_one_name_of_ours(genres)
+    if tags.get("genres") == list(old.genre_values):
+        tags["genres"] = list(entries(genres.values))
     if path == item.path:
         assign(item, new.changes_from(old))
-        _being_written[path] = Record.of_file(written, new.genres)
+    if not is_off_limits:
+        written = new.tags._replace(genre_edit=genres.edit)
+        tags.update(written.changes_from(file.tags))
+        _being_written[path] = Record.of_file(written, genres)
 
 
 def after_write(item: Item, path: bytes) -> None:
     """Record that the file is up to date."""
-    if (record := _being_written.pop(path, None)) is not None:
+    if (record := _being_written.pop(path, None)) and path == item.path:
         old = Stored.of_item(item)
-        assign(item, old._replace(record=record).in_step().changes_from(old))
+        record = record._replace(stamp=stamp_of(path).decode()).to_be_read_again()
+        assign(item, old._replace(record=record).as_written().changes_from(old))
 
 
-def _caught_up(item: Item, row: Stored, file: TagFile) -> Stored:
-    """Tell a genre that was just typed from one that `beet update` has spread."""
-    genres = row.genres
-    if genres.is_ours or genres.edit.replaced == genres.values or not item.album_id:
-        return row.caught_up(file)
-    tracks = database.read_tracks(item.db, "album_id", [item.album_id])
-    rows = [Stored.of_track(track) for track in tracks]
-    written = written_genres(rows)
-    is_typed = any(t.id == item.id and t.genres != genres.values for t in tracks)
-    if is_typed and genre_key(genres.values) in written:
-        row = row.with_genres(genres.as_users())
-    row = row.caught_up(file, written)
-    # The user's new genres end the record, unless the album's own genres are in it.
-    is_stale = row.genres.edit.is_change and not row.genres.is_ours
-    if is_stale and rows and entries(row.genres.edit.replaced) != first_genres(rows):
-        return row.with_genres(row.genres.as_users())
-    return row
+def _is_off_limits(item: Item, file: TagFile) -> bool:
+    """Whether `undo` could not take our tags out of this file again."""
+    if item.get(IMPORT_SOURCE, with_album=False) == short_hash(file.path):
+        return True
+    if file.tags.owner or file.tags.genre_edit.is_change:
+        return False
+    may_be_seeding = not settings.read_option("write_linked")
+    return may_be_seeding and is_linked(file.path, item.db.directory)
+
+
+def _joins_lists(*, is_copy: bool) -> bool:
+    """Whether beets will save an MP3 as ID3v2.3, and join its genres with slashes."""
+    of_convert = config["convert"]["id3v23"]
+    if is_copy and of_convert.exists() and isinstance(of_convert.get(), bool):
+        return of_convert.get(bool)
+    return config["id3v23"].get(bool)
+
+
+def _with_one_name_of_ours(genres: Genres) -> Genres:
+    if not genres.is_ours:
+        return genres
+    own = set(map(caseless, genres.own))
+    is_added_to = own and own <= set(map(caseless, genres.values[: len(own)]))
+    return genres.rewritten(genres.values[: 1 + (len(own) if is_added_to else 0)])
+
+
+def _reconciled(item: Item, row: Stored, file: TagFile) -> Stored:
+    """Take in what happened to the stored genres, and then what was just typed."""
+    if not row.genres.is_edited:
+        return reconcile(row, file)
+    tracks = database.read_tracks(item.db, "id", [item.id], with_fields=False)
+    stored = tracks[0].genres if tracks else row.genre_values
+    album = _album_of(item)
+    new = reconcile(row._replace(genre_values=stored), file, album)
+    typed = Genres(row.genre_values, new.genres.edit).after_edit(is_deliberate=True)
+    is_spread = row.genre_values == stored and row.genres.names == album.spread
+    # The file is about to agree with the row.
+    if row.genres.is_replaced and typed.edit.added.isdisjoint(typed.names):
+        typed = typed if is_spread else typed.as_users()
+    return new.with_genres(typed)
+
+
+def _album_of(item: Item) -> AlbumTag:
+    albums = database.read_albums(item.db, [item.album_id]).values()
+    return next((_album_tag(item.db, a.id, a.genres) for a in albums), NO_ALBUM)
+
+
+@lru_cache(maxsize=1)  # as it was before beets wrote the first of its tracks
+def _album_tag(lib: Library, album_id: int, genres: Values) -> AlbumTag:
+    tracks = database.read_tracks(lib, "album_id", [album_id])
+    found = {track.id: look_at(track.path).content for track in tracks}
+    files = {id_: file for id_, file in found.items() if file}
+    return AlbumTag.of(genres, rows_of(tracks), files)

@@ -1,4 +1,4 @@
-"""Planning a save: what to store and to write for one album. It does no I/O.
+"""Planning a save: what to store and to write for one album. It changes nothing.
 
 The rules of ownership that every plan keeps:
 
@@ -10,19 +10,21 @@ The rules of ownership that every plan keeps:
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from enum import Enum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from beetsplug.metalgenre.storage import albums
-from beetsplug.metalgenre.storage.genre_options import genre_names, with_names
-from beetsplug.metalgenre.storage.genres import NO_EDIT, SEPARATOR, Genres
+from beetsplug.metalgenre.storage.genre_options import Names, genre_names, with_names
+from beetsplug.metalgenre.storage.genres import SEPARATOR, Genres, entries, names_in
+from beetsplug.metalgenre.storage.reconciling import album_genres, file_genres
 from beetsplug.metalgenre.storage.stored import UNWRITTEN, Record, Stored
 from beetsplug.metalgenre.storage.tags import BLANK, USER, Tags
 from metalcore_model.verdicts import Basis, Status
+from metalcore_model.vocabulary import read_genres
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.database import AlbumRow, Track
     from beetsplug.metalgenre.settings import Settings
+    from beetsplug.metalgenre.storage.file_state import Files, FileState, Skip
     from beetsplug.metalgenre.storage.files.tag_file import TagFile
     from metalcore_model.verdicts import Verdict
     from metalcore_model.vocabulary import Taxonomy
@@ -71,29 +73,13 @@ class Change(NamedTuple):
         return cls(label, replaces_label)
 
 
-class Skip(Enum):
-    """Why a file that could be written is left alone."""
-
-    LINKED = "linked"
-    IMPORT_SOURCE = "import source"
-
-
-class FileState(NamedTuple):
-    """A file as it was just found, and what may keep us from writing it."""
-
-    content: TagFile | None
-    stamp: str
-    refusal: str = ""  # it is unsafe to write for as long as it stays the same
-    error: str = ""  # a fault that may pass
-    skip: Skip | None = None
-
-
 class Rules(NamedTuple):
     settings: Settings
     taxonomy: Taxonomy
     write: bool
     force: bool = False  # even a verdict that has only drifted is stored and written
     undo: bool = False
+    id3v23: bool = False  # beets joins an MP3's genres with slashes when it writes
 
 
 class Update(NamedTuple):
@@ -125,73 +111,110 @@ class AlbumPlan(NamedTuple):
     changes: dict[str, Any]
     updates: list[Update]
 
+    @property
+    def tracks(self) -> list[Track]:
+        return [update.track for update in self.updates]
+
 
 def plan_album(
     album: AlbumRow | None,
     tracks: Sequence[Track],
     changes: Mapping[int, Change],
-    files: Mapping[int, FileState],
+    files: Files,
     rules: Rules,
 ) -> AlbumPlan:
-    """Plan the `changes` to some of an album's tracks. The others only catch up.
-
-    A track whose file is not among `files` is planned for the database alone.
-    """
-    contents = {t.id: files[t.id].content for t in tracks if t.id in files}
-    before = albums.catch_up(album, tracks, contents, rules.taxonomy)
-    rows = {
-        id_: _changed(row, changes[id_], rules) if id_ in changes else row
-        for id_, row in before.items()
-    }
+    """Plan the `changes` to some of an album's tracks. The rest are only reconciled."""
+    stored = albums.rows_of(tracks)
+    news = files.with_news(tracks, stored, changes)
+    before = albums.reconcile_album(album, tracks, stored, news, rules.taxonomy)
+    rows = {id_: _changed(row, changes.get(id_), rules) for id_, row in before.items()}
     is_mixed = bool(album) and albums.has_several_bands(tracks)
     is_one_release = bool(album) and not is_mixed and all(t.album for t in tracks)
-    names = genre_names(rows, rules.settings, rules.taxonomy, is_one_release)
-    has_record = any(
-        r.tags.genre_edit != NO_EDIT or r.record.genres for r in before.values()
-    )
-    gets_genres = not rules.undo and any(names[id_] for id_ in rows if id_ in changes)
-    may_spread = len(tracks) > 1 and (has_record or gets_genres)
+    names = _genre_names(tracks, rows, changes, is_one_release, rules)
 
     updates = []
     for track in tracks:
-        update = Update(track, Stored.of_track(track), rows[track.id])
+        update = Update(track, stored[track.id], rows[track.id])
         if track.id in changes:
-            file = files.get(track.id)
-            update = _plan_track(update, names[track.id], file, rules, may_spread)
-        elif gets_genres and update.new.tags.genre_edit == NO_EDIT:
-            update = update._replace(new=_with_undo_record(update.new))
-        if update.error:  # it only catches up
+            update = _plan_track(update, names[track.id], files, rules)
+        if update.error:
             update = update._replace(new=before[track.id])
         updates.append(update)
+    # Should beets spread our genres over the user's, a record brings those back.
+    is_recorded = any(map(_keeps_our_genres, updates))
+    updates = [_with_undo_record(update, is_recorded) for update in updates]
     if album is None:
         return AlbumPlan(None, {}, updates)
-    was, now = list(before.values()), [update.new for update in updates]
-    return AlbumPlan(album, _album_changes(album, was, now, is_mixed, rules), updates)
+    recorded = albums.recorded_genres(album)
+    genres = album_genres(recorded, stored.values(), before.values())
+    fields = _album_fields(genres, updates, is_mixed, is_recorded, rules)
+    return AlbumPlan(album, _differences(fields, album), updates)
 
 
-def _album_changes(
-    album: AlbumRow, was: list[Stored], now: list[Stored], is_mixed: bool, rules: Rules
+def _genre_names(
+    tracks: Sequence[Track],
+    rows: Mapping[int, Stored],
+    changes: Mapping[int, Change],
+    is_one_release: bool,
+    rules: Rules,
+) -> dict[int, Names | None]:
+    """Choose the subgenres for the genre tag of each track that has a change."""
+    due = [track for track in tracks if track.id in changes]
+    if rules.undo:
+        return {track.id: () for track in due}
+    names = genre_names(rows, rules.settings, rules.taxonomy, is_one_release)
+    chosen = {}
+    for track in due:
+        fits_one = rules.id3v23 and track.path.lower().endswith(".mp3")
+        own = names[track.id]
+        chosen[track.id] = own[:1] if own and fits_one else own
+    return chosen
+
+
+def _keeps_our_genres(update: Update) -> bool:
+    """Whether the row or the file holds our genres after the save."""
+    in_file = bool(update.new.record.genres)
+    if update.write and update.is_written:
+        in_file = update.write.recorded_genres.is_ours
+    return in_file or update.new.genres.is_ours
+
+
+def _album_fields(
+    genres: Genres,
+    updates: Sequence[Update],
+    is_mixed: bool,
+    is_recorded: bool,
+    rules: Rules,
 ) -> dict[str, Any]:
     """The album takes its tracks' subgenre, and the genres of one that has it."""
-    name = albums.prevailing_subgenre(now, rules.taxonomy, needs_majority=is_mixed)
-    typical = (
-        row.genre_values
-        for row in (now if name and not is_mixed else ())
-        if row.genres.is_ours
-        and albums.main_subgenre(row.tags, rules.taxonomy) == name
-        and (rules.settings.genres != "keep" or row.genre_values == album.genres)
-    )
-    genres = albums.album_genres(album, was, now, next(typical, None))
-    fields = {**albums.album_fields(name, now, rules.taxonomy), "genres": list(genres)}
+    rows, taxonomy = [update.new for update in updates], rules.taxonomy
+    name = albums.prevailing_subgenre(rows, taxonomy, needs_majority=is_mixed)
+    ours = [row for row in rows if row.genres.is_ours]
+    if rules.settings.genres != "keep" or not ours:
+        typical = (
+            row.genre_values
+            for row in (ours if name and not is_mixed else ())
+            if albums.main_subgenre(row.tags, taxonomy) == name
+            and names_in(row.genres.own) == names_in(genres.own)
+        )
+        genres = genres.rewritten(next(typical, genres.own))
+    genres = _recorded(genres, is_recorded)
+    fields = albums.album_fields(name, genres, rows, taxonomy)
+    return {**fields, "genres": list(entries(genres.values))}
+
+
+def _differences(fields: Mapping[str, Any], album: AlbumRow) -> dict[str, Any]:
     stored = {**album.fields, "genres": list(album.genres)}
     return {key: value for key, value in fields.items() if value != stored.get(key)}
 
 
-def _changed(row: Stored, change: Change, rules: Rules) -> Stored:
+def _changed(row: Stored, change: Change | None, rules: Rules) -> Stored:
     """Give the track the subgenre and status that it should have."""
+    if change is None:
+        return row
     new = change.verdict
     if rules.undo:
-        new = Stored(_users_part(row.tags))
+        new = Stored(_users_part(row.tags, rules.taxonomy))
     elif new is None or (row.tags.is_users and not change.replaces_label):
         return row
     if not rules.force and not rules.undo and _has_only_drifted(row, new):
@@ -200,19 +223,29 @@ def _changed(row: Stored, change: Change, rules: Rules) -> Stored:
     return kept.with_genres(row.genres)
 
 
-def _with_undo_record(row: Stored) -> Stored:
-    """Record the genres of a track that is left alone, lest ours spread over them."""
-    new = row.with_genres(row.genres.as_users())
-    return new if row.is_unwritten else new.in_step()
+def _recorded(genres: Genres, is_recorded: bool) -> Genres:
+    """Give a tag that is the user's a record, or take its record away."""
+    if genres.is_ours:
+        return genres
+    return genres.as_users() if is_recorded else Genres(genres.values)
 
 
-def _users_part(tags: Tags) -> Tags:
+def _with_undo_record(update: Update, is_recorded: bool) -> Update:
+    row = update.new
+    new = row.with_genres(_recorded(row.genres, is_recorded))
+    if new == row:
+        return update
+    return update._replace(new=new if row.is_unwritten else new.as_written())
+
+
+def _users_part(tags: Tags, taxonomy: Taxonomy) -> Tags:
     if not tags.is_users:
         return BLANK
     if not (tags.source or tags.confidence):  # no verdict was ever stored
         return tags
-    # Any subgenre without a source is the user's; "never tag this" needs one.
-    return Tags(tags.subgenre, source="" if tags.subgenre else USER)
+    # "Never tag this" and a name of the user's own need a source to mean the same.
+    is_plain = read_genres([tags.subgenre], taxonomy).metal
+    return Tags(tags.subgenre, source="" if is_plain else USER)
 
 
 def _has_only_drifted(old: Stored, new: Stored) -> bool:
@@ -226,66 +259,107 @@ def _has_only_drifted(old: Stored, new: Stored) -> bool:
 
 
 def _plan_track(
-    update: Update,
-    names: Sequence[str] | None,
-    file: FileState | None,
-    rules: Rules,
-    may_spread: bool,
+    update: Update, names: Names | None, files: Files, rules: Rules
 ) -> Update:
-    """Plan the genres and the write. Without `names`, the genres stay as they are."""
-    new, content = update.new, file and file.content
-    is_retried = file and (rules.force or rules.undo or file.stamp != new.record.stamp)
-    refusal = (file and file.refusal) or ("" if is_retried else new.refusal)
+    """Plan a track's genres and its write. Most tracks need no look at their file."""
+    track, row = update.track, update.new
+    is_behind = rules.write and row.is_unwritten and (rules.undo or not row.refusal)
+    skip = files.why_skipped(track) if is_behind else None
+    is_due = rules.force or track.id in files.seen or (is_behind and not skip)
+    if not is_due and _is_settled(update, names, rules):
+        return update._replace(skip=skip)
+    return _plan_write(update, names, files, rules)
 
-    # The user's own genres may differ between the database and the file.
-    sides = [new.genres, *([new.genres_in(content)] if content else [])]
-    if rules.undo or (refusal and not new.record.genres):
-        # Beside a damaged file, our genre would make `beet write` rewrite it.
-        sides = [Genres(side.own) for side in sides]
-    elif names is not None and not refusal:
-        sides = with_names(sides, names, rules.settings.genres, rules.taxonomy)
-    if not sides[0].is_ours:
-        # Should `beet update` spread another track's genres, these can come back.
-        is_recorded = may_spread and not rules.undo
-        sides[0] = sides[0].as_users() if is_recorded else Genres(sides[0].values)
-    new = new.with_genres(sides[0])
-    if file is None:
-        return update._replace(new=new)
 
-    write = None
-    new = new._replace(record=new.record._replace(stamp=file.stamp))
-    if content and (write := _file_after(content, new.tags, sides[1], rules)):
-        new = new._replace(record=new.record._replace(in_database=UNWRITTEN))
-    elif content and new.tags.says_the_same_as(content.tags):
-        new = new.in_step()
-    if rules.undo and content and not write and content.tags == BLANK:
-        new = new._replace(record=Record())
-    is_due = rules.write and (bool(write) if content else new.is_unwritten)
-    if rules.write or is_retried:
-        new = new._replace(refusal=refusal if is_due else "")
+def _is_settled(update: Update, names: Names | None, rules: Rules) -> bool:
+    """Whether the track's row stays as it is, genres and all."""
+    row = update.new
+    if row != update.old:
+        return False
+    (genres,) = _planned_genres([row.genres], row, names, row.refusal, rules)
+    return row.with_genres(genres) == row
+
+
+def _plan_write(
+    update: Update, names: Names | None, files: Files, rules: Rules
+) -> Update:
+    track, row = update.track, update.new
+    file = files.look_at(track)
+    new, write = _plan_with_file(row, file, names, rules)
     update = update._replace(new=new)
-    if not is_due or refusal:
+    if not _is_write_due(new, file, write, rules) or new.refusal:
         return update
-    if file.skip:
-        return update._replace(skip=file.skip)
-    return update._replace(write=write, error=file.error)
+    if skip := files.why_skipped(track):
+        return update._replace(skip=skip)
+    error = files.why_unwritable(write) if write else file.error
+    return update._replace(write=write, error=error)
+
+
+def _plan_with_file(
+    row: Stored, file: FileState, names: Names | None, rules: Rules
+) -> tuple[Stored, TagFile | None]:
+    """Give the new row, and what the file should hold if that is worth a rewrite."""
+    is_retried = rules.force or rules.undo or file.stamp != row.record.stamp
+    refusal = file.refusal or ("" if is_retried else row.refusal)
+    content = file.content
+    # The user's own genres may differ between the database and the file.
+    sides = [row.genres, file_genres(content, row)] if content else [row.genres]
+    sides = _planned_genres(sides, row, names, refusal, rules)
+    new = row.with_genres(sides[0])
+    new = new._replace(record=new.record._replace(stamp=file.stamp))
+    write = None
+    if content:
+        write = _file_after(content, new.tags, sides[1], rules)
+        new = _with_record(new, content, write, rules)
+    if rules.write or is_retried:
+        is_due = _is_write_due(new, file, write, rules)
+        new = new._replace(refusal=refusal if is_due else "")
+    return new, write
+
+
+def _planned_genres(
+    sides: list[Genres], row: Stored, names: Names | None, refusal: str, rules: Rules
+) -> list[Genres]:
+    """Put the wanted names into the genres of the row, and of its file if given."""
+    # Beside a damaged file, our genre would make `beet write` rewrite it.
+    if rules.undo or (refusal and not row.record.genres):
+        return [side.restored() for side in sides]
+    if names is None or refusal:
+        return sides
+    return with_names(sides, names, rules.settings.genres, rules.taxonomy)
+
+
+def _is_write_due(
+    row: Stored, file: FileState, write: TagFile | None, rules: Rules
+) -> bool:
+    return rules.write and (bool(write) if file.content else row.is_unwritten)
+
+
+def _with_record(
+    row: Stored, file: TagFile, write: TagFile | None, rules: Rules
+) -> Stored:
+    """Record whether the file is behind its row."""
+    if write:
+        return row._replace(record=row.record._replace(in_database=UNWRITTEN))
+    if rules.undo and file.tags == BLANK:
+        return row._replace(record=Record())
+    return row.as_written() if row.tags.says_the_same_as(file.tags) else row
 
 
 def _file_after(
     file: TagFile, tags: Tags, genres: Genres, rules: Rules
 ) -> TagFile | None:
     """Give what the file should hold, or None if it is not worth a rewrite."""
-    values = list(genres.values)
-    if file.joins_lists and genres.is_ours and values != file.genres:
-        values = [SEPARATOR.join(values)]
+    genres = _recorded(genres, is_recorded=False)
     tags = tags._replace(genre_edit=genres.edit)
-    present = Genres(tuple(file.genres), file.tags.genre_edit.upgraded(file.genres))
     if rules.undo:  # a file that has only a label is not ours to write
         has_tags = file.tags in (tags, Tags(file.tags.subgenre))
+    elif rules.force:
+        has_tags = tags == file.tags
     else:
-        has_tags = (
-            tags == file.tags if rules.force else tags.says_the_same_as(file.tags)
-        )
-    if has_tags and (values, genres.own) == (file.genres, present.own):
+        has_tags = tags.says_the_same_as(file.tags)
+    present = file.recorded_genres
+    has_genres = (genres.values, genres.own) == (present.values, present.own)
+    if has_tags and has_genres and not file.has_split_genres:
         return None
-    return file._replace(tags=tags, genres=values)
+    return file._replace(tags=tags, genres=list(genres.values))

@@ -7,35 +7,29 @@ written, which the next writing run completes.
 from __future__ import annotations
 
 import time
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from beets import plugins
+from beets import config, plugins
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.interrupts import uninterrupted
 from beetsplug.metalgenre.storage.albums import ALBUM_FIELDS
+from beetsplug.metalgenre.storage.file_state import Files, FileState
 from beetsplug.metalgenre.storage.files.tag_file import (
     FileError,
     UnsafeWriteError,
-    check_writable,
-    is_linked,
-    read_file,
     write_file,
 )
-from beetsplug.metalgenre.storage.genres import Genres, short_hash
 from beetsplug.metalgenre.storage.plan import (
     AlbumPlan,
     Change,
-    FileState,
     Rules,
-    Skip,
     Update,
     plan_album,
 )
-from beetsplug.metalgenre.storage.stored import IMPORT_SOURCE, Record, Stored, assign
+from beetsplug.metalgenre.storage.stored import Record, assign
 from beetsplug.metalgenre.storage.tags import BLANK
 from metalcore_model.analysis import stamp_of
 from metalcore_model.errors import MetalgenreError
@@ -44,44 +38,13 @@ if TYPE_CHECKING:
     from beets.library import Item
 
     from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.database import AlbumRow, Track
     from beetsplug.metalgenre.storage.files.tag_file import TagFile
 
 # Tracks are saved in batches, since every commit waits for the disk.
 BATCH_TRACKS = 200
 # How long a run waits for another before it says so.
 PATIENCE_SECONDS = 2
-
-
-def look_at(path: str) -> FileState:
-    """Read a file's tags, or say why that fails."""
-    stamp = stamp_of(path).decode()
-    try:
-        return FileState(_read(path, stamp), stamp)
-    except UnsafeWriteError as error:
-        return FileState(None, stamp, refusal=str(error))
-    except FileError as error:
-        return FileState(None, "", error=str(error))
-
-
-@lru_cache(maxsize=16_384)  # judging and saving look at the same files
-def _read(path: str, stamp: str) -> TagFile:
-    return read_file(path)
-
-
-def has_changed(path: str, record: Record) -> bool:
-    """Tell whether the file may hold tags that we have not seen."""
-    return stamp_of(path).decode() != record.stamp
-
-
-def why_skipped(track: Track, context: Context) -> Skip | None:
-    """Say why the track's file must not be written, if it must not."""
-    if track.fields.get(IMPORT_SOURCE) == short_hash(track.path):
-        return Skip.IMPORT_SOURCE
-    may_be_seeding = not context.settings.write_linked
-    if may_be_seeding and is_linked(track.path, context.lib.directory):
-        return Skip.LINKED
-    return None
 
 
 class Saver:
@@ -98,7 +61,10 @@ class Saver:
     ) -> None:
         self.largest_album = 0  # so far, in tracks
         self._context, self._pretend = context, pretend
-        self._rules = Rules(context.settings, context.taxonomy, write, force, undo)
+        id3v23 = config["id3v23"].get(bool)
+        self._rules = Rules(
+            context.settings, context.taxonomy, write, force, undo, id3v23
+        )
 
     def save(self, changes: Sequence[tuple[Track, Change]]) -> Iterator[Update]:
         """Save album by album, and report each track that fails.
@@ -114,93 +80,66 @@ class Saver:
             batch |= on_album
             albums.append(album)
             if len(batch) >= BATCH_TRACKS or number == len(by_album):
-                updates = self._save(albums, batch)
+                updates = self._save(albums, batch, {})
                 yield from (self._report(updates[i]) for i in batch if i in updates)
                 batch, albums = {}, []
 
-    def _save(self, albums: list[int], changes: dict[int, Change]) -> dict[int, Update]:
-        # The rows and the files' dates show which albums need work. Most need none.
-        plans = self._plan(albums, changes, {})
-        updates = {id_: self._with_skip(each) for id_, each in _updates(plans).items()}
-        due = [plan for plan in plans if self._needs_work(plan, updates, changes)]
-        if not due:
-            return updates
-
-        albums = [plan.updates[0].track.album_key for plan in due]
-        writes = self._rules.write and not self._pretend
-        with self._locked() if writes else nullcontext():
-            files = {
-                id_: self._look_at(update.track)
-                for id_, update in _updates(due).items()
-                if id_ in changes or update.new != update.old
-            }
-            if self._pretend:
-                return updates | _updates(self._plan(albums, changes, files))
-            return updates | self._carry_out(albums, changes, files)
-
-    def _plan(
+    def _save(
         self,
         albums: Sequence[int],
         changes: Mapping[int, Change],
-        files: Mapping[int, FileState],
-    ) -> list[AlbumPlan]:
-        """Plan on the rows as they are now: the user may edit during a long run."""
+        seen: Mapping[int, FileState],
+    ) -> dict[int, Update]:
+        files = Files(self._context, seen)
+        plans = [
+            plan_album(album, tracks, changes, files, self._rules)
+            for album, tracks in self._read(albums)
+        ]
+        updates, due = _updates(plans), list(filter(_needs_storing, plans))
+        if self._pretend or not due:
+            return updates
+        with self._locked() if self._rules.write else nullcontext():
+            done, refused = self._carry_out(due, changes, files)
+        if refused:  # such a file's row gives its genres back
+            final = self._save(albums, dict.fromkeys(refused, Change()), refused)
+            for id_ in final.keys() & refused:
+                done[id_] = final[id_]._replace(old=done[id_].old)
+        return updates | done
+
+    def _read(self, albums: Iterable[int]) -> list[tuple[AlbumRow | None, list[Track]]]:
+        """Read the rows as they are now: the user may edit during a long run."""
         lib = self._context.lib
         by_album = database.by_album(database.tracks_on(lib, albums))
         rows = database.read_albums(lib, by_album)
         self.largest_album = max([self.largest_album, *map(len, by_album.values())])
-        return [
-            plan_album(rows.get(key), tracks, changes, files, self._rules)
-            for key, tracks in by_album.items()
-        ]
+        return [(rows.get(key), tracks) for key, tracks in by_album.items()]
 
-    def _is_behind(self, row: Stored) -> bool:
-        rules = self._rules
-        return rules.write and row.is_unwritten and (rules.undo or not row.refusal)
-
-    def _with_skip(self, update: Update) -> Update:
-        if not self._is_behind(update.new):
-            return update
-        return update._replace(skip=why_skipped(update.track, self._context))
-
-    def _needs_work(
-        self, plan: AlbumPlan, updates: Mapping[int, Update], changes: Container[int]
-    ) -> bool:
-        for track, old, new, _, skip, _ in (updates[u.track.id] for u in plan.updates):
-            if new != old or _album_copies(track):
-                return True
-            is_due = self._rules.force or (self._is_behind(new) and not skip)
-            if track.id in changes and (is_due or has_changed(track.path, new.record)):
-                return True
-        return bool(plan.changes)
-
-    def _look_at(self, track: Track) -> FileState:
-        file = look_at(track.path)
-        if not self._rules.write:
-            return file
-        try:
-            if file.content:
-                check_writable(file.content)
-        except FileError as error:
-            file = file._replace(error=str(error))
-        return file._replace(skip=why_skipped(track, self._context))
+    def _current(
+        self, plans: Sequence[AlbumPlan], changes: Mapping[int, Change], files: Files
+    ) -> Iterator[AlbumPlan]:
+        """Keep each plan, unless another program has changed its rows meanwhile."""
+        by_key = {plan.tracks[0].album_key: plan for plan in plans}
+        for album, tracks in self._read(by_key):
+            plan = by_key[tracks[0].album_key]
+            if (album, tracks) != (plan.album, plan.tracks):
+                files.forget(tracks)
+                plan = plan_album(album, tracks, changes, files, self._rules)
+            yield plan
 
     def _carry_out(
-        self,
-        albums: Sequence[int],
-        changes: Mapping[int, Change],
-        files: Mapping[int, FileState],
-    ) -> dict[int, Update]:
+        self, plans: Sequence[AlbumPlan], changes: Mapping[int, Change], files: Files
+    ) -> tuple[dict[int, Update], dict[int, FileState]]:
+        """Store and write. Give the updates, and the files that refused the write."""
         mtime = time.time()
-        with self._transaction():  # no row can change between its plan and its storing
-            plans = self._plan(albums, changes, files)
+        with self._transaction():
+            plans = list(self._current(plans, changes, files))
             updates = _updates(plans)
             items = self._store(plans, mtime)
 
         tried, refused = [], {}
         try:
             for id_, (item, earlier_mtime) in items.items():
-                update, file = updates[id_], files[id_]
+                update, file = updates[id_], files.seen[id_]
                 assert file.content
                 tried.append(item)
                 try:
@@ -216,27 +155,21 @@ class Saver:
             with self._transaction():
                 for item in tried:
                     item.store()
-        if refused:  # such a file's row gives its genres back
-            again = dict.fromkeys(refused, Change())
-            final = self._carry_out(albums, again, refused)
-            for id_ in final.keys() & refused:
-                updates[id_] = final[id_]._replace(old=updates[id_].old)
-        return updates
+        return updates, refused
 
     def _store(
         self, plans: Sequence[AlbumPlan], mtime: float
     ) -> dict[int, tuple[Item, int]]:
         """Store the plans. Return each item to write, and the mtime that it had."""
-        lib, updates = self._context.lib, {}
+        lib = self._context.lib
+        updates: dict[int, Update] = {}
         for plan in plans:
             if plan.album and plan.changes:
                 album = lib.get_album(plan.album.id)
                 assert album
                 assign(album, plan.changes)
                 album.store(inherit=False)
-            for each in plan.updates:
-                if each.new != each.old or each.is_written or _album_copies(each.track):
-                    updates[each.track.id] = each
+            updates |= {each.track.id: each for each in plan.updates if _is_due(each)}
 
         to_write = {}
         for item in database.fetch_items(lib, updates):
@@ -273,8 +206,8 @@ class Saver:
             except Exception as error:
                 self._context.warn(f"{file.path}: another plugin failed on it: {error}")
         stamp = stamp_of(file.path).decode()
-        record = Record.of_file(tags, Genres(tuple(genres), tags.genre_edit), stamp)
-        new = update.new._replace(record=record).in_step()
+        record = Record.of_file(tags, update.write.recorded_genres, stamp)
+        new = update.new._replace(record=record).as_written()
         if self._rules.undo and tags == BLANK:
             new = new._replace(record=Record())
         assign(item, new.changes_from(update.new))
@@ -318,6 +251,15 @@ class Saver:
 
 def _updates(plans: Iterable[AlbumPlan]) -> dict[int, Update]:
     return {update.track.id: update for plan in plans for update in plan.updates}
+
+
+def _needs_storing(plan: AlbumPlan) -> bool:
+    return bool(plan.changes) or any(map(_is_due, plan.updates))
+
+
+def _is_due(update: Update) -> bool:
+    is_changed = update.new != update.old or update.is_written
+    return is_changed or bool(_album_copies(update.track))
 
 
 def _album_copies(track: Track) -> set[str]:

@@ -1,36 +1,33 @@
-"""What the database holds of a track, and who wins when its file says otherwise.
+"""What the database holds of a track.
 
-Each track has a record of both sides as we last saw them. Whichever differs from
-the record has changed since: the file through another program, or the database
-through a verdict or an edit that is not written yet. Nothing here does any I/O.
+Each track has a record of its row and its file as we last saw them. Whichever differs
+from the record has changed since: the file through another program, or the row through
+a verdict or an edit that is not written yet. Nothing here does any I/O.
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from beetsplug.metalgenre.storage.genres import (
-    NO_EDIT,
     SEPARATOR,
-    GenreEdit,
     Genres,
     caseless,
     entries,
     genre_key,
     short_hash,
 )
-from beetsplug.metalgenre.storage.tags import BLANK, PLUGIN, USER, Tags
+from beetsplug.metalgenre.storage.tags import BLANK, USER, Tags
 from metalcore_model.verdicts import Basis, Status
 
 if TYPE_CHECKING:
     from beets.library import Album, Item
 
     from beetsplug.metalgenre.database import Track
-    from beetsplug.metalgenre.storage.files.tag_file import TagFile
 
 # These fields never reach a file.
 RECORD = "subgenre_record"
@@ -41,6 +38,7 @@ FURTHER = "subgenre_further"
 REFUSAL = "subgenre_unwritable"
 IMPORT_SOURCE = "subgenre_import_source"
 
+RECORD_VERSION = "4"
 UNWRITTEN = "?"  # in a record: the file is behind, whatever the database holds
 _STATUSES = {status.value: status for status in Status}
 
@@ -58,7 +56,7 @@ class Record(NamedTuple):
     def of_file(cls, tags: Tags, genres: Genres, stamp: str = "") -> Record:
         """Record a file that has these tags and genres."""
         ours = genre_key(genres.values) if genres.is_ours else ""
-        return cls(digest(tags), UNWRITTEN, stamp, _label_digest(tags), ours)
+        return cls(digest(tags), UNWRITTEN, stamp, label_digest(tags), ours)
 
     @classmethod
     def parse(cls, text: str | None) -> Record:
@@ -69,12 +67,22 @@ class Record(NamedTuple):
                 return cls(both, both)
             case "2", [in_file, in_database, _, stamp, label]:
                 return cls(in_file, in_database, stamp, label)
-            case "3", parts if len(parts) == len(cls._fields):
+            case "3" | "4", parts if len(parts) == len(cls._fields):
                 return cls(*parts)
         return cls()
 
     def text(self) -> str:
-        return "3:" + ",".join(self) if any(self) else ""
+        return f"{RECORD_VERSION}:{','.join(self)}" if any(self) else ""
+
+    @property
+    def date(self) -> int:
+        """The file's date in nanoseconds, or 0 if we have not seen it."""
+        parts = self.stamp.split()
+        return int(parts[1], 16) if len(parts) > 1 else 0
+
+    def to_be_read_again(self) -> Record:
+        """Keep the file's date, in a stamp that no file has."""
+        return self._replace(stamp=" ".join(self.stamp.split()[:2]))
 
 
 class Stored(NamedTuple):
@@ -101,10 +109,8 @@ class Stored(NamedTuple):
     @classmethod
     def of_fields(cls, fields: Mapping[str, Any], genres: tuple[str, ...]) -> Stored:
         tags, record = Tags.of_row(fields), Record.parse(fields.get(RECORD))
-        is_older = not fields.get(RECORD, "").startswith("3:")
-        if is_older and tags.genre_edit.is_change and record.in_file == digest(tags):
-            written = tags.genre_edit.upgraded(genres).written
-            record = record._replace(genres=genre_key(written))
+        if tags.genre_edit.is_change:
+            record = _upgraded(record, fields.get(RECORD, "")[:1], tags)
         return cls(
             tags,
             genres,
@@ -135,8 +141,7 @@ class Stored(NamedTuple):
 
     @property
     def genres(self) -> Genres:
-        edit = self.tags.genre_edit.upgraded(self.genre_values)
-        return Genres(self.genre_values, edit)
+        return Genres(self.genre_values, self.tags.genre_edit)
 
     @property
     def is_unwritten(self) -> bool:
@@ -167,87 +172,19 @@ class Stored(NamedTuple):
         basis = Basis.LABELS.value if tags.is_users else ""
         return self._replace(status=status, basis=basis, doubt="", further=())
 
-    def in_step(self) -> Stored:
+    def as_written(self) -> Stored:
         """Record that the file needs no write."""
         return self._replace(record=self.record._replace(in_database=digest(self.tags)))
 
-    def genres_in(self, file: TagFile) -> Genres:
-        """Read the file's genres, with the record that it has or else has lost."""
-        values = tuple(file.genres)
-        genres = Genres(values, file.tags.genre_edit.upgraded(values))
-        if genres.is_ours:
-            return genres
-        if genre_key(values) == self.record.genres:
-            genres = Genres(values, GenreEdit(entries(values), self.genres.own))
-        return genres if genres.is_ours else Genres(values)
 
-    def caught_up(
-        self, file: TagFile | None, album_genres: Collection[str] = ()
-    ) -> Stored:
-        """Take in what beets and other programs have done since we last looked.
-
-        `album_genres` has the `genre_key` of what we wrote on each track of the album.
-        """
-        new = self.with_genres(self._claimed_genres(file, album_genres))
-        if file:
-            if self._file_wins(file.tags):
-                new = new.with_tags(file.tags)
-            seen = Record.of_file(file.tags, new.genres_in(file), self.record.stamp)
-            new = new._replace(
-                record=seen._replace(in_database=self.record.in_database)
-            )
-        # Only a label that another program left in the file stays without a source.
-        is_typed = file and _label_digest(new.tags) != new.record.label
-        if new.tags.is_users and (new.tags.source or is_typed):
-            new = new.with_tags(new.tags.confirmed())
-        return new.with_status()
-
-    def with_retagged_genres(self, file: TagFile | None) -> Stored:
-        """Take the genres that the user has put in the place of ours in the file.
-
-        Once a run has written ours over them, `beet update` could not see them.
-        """
-        if not (file and file.genres and self.genres.is_ours):
-            return self
-        edit = file.tags.genre_edit
-        was_in_step = edit.is_change and entries(edit.replaced) == entries(
-            self.genres.own
-        )
-        if not was_in_step or self.genres_in(file).is_ours:
-            return self
-        return self._replace(genre_values=entries(file.genres))
-
-    def _file_wins(self, tags: Tags) -> bool:
-        """A label beats anything else, and otherwise the side that changed wins."""
-        record = self.record
-        if not tags.owner or digest(tags) == record.in_file:
-            return False
-        if tags.owner == PLUGIN:
-            return not (self.tags.is_users or self.is_unwritten)
-        has_lost_source = not tags.source and self.tags.predicts(tags.subgenre)
-        if has_lost_source or _label_digest(tags) == record.label:
-            return False
-        is_old = not self.is_unwritten or _label_digest(self.tags) == record.label
-        return is_old or not self.tags.is_users
-
-    def _claimed_genres(
-        self, file: TagFile | None, album_genres: Collection[str]
-    ) -> Genres:
-        """`beet update` reads our genres from a file, and spreads them on the album."""
-        genres, key = self.genres, genre_key(self.genre_values)
-        if genres.is_ours or entries(genres.edit.replaced) == genres.values:
-            return genres
-        if file and key == genre_key(tuple(file.genres)):
-            edit = file.tags.genre_edit.upgraded(file.genres)
-            if (fetched := Genres(genres.values, edit)).is_ours:
-                return fetched
-            album_genres = ()  # what the file has too was typed, not spread
-        if genres.edit == NO_EDIT or key not in (self.record.genres, *album_genres):
-            return genres
-        own = genres.edit.replaced
-        if file and not self.is_unwritten and not self.genres_in(file).is_ours:
-            own = entries(file.genres)  # the user may have typed these since
-        return Genres(genres.values, GenreEdit(genres.values, own))
+def _upgraded(record: Record, version: str, tags: Tags) -> Record:
+    """Complete an older record of a track whose genres we have changed."""
+    written = tags.genre_edit.written
+    if version < "3" and record.in_file == digest(tags):
+        record = record._replace(genres=genre_key(written))
+    # Earlier releases wrote several genres into ID3v2.3 in ways that need mending.
+    is_doubtful = version < RECORD_VERSION and len(written) > 1
+    return record.to_be_read_again() if is_doubtful else record
 
 
 @lru_cache(maxsize=4096)
@@ -256,7 +193,7 @@ def digest(tags: Tags) -> str:
     return "" if tags == BLANK else short_hash(json.dumps([*values, edit[:2]]))
 
 
-def _label_digest(tags: Tags) -> str:
+def label_digest(tags: Tags) -> str:
     return short_hash(caseless(tags.subgenre)) if tags.owner == USER else ""
 
 

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre.database import by_album, read_albums
 from beetsplug.metalgenre.storage.albums import ALBUM_SUBGENRE
-from beetsplug.metalgenre.storage.plan import Skip
-from beetsplug.metalgenre.storage.saving import why_skipped
+from beetsplug.metalgenre.storage.file_state import Skip, why_skipped
 from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.questions import open_albums
 from metalcore_model.verdicts import Status

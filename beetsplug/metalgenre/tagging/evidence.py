@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import database
-from beetsplug.metalgenre.labels.track_label import Label
+from beetsplug.metalgenre.labels.track_label import Label, current_rows
 from beetsplug.metalgenre.settings import SHIPPED_TABLE
-from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.discography import Discography, Release, by_band
 from metalcore_model.verdicts import AlbumEvidence, TrackEvidence
 from metalcore_model.vocabulary import Reading, TableRows, load_band_table, read_tags
@@ -17,6 +16,7 @@ from metalcore_model.vocabulary import Reading, TableRows, load_band_table, read
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.storage.stored import Stored
     from metalcore_model.model import Scores
 
 
@@ -66,9 +66,10 @@ class Evidence:
         """Give each band's albums in a sample of the library, by one track each."""
         for band in by_band(database.sample_tracks(self._context.lib), {}):
             yield [
-                self.on_album(release, band, [self.on_track(t, Stored.of_track(t))])
+                self.on_album(release, band, [self.on_track(t, row)])
                 for release in band.releases
                 for t in release.tracks[:1]
+                for row in current_rows(self._context, None, [t]).values()
             ]
 
     def warn_of_lost_rows(self) -> None:

@@ -13,19 +13,20 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from beets import ui, util
+from beets import util
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.interrupts import on_interrupt
 from beetsplug.metalgenre.settings import read_settings
+from beetsplug.metalgenre.storage.file_state import look_at
 from beetsplug.metalgenre.storage.genres import short_hash
 from beetsplug.metalgenre.storage.plan import Change, Update
-from beetsplug.metalgenre.storage.saving import Saver, look_at
+from beetsplug.metalgenre.storage.reconciling import AlbumTag, reconcile
+from beetsplug.metalgenre.storage.saving import Saver
 from beetsplug.metalgenre.storage.stored import IMPORT_SOURCE, STATUS, Stored, assign
 from beetsplug.metalgenre.tagging.judging import Judge
 from beetsplug.metalgenre.tagging.tagger import save_verdicts
-from metalcore_model.errors import MetalgenreError
 from metalcore_model.verdicts import Status
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class ImportTagger:
                 # At Ctrl-C beets waits for its stages, and ours for the analyser.
                 context.enter_context(on_interrupt(context.analyser.close))
                 self._judge = Judge(context, context.load_model())
-        except (MetalgenreError, ui.UserError) as error:
+        except Exception as error:  # whatever it is, the import goes on
             self._warn(f"importing without subgenres: {error}")
 
     def prepare(self, task: ImportTask) -> None:
@@ -167,11 +168,14 @@ class _Backlog:
 
 def _read_our_tags(task: ImportTask) -> None:
     """beets does not read them, and `scrub` may be about to remove them."""
-    for item in task.imported_items():
-        old = Stored.of_item(item)
-        new = old.caught_up(look_at(os.fsdecode(item.path)).content)
-        if new != old:
-            assign(item, new.changes_from(old))
+    items = {item.id or 0: item for item in task.imported_items()}
+    rows = {id_: Stored.of_item(item) for id_, item in items.items()}
+    found = {id_: look_at(os.fsdecode(it.path)).content for id_, it in items.items()}
+    files = {id_: file for id_, file in found.items() if file}
+    album = AlbumTag.of(tuple(task.album.genres if task.is_album else ()), rows, files)
+    for id_, item in items.items():
+        if changes := reconcile(rows[id_], found[id_], album).changes_from(rows[id_]):
+            assign(item, changes)
             item.store()
 
 

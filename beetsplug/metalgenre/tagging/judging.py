@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from beetsplug.metalgenre.storage.albums import catch_up
-from beetsplug.metalgenre.storage.saving import has_changed, look_at
-from beetsplug.metalgenre.storage.stored import RECORD, Record, Stored
+from beetsplug.metalgenre.labels.track_label import current_rows
+from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.discography import Discographies, Discography, Release
 from beetsplug.metalgenre.tagging.evidence import Evidence
 from metalcore_model.verdicts import (
@@ -102,9 +101,7 @@ class Judge:
         self, album: AlbumRow | None, tracks: list[Track], due: Ids, supposing: Supposed
     ) -> Iterator[tuple[int, TrackEvidence]]:
         """Read an album's tracks from the database and from edited files."""
-        edited = (t for t in tracks if _may_hold_news(t, t.id in due))
-        files = {track.id: look_at(track.path).content for track in edited}
-        rows = catch_up(album, tracks, files, self.context.taxonomy)
+        rows = current_rows(self.context, album, tracks, due)
         for track in tracks:
             stored = rows[track.id]
             if supposing and track.id in supposing:
@@ -162,12 +159,3 @@ class Judge:
         alone = [[track] for track in release.tracks if track.id in selected]
         is_pooled = self.context.settings.album_context
         return [release.tracks] if alone and is_pooled else alone
-
-
-def _may_hold_news(track: Track, is_due: bool) -> bool:
-    """A file may hold a label that beets has never read.
-
-    Of the tracks that only give evidence, just those edited since a run are opened.
-    """
-    record = Record.parse(track.fields.get(RECORD))
-    return bool(is_due or record.stamp) and has_changed(track.path, record)

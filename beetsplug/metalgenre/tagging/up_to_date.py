@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 import metalcore_model
 from beetsplug.metalgenre import database
-from beetsplug.metalgenre.storage.saving import has_changed
-from beetsplug.metalgenre.storage.stored import RECORD, Record
+from beetsplug.metalgenre.storage.file_state import has_changed, why_skipped
+from beetsplug.metalgenre.storage.stored import Stored
 from metalcore_model.analysis import stamp_of
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class UpToDate:
     """Make it before reading the tracks, so that no edit in between is missed."""
 
     def __init__(self, context: Context, model: str | None, *, write: bool) -> None:
-        self._context = context
+        self._context, self._write = context, write
         self._file = context.folder / "up_to_date"
         self._outside_changes = database.outside_changes(context.lib)
         settings, models = context.settings._replace(jobs=None), context.models
@@ -43,7 +43,7 @@ class UpToDate:
                 return False
         except OSError:
             return False
-        if any(has_changed(t.path, Record.parse(t.fields.get(RECORD))) for t in tracks):
+        if any(map(self._needs_a_look, tracks)):
             return False
         return all(self._context.analyser.analysed([t.path for t in tracks], sets))
 
@@ -56,6 +56,13 @@ class UpToDate:
             self._file.write_bytes(
                 digest if is_alone and not self._context.failures else b""
             )
+
+    def _needs_a_look(self, track: Track) -> bool:
+        """Whether its file has changed, or may now get a write that was skipped."""
+        row = Stored.of_track(track)
+        is_behind = self._write and row.is_unwritten and not row.refusal
+        is_due = is_behind and not why_skipped(track, self._context)
+        return is_due or has_changed(track.path, row.record)
 
     def _digest(self, tracks: Sequence[Track]) -> bytes:
         digest = hashlib.blake2b(digest_size=16)

@@ -76,7 +76,7 @@ def run(context: Context, args: Namespace) -> None:
 def _labels(context: Context, tracks: list[Track], field: str) -> list[Values]:
     # The genres that the plugin added would only agree with the plugin.
     values = (
-        [label.genres for label in labels_of(context.lib, tracks)]
+        [label.genres for label in labels_of(context, tracks)]
         if field == GENRES
         else stored_values(context.lib, tracks, field)
     )

@@ -33,7 +33,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(context: Context, args: Namespace) -> None:
     tracks = select_tracks(context.lib, args.query)
-    said = (it.as_evidence(context.taxonomy) for it in labels_of(context.lib, tracks))
+    said = (it.as_evidence(context.taxonomy) for it in labels_of(context, tracks))
     labels = {
         track.id: label
         for track, label in zip(tracks, said, strict=True)

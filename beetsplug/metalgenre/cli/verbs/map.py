@@ -113,7 +113,7 @@ def _subgenres(
     """What is stored of each track, or else what a run would say."""
     labels: dict[int | None, str] = {}
     unjudged = []
-    for track, label in zip(tracks, labels_of(context.lib, tracks), strict=True):
+    for track, label in zip(tracks, labels_of(context, tracks), strict=True):
         stored, status = map(track.fields.get, ("subgenre", "subgenre_status"))
         if (names := label.names(context.taxonomy)) is not None:
             labels[track.id] = names[0] if names else NOT_METAL

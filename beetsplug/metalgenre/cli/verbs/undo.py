@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.tag_report import album_name, genre_change
-from beetsplug.metalgenre.storage.plan import Change, Skip, Update
+from beetsplug.metalgenre.storage.file_state import Skip
+from beetsplug.metalgenre.storage.plan import Change, Update
 from beetsplug.metalgenre.storage.saving import Saver
 from metalcore_model.formats import counted
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from io import BytesIO
 from typing import BinaryIO, Literal
@@ -58,6 +58,7 @@ COPY_FLAGS = {2: b"", 3: b"\x40\0", 4: b"\x20\0"}
 TAG_OR_FRAME = re.compile(rb"ID3[\2-\4]\0|\xff[\xe2-\xfd]")
 MAX_JUNK_BYTES = 1 << 16
 CHUNK_HEADER_BYTES = 8
+CHUNK_NAME = re.compile(rb"[!-~]")  # printable, as in Adobe's "_PMX"
 # After a file's last chunk there may be an ID3v1 tag or filler, but more is audio.
 MAX_BYTES_AFTER_CHUNKS = 1024
 # Holds the genre that we put in a WAV's INFO list, and then the one that it replaced.
@@ -132,6 +133,10 @@ class Tag:
         return GENRE_EDIT in map(self._field_of, self.frames)
 
     @property
+    def genre_frames(self) -> int:
+        return sum(map(self._is_genre, self.frames))
+
+    @property
     def may_have_copies(self) -> bool:
         return any(map(self._is_marked, self.frames))
 
@@ -150,12 +155,8 @@ class Tag:
         if genres:
             # A genre that we add stands in for an older tag's, until `undo`.
             is_copy = all(map(self._is_marked, old))
-            # Before ID3v2.4 a frame has no list, and MPD reads one name from each.
-            is_split = self.version < 4 and self.has_our_genres
-            self.frames[place:place] = [
-                self._frame("GENRE", names, is_copy=is_copy)
-                for names in ([[name] for name in genres] if is_split else [genres])
-            ]
+            # ID3v2.3 allows one such frame. Readers that know no lists stop at its NUL.
+            self.frames.insert(place, self._frame("GENRE", genres, is_copy=is_copy))
 
     def add_copies(self, names: Names) -> None:
         self.frames += self._copies(names)
@@ -279,9 +280,17 @@ class Id3File:
         self.file, self.span, self.size = file, span, size_of(file)
 
     def edit(
-        self, texts: dict[str, list[str]], genres: list[str] | None, *, id3v23: bool
+        self,
+        texts: dict[str, list[str]],
+        genres: list[str] | None,
+        ours: Collection[str],
+        *,
+        id3v23: bool,
     ) -> Edit:
-        """Set our fields and, unless None, the genres. `id3v23` is for a new tag."""
+        """Set our fields and, unless None, the genres. `id3v23` is for a new tag.
+
+        `ours` are the names that we have added to the old genres, in lower case.
+        """
         tag = self._tag() or Tag(3 if id3v23 else 4)
         adds_names = tag.takes_copies and bool(genres or any(texts.values()))
         copies = self._older_names() if adds_names else {}
@@ -295,6 +304,8 @@ class Id3File:
             and tag.drop_copies(self._older_names_if_readable())
         )
         edit = self._saving(tag, genres)
+        if genres is not None:
+            edit = self._with_older_genre(edit, genres, ours)
         return edit._replace(adds_names=bool(copies), drops_names=drops_names)
 
     def genres_of_older_tags(self) -> list[str]:
@@ -302,6 +313,15 @@ class Id3File:
         genres = self._older_names_if_readable().get("GENRE", [])
         tag = self._tag() if genres else None
         return [] if tag and tag.shows_names else TCON(text=genres).genres
+
+    def genre_frames(self) -> int:
+        tag = self._tag()
+        return tag.genre_frames if tag else 0
+
+    def _with_older_genre(
+        self, edit: Edit, genres: list[str], ours: Collection[str]
+    ) -> Edit:
+        return edit
 
     def _tag(self) -> Tag | None:
         data = read_at(self.file, self.span.start, len(self.span))
@@ -333,12 +353,19 @@ class Mp3(Id3File):
         if not self.span:
             older_tags.refuse_to_hide(self._has_tag_behind_junk())
         head = tag.render(lambda needed: padding_for(needed, len(self.span)))
-        rest = range(self.span.stop, self.size)
-        if genres == [] and "GENRE" in older_tags.id3v1_names(self.file):
-            # When beets saves a file, it copies the genre into the ID3v1 tag, and would
-            # later read it back from there.
-            return Edit([head, rest[:-1], older_tags.ID3V1_NO_GENRE])
-        return Edit([head, rest])
+        return Edit([head, range(self.span.stop, self.size)])
+
+    def _with_older_genre(
+        self, edit: Edit, genres: list[str], ours: Collection[str]
+    ) -> Edit:
+        """When beets saves a file, it copies the first genre into the ID3v1 tag."""
+        codes = older_tags.id3v1_names(self.file).get("GENRE", [])
+        shown = [name.lower() for name in TCON(text=codes).genres]
+        # Without a newer genre, beets would read that one back.
+        if not shown or (genres and shown[0] not in ours):
+            return edit
+        *head, rest = edit.pieces
+        return Edit([*head, rest[:-1], older_tags.id3v1_code(genres)])
 
     def _has_tag_behind_junk(self) -> bool:
         """TagLib looks for an ID3v2 tag as far as the first frame of audio."""
@@ -393,7 +420,7 @@ class _Chunked(Id3File):
             header = read_at(self.file, span.start, CHUNK_HEADER_BYTES)
             name, length = header[:4], int.from_bytes(header[4:], self.ORDER)
             span = span[CHUNK_HEADER_BYTES:]
-            if length > len(span) or not name[:1].isalnum():
+            if length > len(span) or not CHUNK_NAME.match(name):
                 return
             yield name, span[:length]
             span = span[_even(length) :]

@@ -18,6 +18,7 @@ ASF_FILE_SIZE_OFFSET = 40
 ASF_DESCRIPTION = bytes.fromhex("3326b2758e66cf11a6d900aa0062ce6c")
 ASF_DESCRIPTION_NAMES = ("Title", "Author", "Copyright", "Description", "Rating")
 ASF_OBJECT_HEADER_BYTES = 24
+MP4_REPEATABLE = (b"----", b"covr", b"free")
 LYRICS3_END = b"LYRICS200"
 
 
@@ -35,6 +36,15 @@ def _edit_mp4(file: BinaryIO, media: MediaFile, values: dict[str, Any]) -> Edit:
     atoms = Atoms(file).atoms
     if not all(map(_holds_its_children, atoms)):
         raise UnsafeWriteError("the sizes in its MP4 header do not add up")
+    items = [item for atom in atoms for item in _mp4_items(atom)]
+    names = [item.name for item in items if item.name not in MP4_REPEATABLE]
+    if len(set(names)) < len(names):
+        # mutagen would merge them, and players would then show the other value.
+        raise UnsafeWriteError("one of its MP4 tags is there twice")
+    # mutagen takes a picture of an unknown type for a JPEG, and would save it so.
+    types = (kind for item in items for kind in _cover_types(file, item))
+    for cover, kind in zip(media.mgfile.get("covr", ()), types, strict=False):
+        cover.imageformat = kind
     media.update(values)
 
     def save(copy: BinaryIO) -> None:
@@ -47,6 +57,20 @@ def _edit_mp4(file: BinaryIO, media: MediaFile, values: dict[str, Any]) -> Edit:
             copy.write((offset + shift).to_bytes(width, "big"))
 
     return Edit([range(size)], save)
+
+
+def _mp4_items(atom: Atom) -> Iterator[Atom]:
+    for tags in atom.findall(b"ilst", recursive=True):
+        yield from tags.children or ()
+
+
+def _cover_types(file: BinaryIO, item: Atom) -> Iterator[int]:
+    position, end = item.offset + 8, item.offset + item.length
+    while item.name == b"covr" and position + 12 <= end:
+        length, name, kind = struct.unpack(">I4sI", read_at(file, position, 12))
+        if name == b"data":
+            yield kind
+        position += max(length, 8)
 
 
 def _holds_its_children(atom: Atom) -> bool:

@@ -84,6 +84,12 @@ def id3v1_names(file: BinaryIO) -> Names:
     return {key: [text] for key, text in texts.items() if text}
 
 
+def id3v1_code(genres: list[str]) -> bytes:
+    """Give the last byte of an ID3v1 tag that shows the first of these genres."""
+    is_listed = genres and genres[0] in TCON.GENRES
+    return bytes([TCON.GENRES.index(genres[0])]) if is_listed else ID3V1_NO_GENRE
+
+
 def ape_names(file: BinaryIO) -> Names:
     file.seek(0)
     try:

@@ -17,8 +17,9 @@ from beetsplug.metalgenre.storage.files.file_errors import (
     UnsafeWriteError as UnsafeWriteError,
 )
 from beetsplug.metalgenre.storage.files.file_errors import as_file_error
+from beetsplug.metalgenre.storage.genres import Genres
 from beetsplug.metalgenre.storage.media_fields import joined
-from beetsplug.metalgenre.storage.tags import FIELDS, SEPARATOR, Tags
+from beetsplug.metalgenre.storage.tags import FIELDS, Tags
 from metalcore_model.atomic_files import link_target
 
 if TYPE_CHECKING:
@@ -40,6 +41,12 @@ class TagFile(NamedTuple):
     joins_lists: bool
     # As mediafile names it.
     format: str = ""
+    # Whether our genres have a frame each, as 0.3.0 wrote them into ID3v2.3.
+    has_split_genres: bool = False
+
+    @property
+    def recorded_genres(self) -> Genres:
+        return Genres(tuple(self.genres), self.tags.genre_edit)
 
 
 def read_file(path: str) -> TagFile:
@@ -52,9 +59,19 @@ def read_file(path: str) -> TagFile:
             raise FileError("not a regular file")
         with target.open("rb") as file:
             media = MediaFile(file)
-            genres = _genres(media, file)
-        tags = Tags.of_file(media)
-        return TagFile(path, tags, genres, status, _joins_lists(media), media.type)
+            tags, genres = Tags.of_file(media), _genres(media, file)
+            joins_lists = _joins_lists(media)
+            may_be_split = joins_lists and len(genres) > 1 and tags.genre_edit.is_change
+            is_split = may_be_split and _has_split_genres(media, file)
+        return TagFile(path, tags, genres, status, joins_lists, media.type, is_split)
+
+
+def _has_split_genres(media: MediaFile, file: BinaryIO) -> bool:
+    from beetsplug.metalgenre.storage.files import id3
+
+    with suppress(UnsafeWriteError):  # such a file cannot be mended
+        return id3.FORMATS[media.type](file).genre_frames() > 1
+    return False
 
 
 def _genres(media: MediaFile, file: BinaryIO) -> list[str]:
@@ -116,10 +133,8 @@ def write_file(
     from beetsplug.metalgenre.storage.files.proof import prove
     from beetsplug.metalgenre.storage.files.rewrite import rewriting
 
-    ours = tags.genre_edit.written
-    if file.joins_lists and genres != file.genres and genres == [SEPARATOR.join(ours)]:
-        genres = list(ours)  # each gets a frame of its own
-    new_genres = None if genres == file.genres else genres
+    is_same = genres == file.genres and not file.has_split_genres
+    new_genres = None if is_same else genres
     with (
         as_file_error("cannot write its tags", "its layout is damaged or unusual"),
         rewriting(Path(syspath(file.path)), file.status, mtime) as (original, copy),
@@ -144,7 +159,9 @@ def _edit(
     texts = {field: _texts(value, file.joins_lists) for field, value in values.items()}
     if file.format in ID3_FORMATS:
         id3_file = id3.FORMATS[file.format](original)
-        return id3_file.edit(texts, genres, id3v23=file.joins_lists)
+        return id3_file.edit(
+            texts, genres, file.tags.genre_edit.added, id3v23=file.joins_lists
+        )
     if genres is not None:
         texts, values = texts | {"genre": genres}, values | {"genres": genres or None}
     if file.format == "flac":
