@@ -311,9 +311,10 @@ class History:
         if is_album and genres == names(*shown):
             return  # beets might pass nothing on
         for title in titles:
-            self.retag(
-                self.words[title].in_row, self.tracks[title].row, genres, is_whole
-            )
+            needed, row = self.words[title].in_row, self.tracks[title].row
+            self.retag(needed, row, genres, is_whole)
+            # beets' edit replaces the row's list, which `update` may have overwritten.
+            needed -= (row.edit[0] & row.edit[1]) - genres
         if is_album:
             self.retag(self.album_genres, self.albums["Demo"], genres, is_whole)
         self.modify(query, change)
@@ -324,7 +325,7 @@ class History:
     def update(self):
         """beets gives rows their files' genres, and may spread one's on the album."""
         before, album = self.tracks, self.albums["Demo"]
-        has_ours = {t for t, seen in before.items() if seen.row.get("_genre_edit")}
+        self.lacks_records |= bool(self.stripped)
         self.beet("update", "-M")
         self.has_edited_genres = True
         self.look()
@@ -334,10 +335,9 @@ class History:
                 continue
             if row.genres == file.genres:
                 self.words[title] = word._replace(in_row=word.in_file.copy())
-            else:  # where the plugin has no part, beets overwrites as it always does
-                word.in_row.intersection_update(
-                    word.in_file if title in has_ours else row.genres
-                )
+            else:  # beets overwrites what the plugin has not seen, as it always does
+                recorded = before[title].row.edit[1] & word.in_file
+                word.in_row.intersection_update(recorded | row.genres)
         if self.albums["Demo"].genres != album.genres:
             self.album_genres = self.on_every_track()
 

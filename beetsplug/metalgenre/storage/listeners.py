@@ -18,6 +18,7 @@ from beetsplug.metalgenre.storage.genres import (
     Values,
     caseless,
     entries,
+    names_in,
     short_hash,
 )
 from beetsplug.metalgenre.storage.reconciling import NO_ALBUM, AlbumTag, reconcile
@@ -105,7 +106,9 @@ def _reconciled(item: Item, row: Stored, file: TagFile) -> Stored:
     tracks = database.read_tracks(item.db, "id", [item.id], with_fields=False)
     stored = tracks[0].genres if tracks else row.genre_values
     album = _album_of(item)
-    new = reconcile(row._replace(genre_values=stored), file, album)
+    # Nothing shows any more whether an earlier edit was typed, so it removes no name.
+    earlier = album if stored == row.genre_values else album._replace(spread=names_in(stored))
+    new = reconcile(row._replace(genre_values=stored), file, earlier)
     typed = Genres(row.genre_values, new.genres.edit).after_edit(is_deliberate=True)
     is_spread = row.genre_values == stored and row.genres.names == album.spread
     # The file is about to agree with the row.

@@ -45,7 +45,10 @@ class AlbumTag(NamedTuple):
         edits |= {file.tags.genre_edit for file in files.values()}
         ours = names & NO_NAMES.union(*(edit.added for edit in edits))
         # `beet update` takes them from a track, whose row was then not typed.
-        is_typed = all(_is_typed(row, files.get(id_)) for id_, row in rows.items())
+        is_typed = all(
+            row.genres.names == names and _is_typed(row, files.get(id_))
+            for id_, row in rows.items()
+        )
         return cls(ours, None if is_typed else names)
 
 
@@ -59,6 +62,8 @@ def reconcile(row: Stored, file: TagFile | None, album: AlbumTag = NO_ALBUM) -> 
         if _file_wins(row, file):
             new = new.with_tags(file.tags)
         seen = Record.of_file(file.tags, file_genres(file, row), row.record.stamp)
+        if seen.genres and file.tags.genre_edit == NO_EDIT:
+            seen = seen._replace(genres=row.record.genres)  # only those were all ours
         new = new._replace(record=seen._replace(in_database=row.record.in_database))
     # Only a label that another program left in the file stays without a source.
     is_seen = file or new.record.stamp
@@ -77,6 +82,9 @@ def file_genres(file: TagFile, row: Stored) -> Genres:
                 row.genre_values if edit == NO_EDIT else edit.replaced
             )
         genres = genres.or_recorded_in(edit)
+    elif edit.is_change and genre_key(genres.edit.replaced) == row.record.genres:
+        # Another library found the file stripped, and took our genres for the user's.
+        genres = genres.with_own(edit.replaced)
     if genres.is_replaced and genres.names == row.genres.names:
         return Genres(genres.values)
     return genres.after_edit(is_deliberate=not genres.is_cut_short)
