@@ -1,73 +1,41 @@
-"""Fit the constants of the evidence, and print them beside those in the code.
+"""Fit the constants of the confidence, and print them beside those in the code.
 
-The loss is the surprise at the truth in an all-metal, a mixed and the corpus's library,
-with and without tags. Half of the clips are under stress, since the encoder was trained
-on the corpus and finds it easy. Each constant is moved in turn until none gains.
+They are fitted on one half of the lists' bands, played by the clips under stress, so
+that mean confidence equals accuracy. `rebuild.verdicts` reports on the other half.
 """
 
 import argparse
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
-from random import Random
-from statistics import fmean
+from typing import Any
 
-from metalcore_model.verdicts import Constants
-from rebuild.libraries import POLICY, Library, corpus_bands, judged, play
-from rebuild.verdicts import TAGS, VIEWS, Lists, parse_lists
+from metalcore_model.verdicts import Basis, Constants
+from rebuild.libraries import POLICY
+from rebuild.verdicts import Lists, parse_lists, played
 
-FITTED = ("usual", "doubtful", "sound", "shared_error", "prior_years")
-STEP = 1.5
-# A smaller gain is within the noise of so few clips.
-MIN_GAIN = 0.001
-MIXED_ALBUMS = 1500
+FITTED = {"stated_right": Basis.BAND_TABLE, "heard_right": Basis.SOUND}
+ROUNDS = 3
 
 
-def libraries_to_fit(lists: Lists) -> list[Library]:
-    mixed = Random(0).sample(lists.critics, min(MIXED_ALBUMS, len(lists.critics)))
-    played = product((lists.radio, mixed), TAGS.values(), VIEWS.values())
-    return [
-        *(play(albums, tags, stressed=stressed) for albums, tags, stressed in played),
-        *(corpus_bands(stressed=stressed) for stressed in VIEWS.values()),
-    ]
-
-
-def loss(constants: Constants, libraries: Sequence[Library]) -> float:
-    policy = replace(POLICY, constants=constants)
-    return fmean(judged(library, policy).log_loss() for library in libraries)
-
-
-def scaled(constants: Constants, name: str, factor: float) -> Constants:
-    """Multiply an amount, or the odds of a share."""
-    value = getattr(constants, name)
-    rest = 1 - value + factor * value if value < 1 else 1
-    return constants._replace(**{name: factor * value / rest})
-
-
-def fit(libraries: Sequence[Library]) -> Constants:
-    best, start = Constants(), None
-    least = loss(best, libraries)
-    while best != start:
-        start = best
-        for name, factor in product(FITTED, (STEP, 1 / STEP)):
-            moved = scaled(best, name, factor)
-            if (surprise := loss(moved, libraries)) < least - MIN_GAIN:
-                best, least = moved, surprise
-    # The ceiling has no part in the loss. It is what makes confidence match accuracy.
-    ceilings = [best._replace(ceiling=percent / 100) for percent in range(90, 99)]
-    return min(ceilings, key=lambda constants: _gap(constants, libraries))
-
-
-def _gap(constants: Constants, libraries: Sequence[Library]) -> float:
-    policy = replace(POLICY, constants=constants)
-    return fmean(judged(it, policy).metal.overconfidence() ** 2 for it in libraries)
+def fit(lists: Lists) -> Constants:
+    """Each round changes which verdicts are `unsure`, and so which of them count."""
+    constants = Constants()
+    for _ in range(ROUNDS):
+        policy = replace(POLICY, constants=constants)
+        first, *others = (played(albums, policy).metal for albums in lists.values())
+        tagged = sum(others, first).where(lambda each: each.verdict.subgenre)
+        for name, basis in FITTED.items():
+            own = tagged.by(basis)
+            factor = own.right() / (own.right() + own.overconfidence())
+            # People agree with no sound more often than with a table.
+            most = 1 if basis is Basis.BAND_TABLE else constants.stated_right
+            value: Any = min(getattr(constants, name) * factor, most)
+            constants = constants._replace(**{name: value})
+    return constants
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="rebuild.constants", description=__doc__)
-    lists = parse_lists(parser, required=True)
-    assert lists
-    fitted = fit(libraries_to_fit(lists))
-    for name in (*FITTED, "ceiling"):
+    fitted = fit(parse_lists(parser, to_fit=True))
+    for name in FITTED:
         value, used = getattr(fitted, name), getattr(Constants(), name)
         print(f"{name}: {value:.3g} fitted, {used:g} in the code")

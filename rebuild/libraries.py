@@ -22,7 +22,6 @@ from metalcore_model.model import load_shipped
 from metalcore_model.verdicts import (
     AlbumEvidence,
     BandEvidence,
-    Collection,
     Policy,
     TrackEvidence,
     Verdict,
@@ -37,13 +36,14 @@ from metalcore_model.vocabulary import (
     read_genres,
 )
 from rebuild.held_out import Player, read_players
-from rebuild.outcomes import Outcome, Outcomes
+from rebuild.outcomes import Outcome, Tally, is_right
 
 TAXONOMY = Taxonomy.load()
 POLICY = Policy.of(load_shipped(), TAXONOMY)
 # What is assumed of genre tags: how often a mere neighbour leads a crowd's list, and
 # how often the encyclopaedia differs from the list's label.
 CROWD_WRONG, METALLUM_WRONG = 0.15, 0.07
+CARELESS_WRONG = 0.2
 
 
 class Album(NamedTuple):
@@ -107,6 +107,28 @@ def metallum_tags(album: Album, random: Random) -> list[str]:
     return ["/".join([*stems, *names[-1:]]) or album.genre]
 
 
+def ordered_tags(album: Album, random: Random) -> list[str]:
+    """A crowd's list, the most votes first, whose first name is true."""
+    extras = random.sample([HEAVY_METAL, "metal", "rock"], random.randrange(4))
+    return [*album.subgenres, _neighbour(album, random), *extras]
+
+
+def true_tags(album: Album, random: Random) -> list[str]:
+    return [*album.subgenres] or [album.genre]
+
+
+def wrong_tags(album: Album, random: Random) -> list[str]:
+    """A neighbour of the truth, which is the mistake that people and shops make."""
+    near = (_neighbour(album, random) for _ in range(10 * bool(album.subgenres)))
+    wrong = (name for name in near if not is_right(name, album.subgenres, TAXONOMY))
+    return [next(wrong, "Metal" if album.subgenres else album.genre)]
+
+
+def careless_tags(album: Album, random: Random) -> list[str]:
+    tags = wrong_tags if random.random() < CARELESS_WRONG else true_tags
+    return tags(album, random)
+
+
 def _neighbour(album: Album, random: Random) -> str:
     line = TAXONOMY.lineage(album.subgenres[0])
     near = next(filter(None, map(TAXONOMY.neighbours, line)), line)
@@ -126,7 +148,11 @@ def players_of(subgenre: str, stressed: bool) -> list[Player]:
 
 
 def play(
-    albums: Iterable[Album], tags: Tagger = untagged, *, stressed: bool, seed: int = 0
+    albums: Iterable[Album],
+    tags: Tagger = untagged,
+    *,
+    stressed: bool = True,
+    seed: int = 0,
 ) -> Library:
     """Give each album one or two clips, by one artist for each style of its band."""
     bands = defaultdict(list)
@@ -169,7 +195,7 @@ def corpus_bands(*, stressed: bool, label: bool = False) -> Library:
 
 def with_prior(policy: Policy, library: Library) -> Policy:
     bands = ([evidence for _, evidence in band] for band in library)
-    return replace(policy, collection=Collection(bands, policy))
+    return policy.in_library(bands)
 
 
 def judge(
@@ -177,11 +203,11 @@ def judge(
 ) -> list[Verdict]:
     """Give a verdict on each track of an album, given its band's other albums."""
     assert album.scores
-    band = BandEvidence([album, *others], policy.constants)
+    band = BandEvidence([album, *others], policy.taxonomy, policy.constants)
     return list(judge_tracks(album.tracks, album.scores, album, band, policy))
 
 
-def verdicts(library: Library, policy: Policy) -> Outcomes:
+def verdicts(library: Library, policy: Policy) -> Tally:
     """Judge the first track of each album that has no label.
 
     A list's albums reuse their artist's few clips, so only the corpus's own bands are
@@ -196,11 +222,10 @@ def verdicts(library: Library, policy: Policy) -> Outcomes:
                 others = heard[:place] + heard[place + 1 :]
                 verdict = judge(evidence, others, policy)[0]
                 weight = 1 / len(band) if is_pooled else 1
-                truth, is_coarse = album.subgenres, album.is_from_list
-                outcomes.append(Outcome(truth, is_coarse, evidence, verdict, weight))
-    return Outcomes(outcomes, TAXONOMY)
+                outcomes.append(Outcome(album.subgenres, evidence, verdict, weight))
+    return Tally(outcomes, TAXONOMY)
 
 
-def judged(library: Library, policy: Policy) -> Outcomes:
+def judged(library: Library, policy: Policy) -> Tally:
     """The verdicts on a library that is its own prior."""
     return verdicts(library, with_prior(policy, library))

@@ -14,7 +14,6 @@ from metalcore_model.learn import Recipe, artists_by_subgenre, train
 from metalcore_model.model import Card, Model, load_shipped
 from metalcore_model.verdicts import (
     AlbumEvidence,
-    Collection,
     Policy,
     TrackEvidence,
     Verdict,
@@ -165,7 +164,7 @@ def _one_scene(data: dataset.Dataset, examples: Examples, seed: int) -> Floats:
     tested, shares = examples.take(np.flatnonzero(~own)), []
     unaware = replace(trained, card=Card())
     for model in (shipped, trained, unaware):
-        prior = Collection(bands, Policy.of(model, _TAXONOMY))
+        prior = Policy.of(model, _TAXONOMY).in_library(bands).collection
         verdicts = _verdicts(model, tested, collection=prior)
         shares.append([each.candidates[SCENE] for each in verdicts])
     return np.average(shares, 1, artist_weights(tested.artists))

@@ -16,6 +16,11 @@ from beets import plugins, ui
 from mediafile import MediaFile
 
 from beetsplug.metalgenre import database, queries, settings, sound_query
+from beetsplug.metalgenre.path_fields import (
+    COMPUTED_FIELDS,
+    FUNCTIONS,
+    check_path_formats,
+)
 from beetsplug.metalgenre.storage import media_fields
 from beetsplug.metalgenre.storage.tags import FIELDS, ITEM_TYPES
 
@@ -24,11 +29,6 @@ if TYPE_CHECKING:
     from beets.library import Item, Library
 
     from beetsplug.metalgenre.tagging.importing import ImportTagger
-
-COMPUTED_FIELDS = {
-    "subgenre_family": queries.family_of,
-    "band_subgenre": queries.band_subgenre_of,
-}
 
 
 class MetalgenrePlugin(plugins.BeetsPlugin):
@@ -96,7 +96,7 @@ class MetalgenrePlugin(plugins.BeetsPlugin):
             self.item_types = ITEM_TYPES
             self.template_fields.update(COMPUTED_FIELDS)
             self.album_template_fields.update(COMPUTED_FIELDS)
-            self.template_funcs["subgenre_title"] = queries.title_of
+            self.template_funcs.update(FUNCTIONS)
             # The last to listen, so that zero cannot strip our tags.
             self.register_listener("write", self._guarded(self._before_write))
             self.is_ready = True
@@ -110,6 +110,7 @@ class MetalgenrePlugin(plugins.BeetsPlugin):
         except Exception as error:
             self.is_ready = False
             self._log.warning("switched off: beets' tables have changed ({})", error)
+        check_path_formats(is_ready=self.is_ready)
 
     def _before_write(self, item: Item, path: bytes, tags: dict[str, Any]) -> None:
         from beetsplug.metalgenre.storage import listeners

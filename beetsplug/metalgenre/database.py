@@ -31,7 +31,7 @@ _TRACK_COLUMNS = """id, album_id, path, genres, albumartists,
     IFNULL(artist, ''), IFNULL(albumartist, ''), IFNULL(album, ''), IFNULL(comp, 0),
     COALESCE(NULLIF(original_year, 0), year, 0), IFNULL(length, 0),
     IFNULL(mb_artistid, ''), IFNULL(mb_albumartistid, ''), IFNULL(mb_trackid, ''),
-    IFNULL(original_year, 0)"""
+    IFNULL(original_year, 0), IFNULL(artist_sort, ''), IFNULL(albumartist_sort, '')"""
 
 
 class Track(NamedTuple):
@@ -54,7 +54,12 @@ class Track(NamedTuple):
     mb_albumartistid: str = ""
     mb_trackid: str = ""
     original_year: int = 0  # if there is none, `year` may be a reissue's
+    artist_sort: str = ""
+    albumartist_sort: str = ""
     albumartists: tuple[str, ...] = ()
+
+    def sort_name(self, band: str) -> str:
+        return self.albumartist_sort if band == self.albumartist else self.artist_sort
 
     @property
     def album_key(self) -> int:
@@ -260,21 +265,34 @@ def having_clause(
     return f"{'albums.id' if albums else of_track} IN ({ids})", [*keys, *values]
 
 
-def commonest_album_subgenre(lib: Library, album_artist: str) -> str:
-    """Name the subgenre of most of an artist's albums; in a tie, the first added."""
-    return _commonest_album_subgenre(lib, album_artist, lib.revision)
+class FiledAlbum(NamedTuple):
+    subgenre: str
+    is_metal: bool
+    bases: list[str]  # what decided its tracks' verdicts
 
 
-@lru_cache(maxsize=256)  # every track's path asks, several times
-def _commonest_album_subgenre(lib: Library, album_artist: str, revision: int) -> str:
+def judged_albums(lib: Library, album_artist: str) -> list[FiledAlbum]:
+    """List an artist's albums that have been judged, the first added first."""
+    of_album = (
+        "SELECT value FROM album_attributes WHERE entity_id = albums.id AND key ="
+    )
+    of_tracks = (
+        "SELECT group_concat(DISTINCT value) FROM item_attributes WHERE entity_id IN"
+        " (SELECT id FROM items WHERE album_id = albums.id) AND key ="
+    )
     with lib.transaction() as tx:
         rows = tx.query(
-            "SELECT value FROM album_attributes WHERE key = 'album_subgenre'"
-            " AND entity_id IN (SELECT id FROM albums WHERE albumartist = ?)"
-            " GROUP BY value ORDER BY count(*) DESC, min(entity_id) LIMIT 1",
+            f"SELECT ({of_album} 'album_subgenre'),"
+            f" ({of_album} 'album_subgenre_status'),"
+            f" ({of_tracks} 'subgenre_basis') FROM albums WHERE albumartist = ?"
+            " ORDER BY id",
             (album_artist,),
         )
-    return rows[0][0] if rows else ""
+    return [
+        FiledAlbum(name or "", bool(name or status), bases.split(",") if bases else [])
+        for name, status, bases in rows
+        if name or status or bases
+    ]
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from beets import logging, ui
 from beets.dbcore.query import FieldQuery, NumericQuery
 from beets.dbcore.types import FLOAT, MULTI_VALUE_DSV
-from beets.library import Album, Item
+from beets.library import Album
 
 from beetsplug.metalgenre import database, settings
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from beets.library import Library
 
-    from metalcore_model.vocabulary import Taxonomy
+    from metalcore_model.vocabulary import BandTable, Taxonomy
 
 # Past this many spellings a query runs in Python: SQLite limits its parameters.
 MAX_SQL_VALUES = 30_000
@@ -48,32 +48,19 @@ def _taxonomy(user_file: Path | None) -> Taxonomy:
         raise ui.UserError(str(error)) from error
 
 
-def family_of(model: Item | Album) -> str:
-    """Compute `subgenre_family`, which is therefore never out of date."""
-    if isinstance(model, Album):
-        name = model.get("album_subgenre")
-    else:
-        name = model.get("subgenre", with_album=False)
-    if not name:
-        return ""
-    taxonomy = load_taxonomy()
-    return taxonomy.family(taxonomy.normalise(name.partition(";")[0]))
+def load_band_tables() -> list[BandTable]:
+    return _band_tables(settings.read_option("bands"), load_taxonomy())
 
 
-def band_subgenre_of(model: Item | Album) -> str:
-    """Compute `band_subgenre`: the subgenre of most of the album artist's albums."""
-    from metalcore_model.vocabulary import is_placeholder
+@lru_cache(maxsize=1)
+def _band_tables(names: tuple[str, ...], taxonomy: Taxonomy) -> list[BandTable]:
+    from metalcore_model.errors import LabelError
+    from metalcore_model.vocabulary import load_band_table
 
-    band = model.albumartist or model.get("artist", "")
-    if not TrackQuery.library or model.comp or is_placeholder(band):
-        return model.get("album_subgenre", "")
-    return database.commonest_album_subgenre(TrackQuery.library, band)
-
-
-def title_of(name: str) -> str:
-    """Spell a subgenre as the genre tag does, for `%subgenre_title{}`."""
-    taxonomy = load_taxonomy()
-    return taxonomy.title(taxonomy.normalise(name.partition(";")[0]))
+    try:
+        return [load_band_table(settings.table_path(name), taxonomy) for name in names]
+    except LabelError as error:
+        raise ui.UserError(str(error)) from error
 
 
 class TrackQuery(FieldQuery[str]):
@@ -175,7 +162,12 @@ class AlternativesQuery(SubgenreQuery):
 
 
 class SoundsLikeQuery(SubgenreQuery):
-    keys = ("subgenre", "subgenre_alternatives")
+    """Matches every name that a genre tag can get from us."""
+
+    keys = ("subgenre", "subgenre_alternatives", "subgenre_further")
+
+    def counts_as(self, name: str, wanted: str) -> bool:
+        return wanted in self.taxonomy.filed_under(name)
 
 
 class FamilyQuery(SubgenreQuery):

@@ -145,3 +145,8 @@ def read_option(name: str) -> Any:
 def is_chosen(name: str) -> bool:
     """Whether the user has set the option, be it to its default."""
     return len(list(config["metalgenre"][name].resolve())) > 1
+
+
+def table_path(name: str) -> Path | None:
+    """Give the file of a band table, or None for the shipped one."""
+    return None if name.lower() == SHIPPED_TABLE else Path(name).expanduser()

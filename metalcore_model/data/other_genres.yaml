@@ -37,6 +37,9 @@ shelves: [
   alternative/indie, alternative/punk, alternpunk,
 ]
 
+# Shops' shelves for two subgenres. An album on one of them is either, and seldom both.
+metal_shelves: [death metal/black metal, thrash & speed metal]
+
 # These too are put on metal and on everything else. All three lists teach nothing.
 vague: [
   heavy rock, alternative rock, alt rock, classic rock, modern rock, album rock,

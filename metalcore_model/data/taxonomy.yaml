@@ -5,6 +5,7 @@
 #   family      the head of its broad group; by default its parent's family, or itself
 #   neighbours  what it may acceptably be taken for; without any, it has its parent's
 #   blend       a fusion's other half, which counts as also right
+#   filed under what `genre_parents` adds in place of its ancestors; empty for nothing
 #   borders     styles beside it that may or may not be metal; as tags they say nothing
 #   title       its form in a genre tag, where Title Case would be wrong
 #
@@ -39,7 +40,10 @@ thrash metal:
   aliases: [thrash, trash metal, bay area thrash metal]
   neighbours: [black metal, death metal, heavy metal, metalcore]
 crossover thrash: {parent: thrash metal, aliases: [crossover metal], borders: [thrashcore]}
-groove metal: {parent: thrash metal, aliases: [post-thrash metal]}
+groove metal:
+  parent: thrash metal
+  filed under:
+  aliases: [post-thrash metal]
 technical thrash metal: {parent: thrash metal, aliases: [tech thrash metal]}
 progressive thrash metal: {parent: thrash metal, blend: progressive metal, aliases: [prog thrash metal]}
 teutonic thrash metal: {parent: thrash metal, aliases: [german thrash metal]}
@@ -88,7 +92,10 @@ dissonant black metal: {parent: black metal}
 melodic black metal: {parent: black metal, aliases: [meloblack]}
 symphonic black metal: {parent: black metal, blend: symphonic metal}
 pagan black metal: {parent: black metal, blend: folk metal}
-viking metal: {parent: black metal, blend: folk metal}
+viking metal:
+  parent: black metal
+  filed under:
+  blend: folk metal
 post-black metal: {parent: black metal, blend: post-metal}
 blackgaze: {parent: black metal, blend: post-metal}
 war metal: {parent: black metal, blend: death metal, aliases: [bestial black metal]}

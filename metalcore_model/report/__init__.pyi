@@ -4,7 +4,6 @@ from .colours import codes as codes
 from .colours import colour as colour
 from .colours import ink as ink
 from .explanation import Explanation as Explanation
-from .explanation import KnownMatch as KnownMatch
 from .explanation import explain_page as explain_page
 from .feature_table import WRITERS as WRITERS
 from .feature_table import FeatureTable as FeatureTable

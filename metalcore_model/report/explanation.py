@@ -6,7 +6,7 @@ Everything here retells what the verdict recorded. Nothing is worked out again.
 from __future__ import annotations
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,16 +16,15 @@ import numpy as np
 from metalcore_model.formats import clock, percent, time_marks
 from metalcore_model.report import colours
 from metalcore_model.report.rendering import render
-from metalcore_model.verdicts import Basis, Status
+from metalcore_model.verdicts import NOT_MUSIC, Basis, Status
 from metalcore_model.vocabulary import NO_SUBGENRE, NOT_METAL
 
 if TYPE_CHECKING:
     from metalcore_model.arrays import Floats
     from metalcore_model.report.tracks import ShownTrack
-    from metalcore_model.verdicts import Policy, Timeline, Verdict
+    from metalcore_model.verdicts import Step, Timeline, Verdict
 
 GUESSES_PER_STEP = 2
-SCORES_PER_COLUMN = 4
 DYNAMIC_RANGE_DB = 60
 
 _DECIDERS = {
@@ -40,22 +39,12 @@ _HEAT = np.array(
 )
 
 
-class KnownMatch(NamedTuple):
-    """A track whose subgenre is known, by what, and how like another it sounds."""
-
-    track: ShownTrack
-    label: str
-    basis: Basis
-    similarity: float
-
-
 class ShownStep(NamedTuple):
-    """A source of evidence, what it says, and where things stood after it."""
+    """A source of evidence, what it says, and whether the verdict goes by it."""
 
     title: str
-    fact: str
-    guesses: Sequence[tuple[str, float]]
-    metal: float
+    says: str
+    counts: bool
 
 
 @dataclass(frozen=True)
@@ -63,15 +52,11 @@ class Explanation:
     track: ShownTrack
     stored: str  # its subgenre or else its status; empty if it was never judged
     verdict: Verdict
-    policy: Policy
-    nearest: Sequence[KnownMatch] = ()
     timeline: Timeline | None = None
 
     @cached_property
     def codes(self) -> dict[str, str]:
-        verdict = self.verdict
-        names = {self.label, *verdict.candidates, *verdict.alternatives}
-        names |= {match.label for match in self.nearest}
+        names = {self.label}
         if self.timeline:
             names |= {*self.timeline.labels, *self.timeline.lanes}
         return colours.codes(names)
@@ -102,67 +87,16 @@ class Explanation:
         also = "also " if self.stored == self.headline else ""
         said = f"{stored}; a run now would {also}say {self.headline}"
         if verdict.status is Status.TAGGED and verdict.confidence:
-            return f"{said} ({percent(verdict.confidence)} sure), {self._grounds}."
+            sure = percent(verdict.confidence)
+            return f"{said} ({sure} sure), going by {_DECIDERS[verdict.basis]}."
         return f"{said}: {verdict.reason}."
 
     @property
     def steps(self) -> list[ShownStep]:
-        shown = GUESSES_PER_STEP if self._may_be_metal else 0
         return [
-            ShownStep(s.source.value.capitalize(), s.fact, s.leading[:shown], s.metal)
-            for s in self.verdict.steps
+            ShownStep(step.source.value.capitalize(), self._says(step), step.counts)
+            for step in self.verdict.steps
         ]
-
-    @property
-    def conclusion(self) -> str:
-        """How the last step leads to the verdict."""
-        verdict, policy = self.verdict, self.policy
-        if verdict.status is Status.KEPT:
-            return "Your own label on the track outranks all of this."
-        if verdict.basis is Basis.LABELS and verdict.reason and not verdict.doubt:
-            return "What you said about the album or the band outranks all of this."
-        last = verdict.steps[-1]
-        if verdict.status is Status.NOT_METAL:
-            return f"It is only {percent(last.metal)} likely to be metal."
-        if not verdict.is_metal:
-            metal, needed = _apart(last.metal, policy.min_metal)
-            return f"It is {metal} likely to be metal, and tagging needs {needed}."
-        confidence, name = verdict.confidence or 0, verdict.subgenre
-        if not name and confidence >= policy.min_confidence:
-            return "The evidence is in conflict, so no subgenre is given."
-        sure, needed = _apart(confidence, policy.min_confidence)
-        if name and confidence < policy.min_confidence:
-            return (
-                f"It is {sure} sure, which is near enough to {needed} to stay stored."
-            )
-        return (
-            f"Counting the chance that it is not metal, and names that are true "
-            f"together, {name or 'the best guess'} is {sure} sure. It needs "
-            f"{needed}."
-        )
-
-    @property
-    def scores(self) -> dict[str, Mapping[str, float]]:
-        """The subgenres' chances before and after the other evidence, by title."""
-        verdict = self.verdict
-        if not (self._may_be_metal and verdict.scores):
-            return {}
-        return {"Its own sound": verdict.scores, "All the evidence": verdict.candidates}
-
-    @property
-    def scored(self) -> list[str]:
-        """The subgenres that lead in either column, as the last one ranks them."""
-        rankings = [
-            sorted(column, key=column.__getitem__, reverse=True)
-            for column in self.scores.values()
-        ]
-        leading = {name for names in rankings for name in names[:SCORES_PER_COLUMN]}
-        return [name for name in rankings[-1] if name in leading] if rankings else []
-
-    @property
-    def alternatives(self) -> dict[str, str]:
-        """Each alternative, and how it is related to the subgenre."""
-        return {name: self._relation(name) for name in self.verdict.alternatives}
 
     @property
     def timeline_note(self) -> str:
@@ -177,44 +111,15 @@ class Explanation:
             "goes by its own sound alone, so it can differ from the verdict."
         )
 
-    @property
-    def _grounds(self) -> str:
-        """The sources that speak for the subgenre."""
-        verdict, decider = self.verdict, _DECIDERS[self.verdict.basis]
-        by_sound = verdict.heard.leading[0][0] if verdict.heard else ""
-        if not self.policy.taxonomy.are_kin(by_sound, verdict.subgenre or ""):
-            by_library = verdict.basis is Basis.SOUND
-            return f"going by {decider}{' and the rest of your library' * by_library}"
-        if verdict.basis is Basis.SOUND:
-            return "going by the sound"
-        if by_sound != verdict.subgenre:
-            return f"going by {decider}, while the sound says the related {by_sound}"
-        return f"on which the sound and {decider} agree"
-
-    @property
-    def _may_be_metal(self) -> bool:
-        """The model scores subgenres for any sound, but only metal has one."""
-        return self.verdict.is_metal or self.verdict.status is Status.UNSURE
-
-    def _relation(self, name: str) -> str:
-        chosen, taxonomy = self.verdict.subgenre, self.policy.taxonomy
-        if chosen is None:
-            return "among the likeliest"
-        if taxonomy.is_within(name, chosen):
-            return f"a kind of {chosen}"
-        if taxonomy.is_within(chosen, name):
-            return f"{chosen} is a kind of it"
-        if taxonomy.acceptable(chosen, name):
-            return f"a neighbour of {chosen}"
-        return f"not a neighbour of {chosen}"
-
-
-def _apart(share: float, needed: float) -> tuple[str, str]:
-    """Two percentages, with enough decimals to show that the first falls short."""
-    decimals = 0
-    while share < needed and percent(share, decimals) == percent(needed, decimals):
-        decimals += 1
-    return percent(share, decimals), percent(needed, decimals)
+    def _says(self, step: Step) -> str:
+        if not step.chances or step.fact == NOT_MUSIC:
+            return step.fact
+        says = f"{percent(step.metal)} metal"
+        # The model scores subgenres for any sound, but only metal has one.
+        if self.verdict.status is not Status.NOT_METAL:
+            leading = step.leading[:GUESSES_PER_STEP]
+            says += "; " + ", ".join(f"{name} {percent(p)}" for name, p in leading)
+        return f"{says} ({step.fact})" if step.fact else says
 
 
 def explain_page(

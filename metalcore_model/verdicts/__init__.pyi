@@ -1,9 +1,9 @@
-from .collection import Collection as Collection
 from .constants import Constants as Constants
 from .evidence import AlbumEvidence as AlbumEvidence
 from .evidence import TrackEvidence as TrackEvidence
 from .judging import judge_by_sound as judge_by_sound
 from .judging import judge_tracks as judge_tracks
+from .policy import Policy as Policy
 from .pooling import band_sample as band_sample
 from .similarity import mean_point as mean_point
 from .similarity import same_recording as same_recording
@@ -12,9 +12,9 @@ from .statements import BandEvidence as BandEvidence
 from .timeline import Timeline as Timeline
 from .timeline import hear_segments as hear_segments
 from .timeline import judge_segments as judge_segments
+from .verdict import NOT_MUSIC as NOT_MUSIC
 from .verdict import Basis as Basis
 from .verdict import Doubt as Doubt
-from .verdict import Policy as Policy
 from .verdict import Source as Source
 from .verdict import Status as Status
 from .verdict import Step as Step

@@ -10,13 +10,20 @@ from itertools import chain
 import numpy as np
 
 from metalcore_model.model import Scores
-from metalcore_model.verdicts.answer import as_labelled, conclude, possible_answers
+from metalcore_model.verdicts.answer import (
+    Findings,
+    as_labelled,
+    chance_of_metal,
+    conclude,
+)
 from metalcore_model.verdicts.evidence import AlbumEvidence, TrackEvidence
-from metalcore_model.verdicts.odds import Chances, Ranking, probability
+from metalcore_model.verdicts.naming import name_album
+from metalcore_model.verdicts.odds import Ranking
+from metalcore_model.verdicts.policy import Policy
 from metalcore_model.verdicts.pooling import Sound, band_sample, pooled_tracks
-from metalcore_model.verdicts.posterior import subgenre_chances
-from metalcore_model.verdicts.statements import BandEvidence, Statement
-from metalcore_model.verdicts.verdict import Policy, Step, Verdict
+from metalcore_model.verdicts.posterior import accounts_of
+from metalcore_model.verdicts.statements import BandEvidence
+from metalcore_model.verdicts.verdict import Status, Step, Verdict
 from metalcore_model.vocabulary import Reading, TableRows
 
 
@@ -32,42 +39,41 @@ def judge_tracks(
     prior = collection.mix(album.year) if collection else policy.model_mix
 
     @cache  # Most tracks of an album share its sound and its tag.
-    def weigh(
-        ranking: Ranking, genres: Reading
-    ) -> tuple[list[Statement], list[Chances], list[Verdict]]:
-        """The statements, the posterior after each, and the answers that it allows."""
-        heard = dict(ranking)
+    def find(ranking: Ranking, genres: Reading) -> Findings:
         said = band.statements_on(album, genres, sound)
         if collection:
-            said.insert(0, collection.statement(album.year, said))
-        posteriors = [
-            subgenre_chances(heard, prior, said[: place + 1], policy)
-            for place in range(len(said) or 1)
-        ]
-        answers = possible_answers(posteriors[-1], heard, said, album.stored, policy)
-        return said, posteriors, answers
+            said.insert(0, collection.statement(said))
+        accounts = accounts_of(dict(ranking), prior, said, policy)
+        return Findings(said, *name_album(accounts, album.stored, policy))
 
     binding, seconds = band.binding_label(album), [track.seconds for track in tracks]
     others = [heard for other, heard in band.sounds.items() if other is not album]
-    pooled = pooled_tracks(scores, seconds, sound, others, policy)
-    for track, (steps, metal, lift) in zip(tracks, pooled, strict=True):
-        said, posteriors, answers = weigh((*steps[-1].chances.items(),), track.genres)
-        for each, chances in zip(said, posteriors, strict=False):
-            metal, lift = metal + each.shift, lift + each.lift
-            so_far = probability(metal + min(lift, policy.constants.max_lift))
-            steps.append(Step(each.source, each.fact, chances, so_far))
+    pooled = pooled_tracks(
+        scores, seconds, sound, others, policy.min_metal, policy.constants
+    )
+    for track, heard in zip(tracks, pooled, strict=True):
+        findings = find((*heard.chances.items(),), track.genres)
+        metal = chance_of_metal(heard, findings, policy)
         if label := track.label or binding:
             verdict = as_labelled(label, policy, is_own=bool(track.label))
         else:
             stored = album.stored if track.stored is None else track.stored
-            verdict = conclude(steps, said, answers, stored, policy)
+            verdict = conclude(heard, metal, findings, stored, policy)
         yield replace(
             verdict,
-            metal=steps[0].metal,
-            scores=steps[0].chances,
-            candidates=posteriors[-1],
-            steps=tuple(steps),
+            metal=heard.steps[0].metal,
+            metal_chance=metal,
+            scores=heard.steps[0].chances,
+            candidates=findings.candidates,
+            steps=(*heard.steps, *_stated_steps(findings, verdict)),
         )
+
+
+def _stated_steps(findings: Findings, verdict: Verdict) -> Iterator[Step]:
+    is_other_music = verdict.status is Status.NOT_METAL
+    for each in findings.statements:
+        counts = each.support <= 0 if is_other_music else findings.applies(each)
+        yield Step(each.source, each.fact, counts)
 
 
 def judge_by_sound(
@@ -100,7 +106,7 @@ def judge_by_sound(
             own = [TrackEvidence(lengths[row]) for row in rows]
             sampled = scores.take(np.intersect1d(rows, sample))
             evidence[AlbumEvidence(own, sampled, 0, listed or TableRows())] = rows
-        band = BandEvidence(list(evidence), policy.constants)
+        band = BandEvidence(list(evidence), policy.taxonomy, policy.constants)
         for album, rows in evidence.items():
             heard = scores.take(np.array(rows))
             judged = judge_tracks(album.tracks, heard, album, band, policy)

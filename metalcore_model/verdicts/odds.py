@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping
+from typing import TypeVar
 
+Key = TypeVar("Key")
 Chances = Mapping[str, float]
 Ranking = tuple[tuple[str, float], ...]
 TINY = 1e-6
@@ -20,7 +22,7 @@ def probability(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2
 
 
-def normalised(weights: Chances) -> dict[str, float]:
+def normalised(weights: Mapping[Key, float]) -> dict[Key, float]:
     total = sum(weights.values())
     return {name: weight / total for name, weight in weights.items()}
 

@@ -15,13 +15,15 @@ import numpy as np
 from metalcore_model.arrays import Floats
 from metalcore_model.formats import counted
 from metalcore_model.model import Scores, softmax
-from metalcore_model.verdicts.constants import Constants
+from metalcore_model.verdicts.constants import (
+    MIN_TRACK_WEIGHT,
+    SAMPLE_TRACKS,
+    Constants,
+)
 from metalcore_model.verdicts.odds import TINY, Chances, log_odds, probability
-from metalcore_model.verdicts.verdict import NOT_MUSIC, Policy, Source, Step
+from metalcore_model.verdicts.verdict import NOT_MUSIC, Source, Step
 
 T = TypeVar("T")
-
-SAMPLE_TRACKS = 12
 
 
 class Sound(NamedTuple):
@@ -38,8 +40,8 @@ class Sound(NamedTuple):
         music = scores.take(scores.is_music)
         if not len(music.metal):
             return None
-        # A quiet passage says little about the subgenre, so it has little say.
-        weights = np.maximum(music.metal, 0.01)
+        # A quiet passage says little about the subgenre, so it weighs little.
+        weights = np.maximum(music.metal, MIN_TRACK_WEIGHT)
         weight = float(weights.sum())
         logs = weights @ np.log(music.subgenres + TINY) / weight
         metal = median(map(log_odds, music.metal.tolist()))
@@ -49,7 +51,7 @@ class Sound(NamedTuple):
         """Whether their best guesses are near enough. Lone clips get more leeway."""
         gap = self.logs - other.logs
         apart = gap[self.logs.argmax()] - gap[other.logs.argmax()]
-        return apart < constants.max_pull * (2 + 1 / (self.tracks * other.tracks))
+        return apart < constants.max_move * (2 + 1 / (self.tracks * other.tracks))
 
 
 def band_sample(tracks: Sequence[T]) -> list[T]:
@@ -59,46 +61,68 @@ def band_sample(tracks: Sequence[T]) -> list[T]:
     return [tracks[place] for place in sorted(middles) if tracks]
 
 
+class Heard(NamedTuple):
+    """What a track sounds like, once its album and its band have counted."""
+
+    steps: list[Step]
+    chances: Chances  # of each subgenre
+    metal: float  # the log odds, as far as its album has moved them
+    band_support: float  # what the band's other albums add to those
+
+
 def pooled_tracks(
     scores: Scores,
     seconds: Sequence[float],
     album: Sound | None,
     others: Sequence[Sound],
-    policy: Policy,
-) -> Iterator[tuple[list[Step], float, float]]:
-    """Weigh each track's sound with that of its album, and of the band's `others`.
-
-    It yields the steps, the log odds of metal on the album, and what the band adds.
-    """
-    constants, rows = policy.constants, scores.subgenres.tolist()
-    if album:
-        of_album, album_metal = _pool([album], scores.labels, constants)
-        favourite = max(of_album, key=of_album.__getitem__)
-    if album and others:
-        of_band, band_metal = _pool([album, *others], scores.labels, constants)
-        tracks = counted(sum(each.tracks for each in others), "track")
-        sample = f"{tracks} of {counted(len(others), 'other album')}"
+    min_metal: float,
+    constants: Constants,
+) -> Iterator[Heard]:
+    """Weigh each track's sound with that of its album, and of the band's `others`."""
+    wholes, album_metal, band_support = _wholes(album, others, scores.labels, constants)
+    rows, chances = scores.subgenres.tolist(), scores.metal.tolist()
     for row, chance, is_music, length in zip(
-        rows, scores.metal.tolist(), scores.is_music.tolist(), seconds, strict=True
+        rows, chances, scores.is_music.tolist(), seconds, strict=True
     ):
-        own = dict(zip(scores.labels, row, strict=True))
-        steps = [Step(Source.TRACK_SOUND, "" if is_music else NOT_MUSIC, own, chance)]
-        metal, lift, differs = log_odds(chance), 0.0, ""
+        own, metal = dict(zip(scores.labels, row, strict=True)), log_odds(chance)
+        step = Step(
+            Source.TRACK_SOUND, "" if is_music else NOT_MUSIC, True, own, chance
+        )
         # An album's sound says nothing of its spoken intro.
-        if is_music and album and album.tracks > 1:
-            lead = max(row) - own[favourite]
-            if lead >= constants.clear_lead and chance >= policy.min_metal:
-                differs = ", from which it clearly differs"
-            brevity = max(1, constants.song_seconds / max(length, 1))
-            metal += _pull(metal, album_metal, constants.max_pull * brevity)
-            fact = counted(album.tracks, "track") + differs
-            sound = own if differs else of_album
-            steps.append(Step(Source.ALBUM_SOUND, fact, sound, probability(metal)))
-        if is_music and others:
-            lift = _pull(album_metal, band_metal, constants.max_pull)
-            sound, so_far = own if differs else of_band, probability(metal + lift)
-            steps.append(Step(Source.BAND_SOUND, sample + differs, sound, so_far))
-        yield steps, metal, lift
+        if not (is_music and wholes):
+            yield Heard([step], own, metal, 0)
+            continue
+        brevity = max(1, constants.song_seconds / max(length, 1))
+        if wholes[0].source is Source.ALBUM_SOUND:
+            metal += _towards(metal, album_metal, constants.max_move * brevity)
+            lead = max(row) - own[wholes[0].leading[0][0]]
+            if lead >= constants.clear_lead and chance >= min_metal:
+                unused = [whole._replace(counts=False) for whole in wholes]
+                yield Heard([step, *unused], own, metal, band_support)
+                continue
+        yield Heard([step, *wholes], wholes[-1].chances, metal, band_support)
+
+
+def _wholes(
+    album: Sound | None,
+    others: Sequence[Sound],
+    labels: Sequence[str],
+    constants: Constants,
+) -> tuple[list[Step], float, float]:
+    """Give their steps, the album's log odds of metal, and the band's support."""
+    if not album:
+        return [], 0, 0
+    steps = []
+    of_album, album_metal = _pool([album], labels, constants)
+    if album.tracks > 1:
+        fact, chance = counted(album.tracks, "track"), probability(album_metal)
+        steps.append(Step(Source.ALBUM_SOUND, fact, True, of_album, chance))
+    if not others:
+        return steps, album_metal, 0
+    of_band, band_metal = _pool([album, *others], labels, constants)
+    fact = f"with {counted(len(others), 'other album')}"
+    steps.append(Step(Source.BAND_SOUND, fact, True, of_band, probability(band_metal)))
+    return steps, album_metal, _towards(album_metal, band_metal, constants.max_move)
 
 
 def _pool(
@@ -111,9 +135,11 @@ def _pool(
         """Also tell by how much so many tracks shrink the error of a single one."""
         # How many independent tracks an album's are worth, outside that album.
         own, *others = (count / (1 + variance * count) for count in tracks)
-        say = np.array([tracks[0], *(n / (1 + variance * sum(others)) for n in others)])
+        shares = np.array(
+            [tracks[0], *(n / (1 + variance * sum(others)) for n in others)]
+        )
         independent = max(1, (own + sum(others)) * (1 + variance))
-        return say @ values / say.sum(), 1 / (shared + (1 - shared) / independent)
+        return shares @ values / shares.sum(), 1 / (shared + (1 - shared) / independent)
 
     logs, metals, weights, counts = map(list, zip(*albums, strict=True))
     subgenres, sharpness = mean(np.array(logs), weights)
@@ -125,6 +151,6 @@ def _pool(
     return chances, float(metal * sharpness if metal > 0 else metal)
 
 
-def _pull(metal: float, towards: float, limit: float) -> float:
+def _towards(metal: float, whole: float, limit: float) -> float:
     """How far a larger whole moves the log odds of being metal."""
-    return min(limit, max(-limit, towards - metal))
+    return min(limit, max(-limit, whole - metal))

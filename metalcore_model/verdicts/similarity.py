@@ -5,14 +5,7 @@ import numpy as np
 from metalcore_model.arrays import Bools, Floats
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.model import softmax
-
-# The vector's principal components find tracks by the same band, and the encoder's
-# style scores find those of the same subgenre. benchmarks/similar.py measures both.
-COMPONENTS = 96
-STYLE_WEIGHT = 0.3
-# This distance is a share of the vector's length. Another encoding of a recording moves
-# its vector by up to 0.08, and the corpus's nearest metal recordings lie 0.12 apart.
-SAME_RECORDING = 0.1
+from metalcore_model.verdicts.constants import COMPONENTS, SAME_RECORDING, STYLE_WEIGHT
 
 # These keep a small or uniform collection from magnifying rounding errors.
 _SPREAD_FLOOR = 0.01

@@ -5,19 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from metalcore_model.verdicts.constants import Constants
+from metalcore_model.verdicts.constants import ALBUM_SECONDS, ALBUM_TRACKS, Constants
 from metalcore_model.verdicts.evidence import AlbumEvidence
 from metalcore_model.verdicts.odds import odds
 from metalcore_model.verdicts.pooling import Sound
 from metalcore_model.verdicts.verdict import Basis, Source
-from metalcore_model.vocabulary import HEAVY_METAL, Reading, TableRows
+from metalcore_model.vocabulary import HEAVY_METAL, Reading, TableRows, Taxonomy
 
 Names = tuple[str, ...]
 
 NEVER_TAG = Reading(metal=False)
 MAX_ROWS_SHOWN = 4
-# Fewer tracks with less running time than this are a single.
-ALBUM_TRACKS, ALBUM_SECONDS = 3, 20 * 60
 
 
 class Statement(NamedTuple):
@@ -25,7 +23,7 @@ class Statement(NamedTuple):
 
     `rows` are rival lists of subgenres, each with a weight. Often there is just one,
     and a plain "Metal" has none. `other_music` is the share that speaks against metal.
-    `shift` moves the log odds of metal, and unlike `lift` it has no limit.
+    `offset` moves the log odds of metal, and unlike `support` it has no limit.
     """
 
     source: Source
@@ -33,8 +31,9 @@ class Statement(NamedTuple):
     reliability: float
     rows: Mapping[Names, float]
     other_music: float = 0
-    shift: float = 0
+    offset: float = 0
     is_ordered: bool = True
+    is_by_name: bool = False  # whether nothing but the band's name ties it to the album
 
     @property
     def names(self) -> Names:
@@ -46,17 +45,23 @@ class Statement(NamedTuple):
         return self.source.basis is Basis.GENRE_TAG and self.names == (HEAVY_METAL,)
 
     @property
-    def lift(self) -> float:
+    def denies_metal(self) -> bool:
+        return self.other_music == 1
+
+    @property
+    def support(self) -> float:
         """What it adds to the log odds of being metal."""
-        say, against = odds(self.reliability), self.other_music
-        return math.log((1 + say * (1 - against)) / (1 + say * against))
+        trust, against = odds(self.reliability), self.other_music
+        return math.log((1 + trust * (1 - against)) / (1 + trust * against))
 
 
 class BandEvidence:
     """What a band's albums say of one another, gathered once for them all."""
 
-    def __init__(self, albums: Sequence[AlbumEvidence], constants: Constants) -> None:
-        self._constants = constants
+    def __init__(
+        self, albums: Sequence[AlbumEvidence], taxonomy: Taxonomy, constants: Constants
+    ) -> None:
+        self._taxonomy, self._constants = taxonomy, constants
         self.sounds = {album: album.sound for album in albums if album.sound}
         # Speech and noise have no say in whether a band is to be tagged.
         music = [a for a in albums if a.sound or not (a.scores and len(a.scores.metal))]
@@ -81,15 +86,10 @@ class BandEvidence:
     ) -> list[Statement]:
         """Gather what is stated of a track with these `genres`, the surest last."""
         constants = self._constants
-        tag = _of_genres(genres, Source.GENRE_TAG, constants.usual)
+        tag = self._of_genres(genres, Source.GENRE_TAG, constants.tag)
         if album.label and album.label.named:
             return [self._of_label(album, album, sound)]
-        alike = (a for a in self._labelled if a.era == album.era)
-        if genres.metal is False:
-            alike = (a for a in alike if a.genres == genres)
-        if sound:
-            alike = (a for a in alike if sound.is_like(a.sound or sound, constants))
-        if other := _nearest(album, alike):
+        if other := self._nearest_labelled(album, genres, sound):
             label = self._of_label(other, album, other.sound)
             # The user has seen this very tag, and chosen otherwise.
             return [label] if other.genres == genres else [*tag, label]
@@ -98,7 +98,39 @@ class BandEvidence:
         is_telling = any(each.rows or each.other_music for each in tag)
         if is_telling or not (other := _nearest(album, self._tagged)):
             return tag
-        return _of_genres(other.genres, Source.BAND_GENRES, constants.doubtful) + tag
+        return (
+            self._of_genres(other.genres, Source.BAND_GENRES, constants.other_tag) + tag
+        )
+
+    def _nearest_labelled(
+        self, album: AlbumEvidence, genres: Reading, sound: Sound | None
+    ) -> AlbumEvidence | None:
+        """Find the album whose label reaches this one: of its era, and like it."""
+        alike = (a for a in self._labelled if a.era == album.era)
+        if genres.metal is False:
+            alike = (a for a in alike if a.genres == genres)
+        if sound:
+            alike = (
+                a for a in alike if sound.is_like(a.sound or sound, self._constants)
+            )
+        return _nearest(album, alike)
+
+    def _of_genres(
+        self, genres: Reading, source: Source, reliability: float
+    ) -> list[Statement]:
+        """Each name of the tag has one vote on whether the track is metal."""
+        for_metal = len(genres.named) or bool(genres.metal)
+        if not for_metal and genres.metal is not False:
+            return []
+        # One "Rock" is only the shelf that metal stands on.
+        against = genres.other_music + max(genres.vague - 1, 0)
+        share = against / (against + for_metal) if for_metal else 1
+        names = _without_umbrella(genres.named, self._taxonomy)
+        lists = [(name,) for name in names] if genres.is_either else [names]
+        fact = ", or ".join(map(_spelt, lists)) if for_metal else "other music"
+        fact += ", beside other music" if 0 < share < 1 else ""
+        rows = {row: 1.0 for row in lists if row}
+        return [Statement(source, fact, reliability, rows, share, 0, genres.is_ordered)]
 
     def _of_label(
         self, labelled: AlbumEvidence, album: AlbumEvidence, sound: Sound | None
@@ -139,33 +171,14 @@ def _nearest(
     return min(albums, key=rank, default=None)
 
 
-def _of_genres(genres: Reading, source: Source, reliability: float) -> list[Statement]:
-    """Each name of the tag has one vote on whether the track is metal."""
-    for_metal = len(genres.named) or bool(genres.metal)
-    if not for_metal and genres.metal is not False:
-        return []
-    # One "Rock" is only the shelf that metal stands on.
-    against = genres.other_music + max(genres.vague - 1, 0)
-    share = against / (against + for_metal) if for_metal else 1
-    fact = _spelt(genres.named) if for_metal else "other music"
-    fact += ", beside other music" if 0 < share < 1 else ""
-    fact += ", on other tracks" if source is Source.BAND_GENRES else ""
-    rows = {genres.named: 1} if genres.named else {}
-    return [Statement(source, fact, reliability, rows, share, 0, genres.is_ordered)]
+def _without_umbrella(names: Names, taxonomy: Taxonomy) -> Names:
+    """Beside a subgenre that is no neighbour of it, "Heavy Metal" means all metal."""
+    if all(taxonomy.acceptable(name, HEAVY_METAL) for name in names):
+        return names
+    return tuple(name for name in names if name != HEAVY_METAL)
 
 
 def _of_table(listed: TableRows, constants: Constants) -> Statement:
-    first = listed.rows[0]
-    cited = first._replace(years="") if listed.rows[1:] else first
-    if first.album or first.mbid:
-        reliability = constants.sure
-    elif listed.has_namesake or any(row.is_shared_name for row in listed.rows):
-        reliability = constants.doubtful
-    else:
-        length = listed.table_bands / constants.table_bands
-        right = odds(constants.usual) / math.sqrt(length)
-        reliability = min(right / (1 + right), constants.sure)
-
     weighed = [(row, 1.0) for row in listed.rows]
     weighed += [(row, constants.earlier_era) for row in listed.earlier]
     rows: dict[Names, float] = defaultdict(float)
@@ -174,9 +187,25 @@ def _of_table(listed: TableRows, constants: Constants) -> Statement:
             rows[row.subgenres] += weight
     against = sum(weight for row, weight in weighed if not row.metal)
     said = [_spelt(row.subgenres) if row.metal else "not metal" for row in listed.rows]
+    cited = listed.rows[0]._replace(years="") if listed.rows[1:] else listed.rows[0]
     fact = f"{', or '.join([*dict.fromkeys(said)][:MAX_ROWS_SHOWN])}, in {cited}"
     share = against / sum(weight for _, weight in weighed)
-    return Statement(Source.BAND_TABLE, fact, reliability, rows, share)
+    reliability = _reliability(listed, constants)
+    statement = Statement(Source.BAND_TABLE, fact, reliability, rows, share)
+    return statement._replace(is_by_name=not listed.is_exact)
+
+
+def _reliability(listed: TableRows, constants: Constants) -> float:
+    if listed.is_exact:
+        return constants.sure
+    if listed.has_namesake:
+        return constants.namesake
+    if any(row.is_shared_name for row in listed.rows):
+        return constants.shared_name
+    right = odds(constants.table) / math.sqrt(
+        listed.table_bands / constants.table_bands
+    )
+    return min(right / (1 + right), constants.sure)
 
 
 def _spelt(names: Names) -> str:

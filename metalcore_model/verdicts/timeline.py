@@ -11,16 +11,12 @@ from metalcore_model import audio, features
 from metalcore_model.arrays import Floats, Ints
 from metalcore_model.features import EXCERPT_SECONDS, MEL_BANDS, RATE
 from metalcore_model.model import Model
+from metalcore_model.verdicts.constants import EVEN, LANE_PEAK, LANES, SWITCH_COST
 from metalcore_model.vocabulary import NOT_METAL, SILENCE
 
 # This bounds time and memory. Beyond 18 minutes, each segment is judged by an excerpt.
 MAX_SEGMENTS = 120
 SPECTROGRAM_COLUMNS = 960
-# A change of subgenre must gain this much log-probability, so that a near tie between
-# two subgenres gives one passage and not many short ones.
-SWITCH_COST = 1.0
-LANES = 5
-LANE_PEAK = 0.15
 
 
 class Segments(NamedTuple):
@@ -98,7 +94,7 @@ def hear_segments(path: str, encoders: Sequence[features.Encoder]) -> Segments:
 def judge_segments(segments: Segments, model: Model) -> Timeline:
     """Label each segment by its audio alone."""
     scores = model.predict(segments.features)
-    is_metal = scores.pass_gate(model.min_metal)
+    is_metal = scores.pass_gate(EVEN)
     metal = segments.sounding[is_metal]
     probabilities = np.zeros((len(segments.spectrogram), len(scores.labels)))
     probabilities[metal] = scores.subgenres[is_metal]

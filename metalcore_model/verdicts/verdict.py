@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import TYPE_CHECKING, NamedTuple
+from types import MappingProxyType
+from typing import NamedTuple
 
 from metalcore_model.errors import AudioError, TooLittleSoundError
-from metalcore_model.model import Model, load_shipped
-from metalcore_model.verdicts.constants import Constants
-from metalcore_model.verdicts.odds import Chances, Ranking, normalised, ranked
-from metalcore_model.vocabulary import Taxonomy
-
-if TYPE_CHECKING:
-    from metalcore_model.verdicts.collection import Collection
+from metalcore_model.verdicts.odds import Chances, Ranking, ranked
 
 NOT_MUSIC = "noise, a tone or speech"
 
@@ -33,6 +28,7 @@ class Basis(str, Enum):
     GENRE_TAG = "genre tag"
     BAND_TABLE = "band table"
     LABELS = "your labels"
+    NO_MUSIC = "no music"  # silence, noise or speech, which has no vote on its album
 
 
 class Doubt(str, Enum):
@@ -72,12 +68,16 @@ _BASES = {
 
 
 class Step(NamedTuple):
-    """Where things stood once a source had counted."""
+    """What one source says, and whether the verdict goes by it.
+
+    Only a sound has `chances` for the subgenres, and a probability of being `metal`.
+    """
 
     source: Source
     fact: str
-    chances: Chances  # of each subgenre, supposing that the track is metal
-    metal: float  # the probability of that
+    counts: bool = True
+    chances: Chances = MappingProxyType({})
+    metal: float = 0
 
     @property
     def leading(self) -> Ranking:
@@ -89,9 +89,9 @@ class Verdict:
     """What is said about one track.
 
     `scores` and `metal` are the probabilities by the track's own sound. `candidates`
-    are the subgenres' after all the evidence, supposing that the track is metal, and
-    `is_metal` says whether that is likely enough. `further` has the names beside the
-    subgenre that a label, a genre tag or a table states and nothing contradicts.
+    are the subgenres' after all the evidence, supposing that the track is metal.
+    `metal_chance` is the probability of that, and `is_metal` says whether it is enough.
+    `further` has the other names of the labels, tables and genre tags that apply.
     """
 
     status: Status
@@ -103,6 +103,7 @@ class Verdict:
     scores: Chances = field(default_factory=dict)
     basis: Basis = Basis.SOUND
     is_metal: bool = False
+    metal_chance: float = 0
     candidates: Chances = field(default_factory=dict)
     steps: tuple[Step, ...] = ()
     further: tuple[str, ...] = ()
@@ -110,39 +111,13 @@ class Verdict:
 
     @property
     def heard(self) -> Step | None:
-        """Where things stood by the sound alone."""
-        return next((s for s in reversed(self.steps) if s.source in _SOUNDS), None)
-
-
-@dataclass(frozen=True)
-class Policy:
-    """All that a verdict depends on beside its band.
-
-    A `min_metal` of 0 takes all music for metal. `model_mix` is the share of each class
-    that the model's scores assume, and `usual_mix` that before any user's labels.
-    """
-
-    taxonomy: Taxonomy
-    min_confidence: float
-    min_metal: float
-    model_mix: Chances
-    usual_mix: Chances | None = None
-    collection: Collection | None = None
-    constants: Constants = field(default_factory=Constants)
-
-    @classmethod
-    def of(cls, model: Model, taxonomy: Taxonomy) -> Policy:
-        """Give the policy with which a model judges by default."""
-        shipped, mix, usual = load_shipped(), model.mix, None
-        # A user's model adds its own favour to that of the shipped one, its base.
-        if model.card.library and model.card.recipe == shipped.card.recipe:
-            base = shipped.mix
-            usual = normalised({name: base.get(name, 1 / len(mix)) for name in mix})
-            mix = normalised({name: share * usual[name] for name, share in mix.items()})
-        return cls(taxonomy, model.min_confidence, model.min_metal, mix, usual)
+        """The widest sound that counts: the band's, the album's or the track's."""
+        sounds = (step for step in self.steps if step.source in _SOUNDS and step.counts)
+        return next(reversed([*sounds]), None)
 
 
 def judge_error(error: AudioError) -> Verdict:
     """Give the verdict on a track that gave no features. Silence is no failure."""
-    soundless = isinstance(error, TooLittleSoundError)
-    return Verdict(Status.NOT_METAL if soundless else Status.FAILED, reason=str(error))
+    if isinstance(error, TooLittleSoundError):
+        return Verdict(Status.NOT_METAL, reason=str(error), basis=Basis.NO_MUSIC)
+    return Verdict(Status.FAILED, reason=str(error))

@@ -141,6 +141,11 @@ def _other_keys(name: str) -> list[str]:
     return list(filter(None, dict.fromkeys(map(artist_key, spellings))))
 
 
+def has_suffix(name: str) -> bool:
+    """Whether a name is marked as one of several bands', as "Pentagram (US)" is."""
+    return bool(_SUFFIX.search(name[:MAX_TITLE_LENGTH]))
+
+
 def _damaged_key(name: str) -> str:
     """The key of a name without its accented letters, which some tables have lost."""
     whole = unicodedata.normalize("NFC", name)
@@ -256,7 +261,7 @@ class BandTable:
         indexes = self._by_key, self._by_other_key
         rows = next((each[key] for each in indexes for key in keys if key in each), [])
         names = band, *(row.artist for row in rows)
-        return _as_shared(rows) if any(map(_SUFFIX.search, names)) else rows
+        return _as_shared(rows) if any(map(has_suffix, names)) else rows
 
     @cached_property
     def _by_other_key(self) -> dict[str, list[Row]]:

@@ -19,6 +19,13 @@ _ARTICLE = re.compile(r"^the\s|,\s?the$")
 _JOINER = re.compile(r"[,;/|]|\s(?:[&+x×–-]|and|with|vs\.?|meets)\s", re.I)  # noqa: RUF001
 # "Earth, Wind & Fire" is far more often one name than three.
 _NAME_WITH_COMMA = re.compile(r"[^,]+,[^,]+,?\s(?:&|and)\s[^,]+", re.I)
+_IN_NAMES = {"&", "and", "with", ",", "-", "+"}
+_ENSEMBLE = re.compile(
+    r"or[ckq]h?u?est|s[iy]m?n?(?:ph|f)on|(?:ph|f)ilh?armon|choir|chor\b|ensemble|quartet",
+    re.I,
+)
+# As YouTube names an artist's channel.
+_CHANNEL = re.compile(r"\s-\sTopic$|\s?VEVO$|\s\(?Official\)?$")
 # MusicBrainz's ids for Various Artists, [unknown] and [no artist].
 _VARIOUS_ID = "89ad4ac3-39f7-470e-963a-56509c546377"
 _PLACEHOLDER_IDS = {
@@ -169,6 +176,24 @@ def _members(name: str) -> frozenset[str]:
     for joiner in _JOINER.finditer(name):
         parts += name[: joiner.start()], name[joiner.end() :]
     return frozenset(map(artist_key, parts)) - {""}
+
+
+def credited_names(credit: str) -> list[str]:
+    """List the bands that a credit may stand for, as a joint one or a channel's name.
+
+    "Simon & Garfunkel" is one act, so a joint credit counts only if it goes on to an
+    ensemble, or has a separator that no name would have.
+    """
+    credit = credit[:MAX_CREDIT_LENGTH]
+    if (channel := _CHANNEL.sub("", credit)) != credit:
+        return [channel]
+    joiner = _JOINER.search(credit)
+    if not joiner or _NAME_WITH_COMMA.fullmatch(credit):
+        return []
+    is_joint = joiner[0].strip().lower() not in _IN_NAMES or _ENSEMBLE.search(
+        credit, joiner.end()
+    )
+    return [credit[: joiner.start()].strip()] if is_joint else []
 
 
 def _artists_on(release: list[Credit]) -> Iterable[_Artist]:

@@ -38,7 +38,8 @@ class Reading:
     `subgenres` is a label to learn from: the class, then the others that are also
     right. The rest is evidence for a verdict. `named` has every subgenre, even one that
     is too outnumbered to settle `metal`. `other_music` counts names such as Jazz, and
-    `vague` those that may be metal, such as Rock. A sorted list is not `is_ordered`.
+    `vague` those that may be metal, such as Rock. A sorted list is not `is_ordered`,
+    and a shop's shelf for two subgenres `is_either` of them.
     """
 
     metal: bool | None
@@ -47,6 +48,7 @@ class Reading:
     other_music: int = 0
     vague: int = 0
     is_ordered: bool = True
+    is_either: bool = False
 
 
 class TypedLabel(NamedTuple):
@@ -171,7 +173,12 @@ def _read_tags(genres: tuple[str, ...], style: str, taxonomy: Taxonomy) -> Readi
     if _is_outnumbered(reading, terms):
         reading = replace(reading, metal=None, subgenres=())
     named = _children_first(reading.named, taxonomy, {})
-    return replace(reading, named=named, is_ordered=not is_alphabetical(listed))
+    return replace(
+        reading,
+        named=named,
+        is_ordered=not is_alphabetical(listed),
+        is_either=compact("/".join(listed)) in other_genres().metal_shelves,
+    )
 
 
 @lru_cache(maxsize=16384)

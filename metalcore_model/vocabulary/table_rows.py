@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from metalcore_model.vocabulary.band_table import BandTable, Listing, has_suffix
+from metalcore_model.vocabulary.bands import credited_names
 from metalcore_model.vocabulary.genre_tags import Reading
-
-if TYPE_CHECKING:
-    from metalcore_model.vocabulary.band_table import BandTable, Listing
 
 
 class TableRows(NamedTuple):
@@ -18,8 +17,13 @@ class TableRows(NamedTuple):
     era: Sequence[Listing] = ()  # the band's rows for the album's year
     earlier: Sequence[Listing] = ()  # the eras of which the album may be a reissue
     table_bands: int = 0  # the size of the table that these are from
-    has_namesake: bool = False  # whether the library has two bands of this name
+    has_namesake: bool = False  # as a suffix on the name, or a second id, shows
     label: Reading | None = None  # the user's own, from a table of exported labels
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the rows are for this very album or MusicBrainz id."""
+        return any(row.album or row.mbid for row in self.rows)
 
     @classmethod
     def find(
@@ -32,10 +36,15 @@ class TableRows(NamedTuple):
         is_original_year: bool = False,
         mbid: str = "",
         members: Sequence[str] = (),
+        sort_name: str = "",
     ) -> TableRows:
-        """Look an album up in the first table that has its band, by any of `names`."""
-        label = None
-        for table, name in product(tables, names):
+        """Look an album up in the first table that has its band, by any of `names`.
+
+        Failing those, its sort name and the bands in its credit count as shared names.
+        """
+        label, guesses = None, [each for name in names for each in credited_names(name)]
+        guesses += [sort_name] if sort_name and not names[0].isascii() else []
+        for table, name in (*product(tables, names), *product(tables, guesses)):
             find = partial(table.find, name, mbid=mbid, members=members)
             if not (rows := find(album, year)):
                 continue
@@ -43,13 +52,18 @@ class TableRows(NamedTuple):
                 label = label or _label(rows, year)
                 continue
             may_be_reissue = year and not is_original_year and not rows[0].album
-            earlier = [
-                row
-                for row in (find() if may_be_reissue else ())
-                if row not in rows and any(era.last < year for era in row.eras)
-            ]
-            return cls(rows, find("", year), earlier, len(table), label=label)
+            earlier = _before(year, find(), rows) if may_be_reissue else []
+            if name not in names:
+                rows = tuple(row._replace(is_shared_name=True) for row in rows)
+            has_namesake = has_suffix(name) and not has_suffix(rows[0].artist)
+            return cls(rows, find("", year), earlier, len(table), has_namesake, label)
         return cls(label=label)
+
+
+def _before(
+    year: int, rows: Sequence[Listing], own: Sequence[Listing]
+) -> list[Listing]:
+    return [r for r in rows if r not in own and any(era.last < year for era in r.eras)]
 
 
 def _label(rows: Sequence[Listing], year: int) -> Reading | None:

@@ -22,7 +22,7 @@ SILENCE = "silence"
 
 DATA = Path(__file__).parents[1] / "data"
 MAX_DEPTH = 20
-_LINKS = ("parent", "family", "blend")
+_LINKS = ("parent", "family", "blend", "filed under")
 _DISCOGS_PREFIX = "Rock---"
 
 
@@ -133,6 +133,14 @@ class Taxonomy:
             line.append(parent)
         return tuple(line)
 
+    def filed_under(self, name: str) -> tuple[str, ...]:
+        """The name, then those of its ancestors that a genre tag should have too."""
+        line, exceptions = self.lineage(name), self._links["filed under"]
+        for place, each in enumerate(line):
+            if each in exceptions:
+                return (*line[: place + 1], *filter(None, [exceptions[each]]))
+        return line
+
     def is_within(self, name: str, ancestor: str) -> bool:
         return ancestor in self.lineage(name)
 
@@ -161,6 +169,10 @@ class Taxonomy:
     def is_kind_of(self, name: str, ancestor: str) -> bool:
         """Whether a name is within an ancestor by either half, if it is a blend."""
         return any(ancestor in line for line in self._lines(name))
+
+    def are_related(self, first: str, second: str) -> bool:
+        """Whether one name is the other, or a kind of it by either half of a blend."""
+        return self.is_kind_of(first, second) or self.is_kind_of(second, first)
 
     def are_kin(self, first: str, second: str) -> bool:
         """Whether two names have a common ancestor, counting both halves of a blend."""

@@ -15,7 +15,7 @@ MAX_BYTES = 256_000
 MAX_VALUES = 50_000
 MAX_NAME_LENGTH = 100
 
-TEXT_KEYS = ("parent", "family", "blend", "title")
+TEXT_KEYS = ("parent", "family", "blend", "filed under", "title")
 LIST_KEYS = ("aliases", "neighbours", "borders")
 _TAGS = {f"tag:yaml.org,2002:{tag}" for tag in ("str", "seq", "map", "null", "merge")}
 

@@ -66,6 +66,7 @@ class OtherGenres(NamedTuple):
     everyday_words: frozenset[str]
     placeholders: frozenset[str]
     shelves: frozenset[str]
+    metal_shelves: frozenset[str]
     vague: frozenset[str]
     not_metal: frozenset[str]
 
@@ -257,7 +258,9 @@ def _meanings(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
         or any(map(taxonomy.is_spelled_out, (text, parts[-1])))
         or not taxonomy.is_spelled_out(f"{text} metal")
     ):
-        return [Term(Kind.SUBGENRE, name)]
+        return [
+            Term(Kind.SUBGENRE, each) for each in _both_halves(name, parts, taxonomy)
+        ]
     if key in other.metal:
         return [PLAIN_METAL]
     terms = [Term(Kind.VAGUE, key=key)] if key in other.vague else []
@@ -272,6 +275,16 @@ def _meanings(parts: list[str], taxonomy: Taxonomy) -> list[Term]:
     if name and taxonomy.neighbours(name):
         return [Term(Kind.NOT_METAL, key=key), Term(Kind.SHORT_FORM, name, key)]
     return [Term(Kind.NOT_METAL, key=key)]
+
+
+def _both_halves(name: str, parts: list[str], taxonomy: Taxonomy) -> list[str]:
+    """The alias "stoner doom" is stoner metal, but it names doom metal too."""
+    second = taxonomy.resolve(parts[0]) == name and taxonomy.resolve(
+        " ".join(parts[1:])
+    )
+    return (
+        [name, second] if second and not taxonomy.are_related(name, second) else [name]
+    )
 
 
 def _look_up_ending(parts: list[str], taxonomy: Taxonomy) -> list[Term]:

@@ -53,9 +53,10 @@ def test_explain_opens_with_a_sentence_and_then_the_steps_on_a_phone(visit, coll
     expect(sentence).to_contain_text("Nothing is stored yet; a run now would say")
     shown = collection("metalgenre", "explain", "--limit", 1, "genres:death").stdout
     assert sentence.inner_text() in " ".join(shown.split())
-    expect(track.locator(".steps b")).to_have_text(
+    expect(track.locator(".steps tbody th")).to_have_text(
         ["The track's sound", "The rest of your library", "The genre tag"]
     )
-    for cell in track.locator(".steps td, .scores td").all():
+    for cell in track.locator(".steps td").all():
         box = cell.bounding_box()
         assert box["x"] + box["width"] <= 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

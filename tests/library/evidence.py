@@ -1,13 +1,10 @@
 """Made-up evidence for a model of six subgenres."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from metalcore_model.model import Scores
 from metalcore_model.verdicts import (
     AlbumEvidence,
-    Collection,
     Policy,
     TrackEvidence,
 )
@@ -65,7 +62,7 @@ def album(*rows, metal=0.99, music=0.99, year=0, table=None, **facts):
 
 def among(*bands):
     """The policy in a library of these albums, each by a band of its own."""
-    return replace(POLICY, collection=Collection([[it] for it in bands], POLICY))
+    return POLICY.in_library([it] for it in bands)
 
 
 def verdict(own, *others, policy=POLICY):

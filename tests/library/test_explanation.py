@@ -1,5 +1,5 @@
-import re
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from metalcore_model import report
 from metalcore_model.model import Scores
-from metalcore_model.verdicts import AlbumEvidence, Policy, Status, TrackEvidence
+from metalcore_model.verdicts import AlbumEvidence, Basis, Policy, Status, TrackEvidence
 from metalcore_model.vocabulary import TableRows, Taxonomy, load_band_table, read_genres
-from rebuild.libraries import judge
+from rebuild.libraries import POLICY as SHIPPED_POLICY
+from rebuild.libraries import Album, careless_tags, judge, judged, play
 
 TAXONOMY = Taxonomy.load()
 TABLE = load_band_table(None, TAXONOMY)
@@ -28,12 +29,13 @@ def explain(
     tracks = [TrackEvidence(300, read_genres(genres, TAXONOMY))] * len(rows)
     album = AlbumEvidence(tracks, scores, listed=TableRows.find([TABLE], [band]))
     verdict, *_ = judge(album, [], policy)
-    return report.Explanation(SONG, stored, verdict, policy)
+    return report.Explanation(SONG, stored, verdict)
 
 
 def test_it_opens_with_what_is_stored_what_a_run_says_and_what_decided():
     thrash = (0.9, 0.05, 0.03, 0.02)
-    now = "thrash metal (82% sure), going by the sound."
+    sure = f"{explain(thrash).verdict.confidence:.0%} sure"
+    now = f"thrash metal ({sure}), going by the sound."
     assert (
         explain(thrash).summary == f"Nothing is stored yet; a run now would say {now}"
     )
@@ -43,39 +45,14 @@ def test_it_opens_with_what_is_stored_what_a_run_says_and_what_decided():
     assert f"would also say {now}" in explain(thrash, stored="thrash metal").summary
 
 
-def test_a_verdict_that_differs_from_the_sound_shows_the_step_that_turned_it():
-    it = explain((0.5, 0.3, 0.1, 0.1), genres=["Death Metal"])
-    assert [(step.title, step.guesses[0][0]) for step in it.steps] == [
-        ("The track's sound", "thrash metal"),
-        ("The genre tag", "death metal"),
-    ]
-    assert it.summary.endswith("going by genre tags.")
-    assert it.scored[0] == "death metal"
+def test_each_source_says_its_own_and_whether_it_counted():
+    it = explain((0.5, 0.3, 0.1, 0.1), genres=["Power Metal"], band="Megadeth")
 
-
-def test_the_shipped_table_is_said_to_be_model_labelled():
-    it = explain((0.3, 0.5, 0.1, 0.1), band="Slayer")
     assert it.summary.endswith("going by the band table.")
-    assert "model-labelled" in it.steps[-1].fact
-
-
-def test_a_table_gets_no_credit_for_what_the_sound_said_too():
-    it = explain((0.97, 0.01, 0.01, 0.01), band="Slayer")
-    assert it.summary.endswith("on which the sound and the band table agree.")
-
-
-def test_a_conflict_is_not_blamed_on_the_threshold():
-    it = explain((0.2, 0.2, 0.35, 0.25), genres=["Black Metal", "Jazz"], band="Sabaton")
-    assert it.verdict.confidence > POLICY.min_confidence
-    assert it.summary.endswith("the sound say black metal, not power metal.")
-    assert it.conclusion == "The evidence is in conflict, so no subgenre is given."
-
-
-def test_a_narrow_miss_is_not_rounded_away():
-    it = explain((0.9, 0.05, 0.03, 0.02), metal=0.5997)
-    assert it.conclusion == (
-        "It is 59.97% likely to be metal, and tagging needs 60.00%."
-    )
+    sound, tag, table = it.steps
+    assert sound.says == "99% metal; thrash metal 50%, death metal 30%"
+    assert tag == ("The genre tag", "power metal", False)
+    assert table.counts and "model-labelled" in table.says
 
 
 @pytest.mark.parametrize("music", [0, 1], ids=["noise", "other music"])
@@ -84,15 +61,6 @@ def test_what_is_not_metal_gets_no_subgenre_scores(music):
     page = report.explain_page([it], "shipped")
     assert "would say not metal" in page
     assert "black metal" not in page
-
-
-def test_alternatives_say_how_they_are_related():
-    assert explain((0.5, 0.3, 0.01, 0.19)).alternatives["death metal"] == (
-        "a neighbour of thrash metal"
-    )
-    assert explain((0.01, 0.01, 0.7, 0.28)).alternatives == {
-        "power metal": "not a neighbour of black metal"
-    }
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
@@ -112,11 +80,33 @@ def test_the_words_never_contradict_the_verdict(
     it = explain(
         own, metal=metal, mates=others, genres=genres, band=band, policy=policy
     )
-    is_tagged = it.verdict.status is Status.TAGGED
-    shares = [float(share) for share in re.findall(r"([\d.]+)%", it.conclusion)]
-    if "needs" in it.conclusion:
-        assert (shares[-2] >= shares[-1]) == is_tagged
-    if is_tagged:
-        assert it.steps[-1].guesses[0][0] == it.scored[0]
-        assert f"({it.verdict.confidence:.0%} sure)" in it.summary
+    assert_consistent(it)
     assert it.headline in report.explain_page([it], "shipped")
+
+
+def assert_consistent(it):
+    """The source that the opening sentence names has counted, and gives the name."""
+    verdict = it.verdict
+    if verdict.status is not Status.TAGGED:
+        return
+    assert f"({verdict.confidence:.0%} sure)" in it.summary
+    counted = [step for step in verdict.steps if step.counts]
+    assert verdict.basis in [step.source.basis for step in counted]
+    if verdict.basis is not Basis.SOUND:
+        facts = " ".join(step.fact for step in counted)
+        kinds = filter(
+            lambda n: TAXONOMY.is_within(n, verdict.subgenre), TAXONOMY.names
+        )
+        assert any(name in facts for name in kinds)
+
+
+def test_the_words_agree_with_the_verdict_on_the_corpuss_clips():
+    random = Random(0)
+    bands = random.sample([row.artist for row in TABLE.rows], 300)
+    albums = [
+        Album(band, (random.choice(CLASSES),), listed=TableRows.find([TABLE], [band]))
+        for band in bands
+    ]
+
+    for outcome in judged(play(albums, careless_tags), SHIPPED_POLICY).all:
+        assert_consistent(report.Explanation(SONG, "", outcome.verdict))

@@ -25,7 +25,7 @@ def discography(size, kind):
 
 
 def judge_all(albums, sampled):
-    band = BandEvidence(sampled, POLICY.constants)
+    band = BandEvidence(sampled, POLICY.taxonomy, POLICY.constants)
     return [
         list(judge_tracks(own.tracks, heard.scores, own, band, POLICY))
         for heard, own in zip(albums, sampled, strict=True)

@@ -8,7 +8,7 @@ from metalcore_model.features.encoder import RATE, SHIPPED_ENCODER
 from metalcore_model.learn import style_prior
 from metalcore_model.model import model_file
 from metalcore_model.model.fitted import MIN_MUSIC
-from metalcore_model.verdicts import Collection, Policy, Status, judge_by_sound
+from metalcore_model.verdicts import Policy, Status, judge_by_sound
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from rebuild import dataset, effects, made_up, shipped_recipe
 from tests import sounds
@@ -78,4 +78,4 @@ def test_a_model_trained_from_it_favours_a_class_twice_and_the_prior_not_at_all(
         return mix["doom metal"] / mix["black metal"]
 
     assert lead(policy.model_mix) == pytest.approx(18**0.5 * lead(POLICY.model_mix))
-    assert Collection([], policy).mix(0) == pytest.approx(POLICY.model_mix)
+    assert policy.in_library([]).collection.mix(0) == pytest.approx(POLICY.model_mix)

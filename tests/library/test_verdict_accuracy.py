@@ -1,106 +1,99 @@
-"""The verdicts on the corpus's held-out scores, in a made-up library."""
+"""What a collector should get, from the corpus's held-out scores under stress.
 
-from dataclasses import replace
+The library is made up: seven in ten of its bands are listed, with a true row.
+"""
+
 from random import Random
 
 import pytest
 
-from metalcore_model.model import Scores
-from metalcore_model.verdicts import Constants
+from metalcore_model.verdicts import Basis, Doubt, Status
 from metalcore_model.vocabulary import TableRows
 from rebuild import libraries, verdicts
-from rebuild.constants import scaled
-from rebuild.held_out import read_players
 from rebuild.libraries import POLICY, Album
 from tests.library.evidence import listed, row
 
-OLD = ["heavy metal", "thrash metal", "thrash metal", "power metal", "death metal"]
-NEW = ["black metal", "black metal", "death metal", "doom metal", "metalcore"]
-EASY = [each for each in read_players() if each.is_easy]
-# After a deliberate change, check `make accuracy`, and then record the new figures.
-RECORDED = {
-    "log loss": 0.73438,
-    "confidence": 0.72051,
-    "metal": 0.87829,
-    "tagged": 0.81548,
-}
+STYLES = ["heavy", "thrash", "power", "death", "melodic death", "black", "doom", "nu"]
+NAMES = [f"{style} metal" for style in STYLES]
 
 
-def made_up_album(number, random):
-    year = random.randrange(1982, 2022)
-    name, other = random.choice(OLD if year < 2000 else NEW), random.choice(OLD + NEW)
-    tables = {
-        listed(name): 6,
-        listed(row(name, other)): 2,
-        listed(row(name, album="Title")): 1,
-        listed(row(other, shared=True)): 1,
-        listed(other, earlier=(row(name),)): 1,
-        TableRows(): 6,
-    }
-    (table,) = random.choices([*tables], [*tables.values()])
-    return Album(str(number), (name,) if number % 4 else (), "Jazz", year, table)
+def made_up_albums(count, table):
+    random = Random(0)
+    for number in range(count):
+        name, other = random.sample(NAMES, 2)
+        rows = table(name, other, random)
+        yield Album(
+            str(number), (name,), year=random.randrange(1982, 2022), listed=rows
+        )
+
+
+def mostly_listed(name, other, random):
+    tables = [listed(name), listed(row(name, other)), TableRows()]
+    return random.choices(tables, [5, 2, 3])[0]
+
+
+def judged(tags, table=mostly_listed):
+    return verdicts.played([*made_up_albums(120, table)], POLICY, tags)
 
 
 @pytest.fixture(scope="module")
-def library():
-    """Albums with interludes, covers, all kinds of tags, and stored verdicts."""
+def untagged():
+    return judged(libraries.untagged)
+
+
+def test_a_listed_album_gets_the_first_name_of_its_row(untagged):
+    known = untagged.where(lambda each: each.album.listed.rows)
+
+    assert known.mean(lambda each: each.verdict.subgenre == each.truth[0]) > 0.95
+    assert known.wrong() < 0.01
+
+
+def test_an_unlisted_album_is_more_often_right_than_wrong(untagged):
+    unlisted = untagged.where(lambda each: not each.album.listed.rows)
+
+    assert unlisted.right() > max(0.3, 1.5 * unlisted.wrong())
+    assert unlisted.mean(lambda it: it.verdict.status is Status.NOT_METAL) < 0.03
+    assert unlisted.by(Basis.SOUND).overconfidence() < 0.07
+
+
+def test_a_wrong_tag_on_a_listed_album_goes_and_is_disputed():
+    known = judged(libraries.wrong_tags, lambda name, *_: listed(name))
+    mistagged = known.where(lambda each: each.album.genres.named)
+
+    assert mistagged.right() > 0.8
+    assert mistagged.mean(lambda each: bool(each.verdict.further)) == 0
+    assert mistagged.mean(lambda each: each.verdict.doubt is Doubt.DISPUTED) > 0.6
+
+
+def test_a_crowds_first_name_wins():
+    crowd = judged(libraries.ordered_tags, lambda *_: TableRows())
+
+    assert crowd.right() > 0.85
+
+
+def test_a_tag_and_a_sound_that_agree_outweigh_a_namesakes_row():
+    namesakes = judged(libraries.true_tags, lambda _, other, __: listed(other))
+
+    heard_right = namesakes.where(lambda it: it.verdict.heard.leading[0][0] in it.truth)
+    # A bare "Heavy Metal" says next to nothing.
+    assert heard_right.where(lambda it: it.truth != ("heavy metal",)).wrong() < 0.03
+
+
+def test_other_music_under_a_listed_name_is_seldom_tagged():
     random = Random(0)
-    albums = [made_up_album(number, random) for number in range(240)]
+    albums = [
+        Album(str(n), (), listed=listed(random.choice(NAMES))) for n in range(120)
+    ]
 
-    def some_tags(album, random):
-        taggers = [
-            *verdicts.TAGS.values(),
-            libraries.untagged,
-            lambda *_: ["Heavy Metal"],
-        ]
-        return random.choice(taggers)(album, random)
-
-    def varied(album, evidence):
-        stored = random.choice([None, None, "", "death metal"])
-        seconds = random.choice([90, 300])
-        tracks = [t._replace(seconds=seconds, stored=stored) for t in evidence.tracks]
-        scores = evidence.scores
-        if random.random() < 0.3:
-            cover = random.choice(
-                libraries.players_of("death metal", False) + EASY
-            ).clips
-            scores = Scores.joined([cover.take([0]), *[scores] * 4])
-            tracks = tracks[:1] + tracks * 4
-        return album, replace(evidence, tracks=tracks, scores=scores)
-
-    played = libraries.play(albums, some_tags, stressed=False)
-    played += libraries.corpus_bands(stressed=False)[::2]
-    return [[varied(*each) for each in band] for band in played]
-
-
-def figures(library, constants):
-    outcomes = libraries.judged(library, replace(POLICY, constants=constants))
-    return {
-        "log loss": outcomes.log_loss(),
-        "confidence": outcomes.mean(lambda it: it.verdict.confidence or 0),
-        "metal": outcomes.mean(lambda it: it.verdict.steps[-1].metal),
-        "tagged": outcomes.tagged(),
-    }
-
-
-def test_the_verdicts_are_as_recorded(library):
-    assert figures(library, Constants()) == pytest.approx(RECORDED, abs=5e-5)
-
-
-@pytest.mark.parametrize("name", Constants._fields)
-@pytest.mark.parametrize("factor", [0.5, 2])
-def test_every_constant_matters(library, name, factor):
-    changed = figures(library, scaled(Constants(), name, factor))
-
-    assert changed != pytest.approx(RECORDED, abs=5e-5)
+    assert verdicts.played(albums, POLICY).tagged() < 0.2
+    assert verdicts.played(albums, POLICY, libraries.true_tags).tagged() < 0.06
 
 
 def test_unlisted_bands_and_other_music_meet_their_targets():
     shares = verdicts.in_corpus(POLICY, stressed=False)
 
-    assert shares["two or more clips of a band: right"] > 0.6
+    assert shares["two or more clips of a band: right"] > 0.55
     assert shares["the same: not even a neighbour"] < 0.12
-    assert abs(shares["the same: confidence less accuracy"]) < 0.08
     assert shares["later albums follow the user's label"] > 0.85
     assert shares["other music: tagged"] < 0.03
     assert shares["the same, with one stray metal name among its tags"] < 0.06

@@ -106,7 +106,7 @@ def test_an_interlude_takes_its_albums_but_a_long_pop_cover_does_not():
 
 def test_a_second_more_or_less_makes_next_to_no_difference():
     chances = [
-        verdict(album(*[DEATH] * 4, metal=[0.1, 1, 1, 1], seconds=s)).steps[-1].metal
+        verdict(album(*[DEATH] * 4, metal=[0.1, 1, 1, 1], seconds=s)).metal_chance
         for s in range(120, 300)
     ]
 
@@ -142,7 +142,7 @@ def test_a_genre_tag_names_the_candidates(genre, sound, subgenre):
 
 
 def test_what_the_sound_contradicts_is_put_to_the_user():
-    assert verdict(album(DEATH, genre="Power Metal")).status is Status.UNSURE
+    assert verdict(album(DEATH, genre="Power Metal")).doubt is Doubt.DISPUTED
     assert verdict(album(DEATH, table=listed("power metal"))).doubt is Doubt.DISPUTED
 
 
@@ -178,12 +178,43 @@ def test_a_listed_band_gets_its_subgenre_though_it_is_hard_to_hear(name):
     assert (found.subgenre, found.basis) == (name, Basis.BAND_TABLE)
 
 
-def test_the_sound_chooses_among_a_tables_names_and_rows():
-    one_row = listed(row("death metal", "doom metal"))
+@pytest.mark.parametrize("sound", [DOOM, DEATH, FLAT])
+def test_the_sound_never_reorders_a_row(sound):
+    found = verdict(album(*[sound] * 8, table=listed(row("death metal", "doom metal"))))
 
-    assert verdict(album(DOOM, table=one_row)).subgenre == "doom metal"
-    assert verdict(album(FLAT, table=one_row)).subgenre == "death metal"
+    assert (found.subgenre, found.further) == ("death metal", ("doom metal",))
+
+
+def test_the_sound_chooses_among_rival_rows():
     assert verdict(album(DOOM, table=listed("djent", "sludge"))).subgenre != "djent"
+
+
+def test_an_ordered_tag_keeps_its_order_and_a_sorted_one_has_none():
+    ordered, in_order = "Thrash Metal; Death Metal", "Death Metal; Thrash Metal"
+
+    assert verdict(album(DEATH, genre=ordered)).subgenre == "thrash metal"
+    assert verdict(album(LEANS_THRASH, genre=in_order)).subgenre == "thrash metal"
+
+
+@pytest.mark.parametrize(
+    ("name", "genre", "further", "doubt"),
+    [
+        ("thrash metal", "Speed Metal", ("speed metal",), None),
+        ("thrash metal", "Power Metal", (), Doubt.DISPUTED),
+        ("thrash metal", "Heavy Metal", (), None),
+        ("death metal", "Death Metal/Black Metal", (), None),
+        ("death metal", "Death/Black Metal", ("black metal",), None),
+        ("death metal", "Death Metal; Heavy Metal; Rock", (), None),
+    ],
+)
+def test_a_table_names_the_album_and_a_tag_stays_if_it_applies(
+    name, genre, further, doubt
+):
+    sound = DEATH if name == "death metal" else LEANS_THRASH
+
+    found = verdict(album(*[sound] * 8, genre=genre, table=listed(name)))
+
+    assert (found.subgenre, found.further, found.doubt) == (name, further, doubt)
 
 
 @pytest.mark.parametrize("sound", [DEATH, LEANS_DEATH])
@@ -217,10 +248,9 @@ def test_further_names_are_stated_and_never_guessed():
     assert (found.subgenre, found.further) == ("technical death metal", ("grindcore",))
 
 
-def test_a_tag_keeps_even_its_heavy_metal():
-    found = verdict(album(DEATH, genre="Heavy/Death Metal"))
-
-    assert (found.subgenre, found.further) == ("death metal", ("heavy metal",))
+def test_heavy_metal_stays_only_beside_its_neighbours():
+    assert verdict(album(DOOM, genre="Doom/Heavy Metal")).further == ("heavy metal",)
+    assert verdict(album(DEATH, genre="Heavy/Death Metal")).further == ()
 
 
 def test_the_sound_alone_does_not_dispute_a_tag_and_a_table_that_agree():
@@ -250,16 +280,20 @@ def test_a_tag_and_a_sound_choose_an_earlier_era_over_a_kind_of_its_style():
 
 @pytest.mark.parametrize("sound", [DEATH, DOOM, (0.1, 0.1, 0.6, 0.1, 0.05, 0.05)])
 @pytest.mark.parametrize("rows", [[], ["death metal"], ["doom metal"]])
-def test_a_blend_is_heard_as_either_half_and_allowed_by_either(sound, rows):
+def test_a_blend_is_heard_as_either_half_and_narrows_only_its_parent(sound, rows):
     own = album(sound, genre="Death/Doom Metal", table=listed(*rows))
 
-    assert verdict(own).subgenre == "death-doom metal"
+    found = verdict(own)
+
+    is_other_half = rows == ["death metal"]
+    assert found.subgenre == ("death metal" if is_other_half else "death-doom metal")
+    assert "death-doom metal" in (found.subgenre, *found.further)
 
 
 def test_a_gentle_metal_album_is_listed_but_an_acoustic_one_is_not_metal():
     table, band = listed("doom metal"), [album(DOOM, DOOM)] * 2
 
-    assert verdict(album(*[FLAT] * 8, metal=0.15, table=table)).subgenre == "doom metal"
+    assert verdict(album(*[DOOM] * 8, metal=0.15, table=table)).subgenre == "doom metal"
     acoustic = album(*[FLAT] * 8, metal=0.01, table=table)
     assert verdict(acoustic, *band).status is Status.NOT_METAL
 
@@ -274,22 +308,39 @@ def test_dense_metal_that_is_heard_as_noise_is_tagged_for_a_listed_band():
 @pytest.mark.parametrize(
     "table",
     [
+        listed("death metal"),
         listed(row("death metal", shared=True)),
         listed("death metal", has_namesake=True),
         listed("death metal", table_bands=1_000_000),
     ],
 )
-def test_a_name_that_others_may_have_needs_support_from_the_sound(table):
-    assert verdict(album(FLAT, metal=0.25, table=table)).subgenre is None
+def test_a_name_alone_needs_support_from_the_sound(table):
+    assert verdict(album(DOOM, metal=0.25, table=table)).subgenre is None
+    assert verdict(album(FLAT, metal=0.08, table=table)).subgenre is None
     assert verdict(album(FLAT, metal=0.7, table=table)).subgenre == "death metal"
+
+
+def test_a_known_namesake_gets_what_it_sounds_like():
+    sound, table = [DOOM] * 8, listed("power metal")
+
+    assert verdict(album(*sound, table=table)).subgenre == "power metal"
+    namesake = table._replace(has_namesake=True)
+    assert verdict(album(*sound, table=namesake)).subgenre == "doom metal"
+
+
+def test_in_a_library_of_metal_a_soft_album_is_asked_about():
+    metal, soft = among(*[album(FLAT, genre="Metal")] * 200), album(DEATH, metal=0.01)
+
+    assert verdict(soft).status is Status.NOT_METAL
+    assert verdict(soft, policy=metal).status is Status.UNSURE
 
 
 def test_a_table_can_say_that_a_band_is_not_metal():
     denied = verdict(album(DEATH, metal=0.9, table=listed(row())))
 
     assert (denied.status, denied.basis) == (Status.NOT_METAL, Basis.BAND_TABLE)
-    loud = album(DEATH, metal=0.9999, table=listed(row()))
-    assert verdict(loud).status is Status.UNSURE
+    loud = verdict(album(DEATH, genre="Death Metal", table=listed(row(shared=True))))
+    assert (loud.subgenre, loud.doubt) == ("death metal", Doubt.DISPUTED)
 
 
 def test_the_collection_settles_a_close_call_but_not_a_listed_band():
@@ -339,7 +390,7 @@ def test_a_models_own_liking_for_a_class_does_not_count_twice():
 
 def test_a_stored_verdict_stands_until_another_is_clearly_better():
     close = (0.02, 0.42, 0.01, 0.53, 0.01, 0.01)
-    borderline = (0.42, 0.15, 0.03, 0.15, 0.15, 0.1)
+    borderline = (0.49, 0.13, 0.03, 0.13, 0.13, 0.09)
 
     assert verdict(album(close)).subgenre == "thrash metal"
     assert verdict(album(close, stored="death metal")).subgenre == "death metal"
@@ -411,7 +462,7 @@ def test_the_order_of_tracks_and_albums_changes_nothing(own, others, table):
 
     for one, other in zip(forward, backward[::-1], strict=True):
         assert one.candidates == pytest.approx(other.candidates)
-        assert one.steps[-1].metal == pytest.approx(other.steps[-1].metal)
+        assert one.metal_chance == pytest.approx(other.metal_chance)
 
 
 @seeded
@@ -428,8 +479,8 @@ def test_verdicts_are_well_formed(own, others, table):
         assert len(found.alternatives) <= 3
         assert found.subgenre not in (*found.alternatives, *found.further)
         if found.status is Status.TAGGED:
-            assert POLICY.min_confidence <= found.confidence <= found.steps[-1].metal
-            assert found.steps[-1].metal >= POLICY.min_metal
+            assert POLICY.min_confidence <= found.confidence <= found.metal_chance
+            assert found.metal_chance >= POLICY.min_metal
 
 
 @seeded

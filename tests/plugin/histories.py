@@ -214,6 +214,8 @@ class History:
     def check_genres(self, where, found, needed):
         assert needed <= found, f"{where} lost {needed - found}"
         allowed = self.users_genres if self.has_edited_genres else needed
+        if self.beet.id3v23 and self.has_edited_genres:  # beets joins with slashes
+            allowed = allowed | self.our_genres
         assert self.lacks_records or found <= allowed, f"{where} has {found - allowed}"
 
     def store_and_update(self):
@@ -496,7 +498,8 @@ class History:
         """The user changes the genres that a row or a file shows."""
         self.has_edited_genres = True
         # Nothing that was there is left, so it is as if they had replaced it.
-        if is_whole or (genres and genres.isdisjoint(side.edit[0] or side.genres)):
+        is_shown = genres or not side.edit[0]
+        if is_whole or (is_shown and genres.isdisjoint(side.edit[0] or side.genres)):
             needed.clear()
         needed -= side.genres - genres
         # A name that they type again after we added it goes with `undo`.

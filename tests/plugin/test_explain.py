@@ -35,12 +35,11 @@ def test_it_gives_the_verdict_of_tag_with_the_whole_album_counting(beet):
         opening(shown)
         == f"Nothing is stored yet; a run now would {now}, going by the sound."
     )
-    assert "2. The album's sound: 2 tracks" in section(shown, "Evidence")
     best = max(tagged["scores"], key=tagged["scores"].get)
-    assert re.search(
-        rf"{best} +{tagged['scores'][best]:.0%} █", section(shown, "Scores")
-    )
-    assert all(name in section(shown, "Also") for name in tagged["alternatives"])
+    evidence = " ".join(section(shown, "Evidence").split())
+    own = f"{tagged['metal']:.0%} metal; {best} {tagged['scores'][best]:.0%}"
+    assert f"The track's sound: {own}" in evidence
+    assert "(2 tracks)" in evidence
     assert "song1" not in shown
 
 
@@ -69,7 +68,7 @@ def test_noise_gets_no_subgenre_scores(beet):
     beet.tag()
     shown = explain(beet).stdout
     assert opening(shown).startswith("Stored as not metal; a run now would also say")
-    assert "Scores" not in shown and not re.search(r"metal \d+%", shown)
+    assert not re.search(r"metal \d+%", shown)
 
 
 def test_the_timeline_marks_silence_and_what_is_not_metal(beet):
@@ -77,32 +76,6 @@ def test_the_timeline_marks_silence_and_what_is_not_metal(beet):
     beet.add(np.concatenate(parts), "medley.wav")
     passages = section(explain(beet).stdout, "Passages")
     assert re.search(r"0:30-1:00 +\.\. silence.*\n *1:00-1:20 +-- not metal", passages)
-
-
-def test_the_nearest_are_known_bands_and_each_says_how_it_is_known(beet):
-    beet.add(sounds.metal(0, 14), artist="Uno", title="asked", subgenre="doom metal")
-    beet.add(sounds.metal(3), artist="Duo", title="far", genres=["Thrash"])
-    beet.add(sounds.metal(0, 13), artist="Trio", title="near", subgenre="sludge metal")
-    beet.add(sounds.metal(0, 12), artist="Quartet", title="guessed")
-    beet.tag()
-
-    shown = explain(beet, "asked").stdout
-
-    assert opening(shown).startswith("Stored as doom metal; a run now would keep that")
-    found = re.findall(r"(\w+) metal +\S+ (.+\))", section(shown, "Nearest"))
-    assert found == [
-        ("sludge", "Trio (by your labels)"),
-        ("thrash", "Duo (by genre tag)"),
-    ]
-
-
-def test_a_band_with_a_mistyped_basis_is_not_among_the_nearest(beet):
-    beet.add(sounds.metal(0, 14), artist="Uno", title="asked", subgenre="doom metal")
-    beet.add(sounds.metal(3), artist="Duo", title="odd", genres=["Thrash"])
-    beet.tag()
-    beet("modify", "-y", "title:odd", "subgenre_basis=my ears")
-
-    assert "Duo" not in explain(beet, "asked").stdout
 
 
 def test_many_matches_are_cut_short_and_it_says_so(beet):
@@ -160,6 +133,6 @@ def test_a_model_on_the_papers_features_borrows_the_shipped_timeline(beet):
     beet("metalgenre", "train", "--features", "mitri", "--classifier", "zeror")
 
     result = explain(beet, "--model", "mine", "band0")
-    assert "djent" in section(result.stdout, "Scores")
+    assert "djent" in section(result.stdout, "Evidence")
     assert "0:00-0:07" in section(result.stdout, "Passages")
     assert "The timeline is the shipped model's" in result.stderr

@@ -38,7 +38,7 @@ def labels(beet):
 
 def test_a_number_labels_the_album_in_the_database_and_the_files(beet, album):
     printed = review(beet, 2).stdout
-    name = re.search(r"2\. (.+) \(\d+% likely\)", printed)[1]
+    name = re.search(r"2\. (.+)", printed)[1]
     assert "[1/1] Band (1 album, 2 tracks)" in printed
     assert labels(beet) == [(name, "user")] * 2
     assert [mutagen.File(item.filepath)["SUBGENRE"] for item in album] == [[name]] * 2
@@ -96,16 +96,24 @@ def test_loose_tracks_by_nobody_are_asked_about_one_by_one(beet):
     for _ in range(2):
         add_track(beet, artist="Unknown Artist")
 
-    printed = review(beet, "thrsh", "doom").stdout
+    printed = review(beet, "thrsh", "n", "doom", "thrsh", "y").stdout
 
     assert "[1/2] Unknown Artist (1 track)" in printed
-    assert "Did you mean thrash metal?" in printed
-    assert labels(beet) == [("doom metal", "user"), ("", "")]
+    assert "Did you mean thrash metal (Y/n)?" in printed
+    assert labels(beet) == [("doom metal", "user"), ("thrash metal", "user")]
+
+
+def test_confirming_a_verdict_keeps_its_further_names(beet):
+    add_track(beet, album="Demo", genres=["Death/Sludge Metal"])
+
+    review(beet, 1)
+
+    assert labels(beet) == [("death metal; sludge metal", "user")]
 
 
 @pytest.fixture
 def doubts(beet):
-    """A known band, a disputed album of two tracks, and an unsure single."""
+    """A known band, a disputed album of two tracks, and a doubtful single."""
     beet.add(sounds.metal(1, 9), artist="Obituary", album="Known")
     for _ in range(2):
         add_track(beet, artist="Sabaton", album="Namesake", genres=["Death/Thrash"])
@@ -116,19 +124,19 @@ def doubts(beet):
     return beet
 
 
-def test_only_doubts_are_asked_about_and_what_affects_most_tracks_first(doubts):
+def test_only_doubts_are_asked_about_and_the_likeliest_mistakes_first(doubts):
     assert "In doubt, unsure or not: 3 tracks on 2 albums" in (
         doubts("metalgenre", "status").stdout
     )
 
-    _, first, second = review(doubts, "", "", words=()).stdout.split("\n[")
+    _, doubtful, disputed = review(doubts, "", "", words=()).stdout.split("\n[")
 
-    assert first.startswith("1/2] Sabaton (1 album, 2 tracks)")
-    assert "The sound: death metal" in first
-    assert "The genre tag: death metal; thrash metal" in first
-    assert "The band table: power metal" in first
-    assert "Sounds nearest to: Obituary (death metal)" in first
-    assert "search?searchString=R%C3%A4udig+%26+Co&type=band_name" in second
+    assert disputed.startswith("2/2] Sabaton (1 album, 2 tracks)")
+    assert "metal; death metal, then" in disputed
+    assert "The genre tag: death metal; thrash metal" in disputed
+    assert "The band table: power metal" in disputed and "(overruled)" in disputed
+    assert re.search(r"Sounds nearest to: .*Obituary \(death metal\)", disputed)
+    assert "search?searchString=R%C3%A4udig+%26+Co&type=band_name" in doubtful
 
 
 def test_one_key_keeps_the_tag_and_an_answered_question_never_returns(doubts):

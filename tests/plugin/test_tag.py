@@ -179,12 +179,13 @@ def test_the_bands_of_a_compilation_or_split_are_judged_apart(beet, comp):
     assert verdicts == beet.tag("-p")
 
 
-def test_a_genre_tag_that_the_audio_contradicts_makes_it_unsure(beet):
+def test_a_genre_tag_that_the_audio_contradicts_is_in_doubt(beet):
     beet.add(OTHER_DEATH, "song.ogg", genres=["Doom Metal"])
 
-    assert "tagged doom metal" in beet.tag("-p")["song"]["reason"]
+    beet.tag()
+    assert beet.item("song").subgenre_doubt in ("disputed", "unsure")
     beet.configure(use_genres=False)
-    assert beet.tag("-p")["song"]["subgenre"] == "death metal"
+    assert beet.tag("-pf")["song"]["subgenre"] == "death metal"
 
 
 def test_any_number_of_jobs_gives_the_same_from_any_folder(beet, tmp_path):

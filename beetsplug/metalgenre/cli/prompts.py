@@ -31,14 +31,16 @@ class Action(Enum):
         return self.value[0]
 
 
-def ask(choices: Names, actions: Sequence[Action], context: Context) -> Names | Action:
+def ask(
+    choices: Sequence[Names], actions: Sequence[Action], context: Context
+) -> Names | Action:
     """Ask for subgenres, by number or by name, or an action. Enter alone skips.
 
     beets' own `input_options` looks only at an answer's first letter, so it would
     take "nu metal" for "not metal".
     """
     answers: dict[str, Names | Action] = {"": Action.SKIP}
-    answers |= {str(number): (name,) for number, name in enumerate(choices, start=1)}
+    answers |= {str(number): names for number, names in enumerate(choices, start=1)}
     answers |= {word: each for each in actions for word in (each.key, each.value)}
     # beets turns Ctrl-D into an error, but here it is a fair way to stop.
     with suppress(ui.UserError):
@@ -48,12 +50,18 @@ def ask(choices: Names, actions: Sequence[Action], context: Context) -> Names | 
             if answer is Action.TYPE:
                 answer = _ask_names(context)
             elif answer is None:
-                close = context.taxonomy.suggest(typed)
-                hint = f"Did you mean {plain(close)}? " if close else ""
-                say(f"  {hint}Enter a subgenre, a number or a letter.")
+                answer = _correct(typed, context)
             if answer is not None:
                 return () if answer is Action.NOT_METAL else answer
     return Action.QUIT
+
+
+def _correct(typed: str, context: Context) -> Names | None:
+    close = context.taxonomy.suggest(typed)
+    if close and ui.input_yn(f"Did you mean {plain(close)} (Y/n)?"):
+        return (close,)
+    say("  Enter a subgenre, a number or a letter.")
+    return None
 
 
 def read_names(text: str, context: Context, *, may_ask: bool) -> Names:

@@ -10,7 +10,7 @@ from beetsplug.metalgenre.storage.genres import SEPARATOR, GenreEdit, Genres, ca
 from beetsplug.metalgenre.storage.reconciling import NO_ALBUM, AlbumTag, reconcile
 from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.storage.tags import FIELDS, SUBGENRE, USER, Tags
-from metalcore_model.verdicts import Status
+from metalcore_model.verdicts import Basis, Status
 from metalcore_model.vocabulary import bands_of, read_genres, read_labels
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ ALBUM_FIELDS = ALBUM_SUBGENRE, ALBUM_RECORD, ALBUM_STATUS, ALBUM_GENRE_EDIT = (
     "album_subgenre_genre_edit",
 )
 
+# An album is metal if so many tracks are, however long its disc of other music.
+MIN_PART_TRACKS, MIN_PART_SHARE = 3, 0.2
 
 Rows = dict[int, Stored]
 
@@ -109,16 +111,28 @@ def has_several_bands(tracks: Sequence[Track]) -> bool:
     return bool(others) or (not band.is_real and any(t.artist for t in tracks))
 
 
+def music_of(rows: Iterable[Stored]) -> list[Stored]:
+    """Leave out silence, speech and noise, which have no vote on their album."""
+    return [row for row in rows if row.basis != Basis.NO_MUSIC]
+
+
+def is_real_part(tracks: int, among: int) -> bool:
+    """Whether so many tracks are half of an album, or more than a few strays."""
+    is_several = tracks >= MIN_PART_TRACKS and tracks >= MIN_PART_SHARE * among
+    return is_several or 0 < among <= 2 * tracks
+
+
 def prevailing_subgenre(
     rows: Iterable[Stored], taxonomy: Taxonomy, *, needs_majority: bool
 ) -> str:
-    """Name the commonest subgenre, if half the tracks have one, or on request that."""
-    counts = Counter(main_subgenre(row.tags, taxonomy) for row in rows)
+    """Name the commonest subgenre, if a real part has one. Or half must have it."""
+    counts = Counter(main_subgenre(row.tags, taxonomy) for row in music_of(rows))
     tracks = counts.total()
     del counts[""]
     commonest = max(sorted(counts), key=counts.__getitem__, default="")
-    support = counts[commonest] if needs_majority else counts.total()
-    return commonest if 2 * support >= tracks else ""
+    if needs_majority:
+        return commonest if 2 * counts[commonest] >= tracks else ""
+    return commonest if is_real_part(counts.total(), tracks) else ""
 
 
 def album_fields(
@@ -128,9 +142,8 @@ def album_fields(
     unsure = Status.UNSURE.value
     named = [row for row in rows if subgenres_in(row.tags, taxonomy)]
     metal = len(named) + sum(row.tags.predicts(unsure) for row in rows)
-    status = (
-        Status.TAGGED.value if subgenre else unsure if 2 * metal >= len(rows) else ""
-    )
+    status = unsure if is_real_part(metal, len(music_of(rows))) else ""
+    status = Status.TAGGED.value if subgenre else status
     texts = {
         # beets would show the tracks' fields on every track that lacks its own.
         **dict.fromkeys(FIELDS, ""),

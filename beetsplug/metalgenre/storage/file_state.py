@@ -15,7 +15,7 @@ from beetsplug.metalgenre.storage.files.tag_file import (
     is_linked,
     read_file,
 )
-from beetsplug.metalgenre.storage.genres import short_hash
+from beetsplug.metalgenre.storage.genres import NO_EDIT, short_hash
 from beetsplug.metalgenre.storage.stored import IMPORT_SOURCE, Record, Stored
 from metalcore_model.analysis import stamp_of
 
@@ -110,7 +110,8 @@ def why_skipped(track: Track, context: Context) -> Skip | None:
 
 def _may_hold_news(track: Track, row: Stored, is_due: bool) -> bool:
     """beets never reads our tags, so it may have taken our genres for the user's."""
-    if row.genres.is_edited:
+    lacks_record = row.record.genres and row.genres.edit == NO_EDIT  # a stopped `undo`
+    if row.genres.is_edited or lacks_record:
         return True
     is_worth_opening = is_due or row.record.stamp or track.genres
     return bool(is_worth_opening) and has_changed(track.path, row.record)

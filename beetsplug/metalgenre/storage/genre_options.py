@@ -6,7 +6,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from beetsplug.metalgenre.storage.albums import prevailing_subgenre, subgenres_in
+from beetsplug.metalgenre.storage.albums import (
+    music_of,
+    prevailing_subgenre,
+    subgenres_in,
+)
 from beetsplug.metalgenre.storage.genres import Genres, entries
 from metalcore_model.verdicts import Basis
 from metalcore_model.vocabulary import is_filler_genre, read_genres
@@ -31,10 +35,19 @@ def genre_names(
     """
     if settings.genres == "keep":
         return dict.fromkeys(rows)
-    shared = None
-    if is_one_release and settings.genre_from == "album":
-        shared = _album_names([row for row in rows.values() if row.status], taxonomy)
-    return {id_: _names(row, shared, settings, taxonomy) for id_, row in rows.items()}
+    if not is_one_release or settings.genre_from != "album":
+        return {id_: _names(row, None, settings, taxonomy) for id_, row in rows.items()}
+    judged = music_of(row for row in rows.values() if row.status)
+    shared = _album_names(judged, taxonomy)
+    # Where other music is most of an album, it keeps its own genres.
+    has_subgenre = {id_ for id_, row in rows.items() if row.tags.subgenre}
+    is_metal = 2 * len(has_subgenre) >= len(judged)
+    return {
+        id_: _names(
+            row, shared if is_metal or id_ in has_subgenre else (), settings, taxonomy
+        )
+        for id_, row in rows.items()
+    }
 
 
 def with_names(
@@ -70,16 +83,19 @@ def _names(
         # The verdict came with the file, which does not keep its further names.
         return None
     else:
-        if shared is None:
-            names = own + row.further if own else ()
-        elif own and shared:
-            is_stated = row.basis != Basis.SOUND.value
-            names = shared[:1] + (own if is_stated else ()) + row.further
-        else:
-            names = shared
-        names = tuple(dict.fromkeys(names))[: settings.genre_count]
+        names = tuple(dict.fromkeys(_judged(row, own, shared)))[: settings.genre_count]
     if names and settings.genre_alternatives:
         names += own + tuple(map(taxonomy.normalise, row.tags.alternatives))
     if settings.genre_parents:
-        names += tuple(each for name in names for each in taxonomy.lineage(name))
+        names += tuple(each for name in names for each in taxonomy.filed_under(name))
     return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _judged(row: Stored, own: Names, shared: Names | None) -> Names:
+    """Put the album's `shared` subgenre first, then what is stated of the track."""
+    if shared is None:
+        return own + row.further if own else ()
+    if not (own and shared):
+        return shared
+    is_stated = row.basis != Basis.SOUND.value
+    return shared[:1] + (own if is_stated else ()) + row.further

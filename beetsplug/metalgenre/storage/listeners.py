@@ -107,7 +107,9 @@ def _reconciled(item: Item, row: Stored, file: TagFile) -> Stored:
     stored = tracks[0].genres if tracks else row.genre_values
     album = _album_of(item)
     # Nothing shows any more whether an earlier edit was typed, so it removes no name.
-    earlier = album if stored == row.genre_values else album._replace(spread=names_in(stored))
+    earlier = (
+        album if stored == row.genre_values else album._replace(spread=names_in(stored))
+    )
     new = reconcile(row._replace(genre_values=stored), file, earlier)
     typed = Genres(row.genre_values, new.genres.edit).after_edit(is_deliberate=True)
     is_spread = row.genre_values == stored and row.genres.names == album.spread

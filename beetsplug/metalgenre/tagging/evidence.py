@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.labels.track_label import Label, current_rows
-from beetsplug.metalgenre.settings import SHIPPED_TABLE
+from beetsplug.metalgenre.settings import table_path
 from beetsplug.metalgenre.tagging.discography import Discography, Release, by_band
 from metalcore_model.verdicts import AlbumEvidence, TrackEvidence
 from metalcore_model.vocabulary import Reading, TableRows, load_band_table, read_tags
@@ -26,9 +25,7 @@ class Evidence:
     def __init__(self, context: Context) -> None:
         self._context, self._has_warned = context, False
         self._tables = [
-            load_band_table(
-                None if name.lower() == SHIPPED_TABLE else Path(name), context.taxonomy
-            )
+            load_band_table(table_path(name), context.taxonomy)
             for name in context.settings.bands
         ]
 
@@ -58,8 +55,10 @@ class Evidence:
             is_original_year=bool(first.original_year),
             mbid=release.band.key,
             members=first.albumartists,
+            sort_name=first.sort_name(release.band.name),
         )
-        listed = listed._replace(has_namesake=band.has_namesake)
+        if band.has_namesake:
+            listed = listed._replace(has_namesake=True)
         return AlbumEvidence(list(tracks), scores, year, listed)
 
     def on_library(self) -> Iterator[list[AlbumEvidence]]:

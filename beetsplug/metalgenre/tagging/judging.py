@@ -16,7 +16,6 @@ from beetsplug.metalgenre.tagging.discography import Discographies, Discography,
 from beetsplug.metalgenre.tagging.evidence import Evidence
 from metalcore_model.verdicts import (
     BandEvidence,
-    Collection,
     Policy,
     TrackEvidence,
     Verdict,
@@ -59,8 +58,7 @@ class Judge:
         if not settings.metal_only:
             policy = replace(policy, min_metal=0)
         if settings.collection_context:
-            collection = Collection(self.evidence.on_library(), policy)
-            policy = replace(policy, collection=collection)
+            policy = policy.in_library(self.evidence.on_library())
         return policy
 
     def verdicts(
@@ -136,9 +134,10 @@ class Judge:
             scores = sample_scores.take(np.flatnonzero([id_ in own for id_ in sample]))
             albums.append(self.evidence.on_album(release, band, own.values(), scores))
         policy, is_pooled = self.policy, self.context.settings.band_context
-        pooled = BandEvidence(albums, policy.constants) if is_pooled else None
+        rules = policy.taxonomy, policy.constants
+        pooled = BandEvidence(albums, *rules) if is_pooled else None
         for release, album in zip(band.releases, albums, strict=True):
-            among = pooled or BandEvidence([album], policy.constants)
+            among = pooled or BandEvidence([album], *rules)
             for ids, scores in map(hear, self._groups(release, selected)):
                 heard = [facts[id_] for id_ in ids]
                 said = judge_tracks(heard, scores, album, among, policy)

@@ -21,8 +21,6 @@ _STATED = (Basis.GENRE_TAG, Basis.BAND_TABLE, Basis.LABELS)
 class Known(NamedTuple):
     track: Track
     subgenre: str
-    basis: Basis
-    similarity: float = 0
 
 
 class KnownBands:
@@ -34,7 +32,7 @@ class KnownBands:
         for track in database.sample_tracks(context.lib):
             stored = Stored.of_track(track).with_status()
             if (name := stored.tags.subgenre) and stored.basis in _STATED:
-                self._known[track.id] = Known(track, name, Basis(stored.basis))
+                self._known[track.id] = Known(track, name)
 
     def nearest(self, tracks: Sequence[Track], most: int) -> list[Known]:
         """List other bands than these tracks', by one track each, the nearest first."""
@@ -42,4 +40,4 @@ class KnownBands:
         others = [t for t, *_ in self._known.values() if t.artist not in artists]
         index = SoundIndex([*tracks, *others], self._analyser)
         found = islice(index.nearest([t.id for t in tracks], per_artist=1), most)
-        return [self._known[t.id]._replace(similarity=near) for (t,), near in found]
+        return [self._known[track.id] for (track,), _ in found]

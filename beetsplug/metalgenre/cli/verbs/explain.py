@@ -1,8 +1,8 @@
 """Show why a track gets its verdict, and its subgenres from start to end.
 
 It opens with what is stored, what a run would say now, and what decided that.
-Each step of the evidence follows, then the alternatives and the known bands in
-your library that sound nearest. The page adds a spectrogram. Nothing is stored.
+Each source follows, with what it says and whether it counted, and then a timeline.
+The page adds a spectrogram. Nothing is stored.
 """
 
 from __future__ import annotations
@@ -19,16 +19,15 @@ from rich.text import Text
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.terminal import out, plain
-from beetsplug.metalgenre.cli.widgets import as_shown, bar, glyph, painted, subgenre
+from beetsplug.metalgenre.cli.widgets import as_shown, glyph, painted, subgenre
 from beetsplug.metalgenre.context import Context, nothing_selected
 from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.judging import Judge
-from beetsplug.metalgenre.tagging.known_bands import KnownBands
 from metalcore_model import features
 from metalcore_model.errors import AudioError
 from metalcore_model.formats import clock, percent, time_marks
 from metalcore_model.model import SHIPPED_MODEL_NAME
-from metalcore_model.report import Explanation, KnownMatch, colour, explain_page
+from metalcore_model.report import Explanation, colour, explain_page
 from metalcore_model.verdicts import Status, Timeline, hear_segments, judge_segments
 
 if TYPE_CHECKING:
@@ -36,12 +35,9 @@ if TYPE_CHECKING:
     from metalcore_model.model import Model
 
 MAX_LIMIT = 100
-NEAREST = 5
 PASSAGES_LISTED = 12
 MAX_WIDTH = 120
 TITLE_WIDTH = 9
-NAME_WIDTH = 24
-TWO_BARS_WIDTH = 54
 
 _SWITCHES = (
     "album_context",
@@ -103,20 +99,17 @@ def run(context: Context, args: argparse.Namespace) -> None:
 def _explain(
     judge: Judge, timeline_model: Model, tracks: Sequence[Track]
 ) -> Iterator[Explanation]:
-    context, known = judge.context, KnownBands(judge.context)
+    context = judge.context
     with terminal.progress(len(tracks), "Listening") as advance:
         verdicts = {track.id: verdict for track, verdict in judge.verdicts(tracks)}
         for track in tracks:
             verdict, stored = verdicts[track.id], Stored.of_track(track).with_status()
             if verdict.status is Status.FAILED:
                 context.fail(track, verdict.reason)
-            nearest = known.nearest([track], NEAREST) if verdict.is_metal else []
             yield Explanation(
                 as_shown(track),
                 stored.tags.subgenre or (stored.status.value if stored.status else ""),
                 verdict,
-                judge.policy,
-                [KnownMatch(as_shown(each.track), *each[1:]) for each in nearest],
                 _timeline(context, timeline_model, track) if verdict.scores else None,
             )
             advance()
@@ -150,18 +143,6 @@ def _rows(it: Explanation, width: int) -> Iterator[tuple[str, RenderableType]]:
     if it.steps:
         yield "", ""
         yield "Evidence", _steps(it)
-        headline = painted(f" {it.headline} ", it.label)
-        yield "Verdict", Text.assemble(headline, " ", plain(it.conclusion))
-    for place, (name, relation) in enumerate(it.alternatives.items()):
-        note = Text(f" ({plain(relation)})", "dim")
-        alternative = Text.assemble(subgenre(name, it.codes[name]), note)
-        yield "" if place else "Also", alternative
-    if it.scores:
-        yield "", ""
-        yield "Scores", _scores(it, width)
-    if it.nearest:
-        yield "", ""
-        yield "Nearest", _nearest(it)
     if it.timeline:
         yield "", ""
         yield "Timeline", Text(it.timeline_note, "dim")
@@ -171,44 +152,11 @@ def _rows(it: Explanation, width: int) -> Iterator[tuple[str, RenderableType]]:
 
 
 def _steps(it: Explanation) -> Table:
-    """Each source with what it says, and beneath it where things then stood."""
-    table = Table.grid(padding=(0, 1))
-    table.add_column(no_wrap=True)
+    table = Table.grid()
     table.add_column(overflow="fold")
-    for number, (title, fact, guesses, metal) in enumerate(it.steps, 1):
-        table.add_row(f"{number}.", plain(f"{title}: {fact}" if fact else title))
-        names = ", ".join(f"{name} {percent(chance)}" for name, chance in guesses)
-        standing = f"{names}{'; ' if names else ''}{percent(metal)} likely to be metal"
-        table.add_row("", Text(plain(f"-> {standing}"), "dim"))
-    return table
-
-
-def _scores(it: Explanation, width: int) -> Table:
-    columns = list(it.scores.items())[-2 if width >= TWO_BARS_WIDTH else -1 :]
-    length = max((width - NAME_WIDTH) // len(columns) - 6, 1)
-    table = Table.grid(padding=(0, 1))
-    table.add_column(max_width=NAME_WIDTH, no_wrap=True)
-    titles = ("Chance, if it is metal", *(title for title, _ in columns))
-    table.add_row(*(Text(title, "dim") for title in titles))
-    for name in it.scored:
-        bars = [
-            Text.assemble(f"{percent(each[name]):>4} ", bar(each[name], name, length))
-            if name in each
-            else Text("cannot be heard", "dim")
-            for _, each in columns
-        ]
-        table.add_row(subgenre(name, it.codes[name]), *bars)
-    return table
-
-
-def _nearest(it: Explanation) -> Table:
-    table = Table.grid(padding=(0, 1), expand=True)
-    table.add_column(max_width=NAME_WIDTH, no_wrap=True)
-    table.add_column(style="dim", justify="right", no_wrap=True)
-    table.add_column(ratio=1, no_wrap=True, overflow="crop")
-    for track, label, basis, similarity in it.nearest:
-        band = f"{plain(track.artist or track.title)} (by {basis.value})"
-        table.add_row(subgenre(label, it.codes[label]), f"{similarity:.2f}", band)
+    for title, says, counts in it.steps:
+        line = f"{title}: {says}" + ("" if counts else " (not counted)")
+        table.add_row(Text(plain(line), "" if counts else "dim"))
     return table
 
 

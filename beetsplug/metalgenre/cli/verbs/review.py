@@ -1,7 +1,7 @@
-"""Settle the doubts, one key each: unsure bands, weak guesses and disputed albums.
+"""Settle the doubts: unsure bands, weak guesses and disputed albums.
 
-An album is disputed if its genre tag, the band table and its sound disagree. What
-affects most tracks comes first. Each answer is stored at once as your own label, which
+An album is disputed if its genre tag, the band table and its sound disagree. The
+likeliest mistakes come first. Each answer is stored at once as your own label, which
 no run overwrites. Quit whenever you like: the next review carries on.
 """
 
@@ -154,27 +154,28 @@ def _show_albums(question: Sequence[Release], verdicts: Sequence[Verdict]) -> No
 
 def _show_sources(verdicts: Sequence[Verdict]) -> None:
     if heard := verdicts[0].heard:
-        guesses = [f"{name} {percent(chance)}" for name, chance in heard.leading[:2]]
-        say(f"  The sound: {plain(', '.join(guesses))}; {percent(heard.metal)} metal")
+        guesses = ", then ".join(name for name, _ in heard.leading[:2])
+        say(f"  The sound: {percent(heard.metal)} metal; {plain(guesses)}")
     steps = (step for verdict in verdicts[:MAX_ALBUMS_SHOWN] for step in verdict.steps)
-    stated = (step[:2] for step in steps if step.source.basis is not Basis.SOUND)
-    for source, fact in dict.fromkeys(stated):
-        say(f"  {source.value.capitalize()}: {plain(fact)}")
+    stated = (step[:3] for step in steps if step.source.basis is not Basis.SOUND)
+    for source, fact, counts in dict.fromkeys(stated):
+        overruled = "" if counts else " (overruled)"
+        say(f"  {source.value.capitalize()}: {plain(fact)}{overruled}")
 
 
-def _show_choices(verdicts: Sequence[Verdict]) -> Names:
-    """Offer the likeliest names, then what the sound alone says."""
+def _show_choices(verdicts: Sequence[Verdict]) -> list[Names]:
+    """Offer the verdict with all its names, its rivals, and the sound's guess."""
     chances: Counter[str] = Counter()
     for verdict in verdicts:
         chances.update(verdict.candidates)
     likeliest = chances.most_common(MAX_GUESSES)
-    names = [name for name, total in likeliest if total >= MIN_GUESS * len(verdicts)]
+    given = {v.subgenre: v.further for v in reversed(verdicts) if v.subgenre}
+    names = [each.subgenre for each in verdicts if each.subgenre]
+    names += [name for name, total in likeliest if total >= MIN_GUESS * len(verdicts)]
     names += [each.heard.leading[0][0] for each in verdicts if each.heard]
-    choices = tuple(dict.fromkeys(names))[:MAX_CHOICES]
-    for key, name in enumerate(choices, start=1):
-        chance = chances[name] / len(verdicts)
-        note = f"{percent(chance)} likely" if chance >= MIN_GUESS else "by sound alone"
-        say(f"  {key}. {plain(name)} ({note})")
+    choices = [(n, *given.get(n, ())) for n in dict.fromkeys(names)][:MAX_CHOICES]
+    for key, choice in enumerate(choices, start=1):
+        say(f"  {key}. {plain('; '.join(choice))}")
     return choices
 
 
