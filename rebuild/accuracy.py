@@ -9,16 +9,17 @@ import numpy as np
 from rich.table import Table
 
 from metalcore_model.features import EXCERPT_SECONDS
-from metalcore_model.verdicts import Policy
+from metalcore_model.verdicts import Policy, judge_by_sound
 from metalcore_model.vocabulary import Listing, TableRows
 from rebuild import dataset, embedding, script, shipped_recipe, validation
 from rebuild.corpus import Clip
 from rebuild.embedding import MADE_UP, ROUGH, SHIFTED, WHOLE, WINDOW
 from rebuild.made_up import KINDS
+from rebuild.outcomes import is_right
 from rebuild.script import table
 from rebuild.validation import Scored
 
-_LENGTHS = [round(count * EXCERPT_SECONDS + 0.5) for count in (1, 2, 3, 4, 6, 8, 12)]
+_EXCERPTS = (1, 3, 6)
 _ROW = Listing(("death metal",), True, False, None, 0, "Band", "Album", "")
 _LISTED = TableRows([_ROW])
 
@@ -84,20 +85,30 @@ def unknown_kinds(data: dataset.Dataset, policy: Policy) -> Table:
 
 
 def by_length(clips: Sequence[Clip], data: dataset.Dataset, policy: Policy) -> Table:
-    long = [clip for clip in clips if clip.is_metal and clip.seconds > _LENGTHS[-1]]
-    embedded = dataset.of_clips(long, embedding.embed_lengths(long, _LENGTHS))
-    tested = validation.cross_validate(data + embedded)
-    longest = tested.seen_as(str(_LENGTHS[-1])).labelled()
-    columns = {}
-    for length in _LENGTHS:
-        cut = tested.seen_as(str(length)).labelled()
-        columns[f"{length} s"] = {
-            "accuracy": cut.share(cut.guesses() == cut.data.labels),
-            "same guess as the longest": cut.share(cut.guesses() == longest.guesses()),
-            "gets a subgenre": validation.share_tagged(cut, policy),
+    shortest = _EXCERPTS[-1] * EXCERPT_SECONDS
+    long = [clip for clip in clips if clip.is_metal and clip.seconds > shortest]
+    embedded = dataset.of_clips(long, embedding.embed_lengths(long, _EXCERPTS))
+    tested, columns = validation.cross_validate(data + embedded), {}
+    for view in sorted(set(embedded.views.tolist())):
+        cut = tested.seen_as(view).labelled()
+        albums = [*zip(cut.shuffles.tolist(), cut.data.artists.tolist(), strict=True)]
+        names = [v.subgenre for v in judge_by_sound(cut.scores, policy, albums=albums)]
+        right = [
+            is_right(name, [label, *also], policy.taxonomy)
+            for name, label, also in zip(
+                names, cut.data.labels, cut.data.also, strict=True
+            )
+        ]
+        columns[view] = {
+            "one clip: accuracy": cut.share(cut.guesses() == cut.data.labels),
+            "one clip: passes the gate": cut.share(
+                cut.scores.pass_gate(policy.min_metal)
+            ),
+            "a band's clips: right": cut.share(right),
+            "a band's clips: wrong": cut.share([*map(bool, names)]) - cut.share(right),
         }
-    artists = len(set(longest.data.artists))
-    return table(f"long clips of {artists} artists", columns)
+    artists = len(set(embedded.artists))
+    return table(f"excerpts of {len(long)} long clips by {artists} artists", columns)
 
 
 def thresholds(tested: Scored, policy: Policy) -> Iterable[Table]:
@@ -128,7 +139,7 @@ def run(clips: Sequence[Clip], args: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="rebuild.accuracy", description=__doc__)
     instead = parser.add_mutually_exclusive_group().add_argument
-    instead("--seconds", action="store_true", help="accuracy by seconds analysed")
+    instead("--seconds", action="store_true", help="accuracy by excerpts heard")
     instead("--thresholds", action="store_true", help="what other thresholds give")
     instead("--kinds", action="store_true", help="the gate on unknown kinds of noise")
     script.main(parser, run)

@@ -3,7 +3,6 @@
 import hashlib
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,7 +16,7 @@ from metalcore_model.arrays import Floats, Ints, Strings
 from metalcore_model.atomic_files import replacing
 from metalcore_model.audio import MIN_SOUND_SECONDS, AudioFile, without_silence
 from metalcore_model.errors import AudioError
-from metalcore_model.features import RATE, SHIPPED_ENCODER, Encoder
+from metalcore_model.features import EXCERPT_SECONDS, RATE, SHIPPED_ENCODER
 from rebuild import effects, made_up
 from rebuild.corpus import UNLABELLED, Clip
 
@@ -49,9 +48,9 @@ def embed_made_up(sounds: Sequence[tuple[str, int]]) -> Embedded:
     return _embed("made-up sounds", _made_up_views, sounds, made_up)
 
 
-def embed_lengths(clips: Sequence[Clip], lengths: Sequence[float]) -> Embedded:
-    """Each clip as `tag` would hear it in so many seconds; the view is that number."""
-    return _embed("long clips", _length_views, [(clip, *lengths) for clip in clips])
+def embed_lengths(clips: Sequence[Clip], counts: Sequence[int]) -> Embedded:
+    """Each clip as `tag` would hear it in so many excerpts."""
+    return _embed("long clips", _length_views, [(clip, *counts) for clip in clips])
 
 
 def _clip_views(clip: Clip) -> _Vectors:
@@ -81,13 +80,22 @@ def _made_up_views(kind: str, seed: int) -> _Vectors:
     return _describe([(MADE_UP, made_up.make(kind, seed))])
 
 
-def _length_views(clip: Clip, *lengths: float) -> _Vectors:
-    encoders = {
-        str(s): Encoder(replace(SHIPPED_ENCODER.description, seconds=s, tolerance=0))
-        for s in lengths
-    }
+def _length_views(clip: Clip, *counts: int) -> _Vectors:
+    """Give the view "N" for N excerpts from across the clip, and "N shifted" too."""
     with AudioFile(clip.path) as audio:
-        return [(view, encoder.extract(audio)) for view, encoder in encoders.items()]
+        sound = audio.read(0, audio.duration, RATE)
+    shifted = effects.shift(sound, np.random.default_rng([*clip.path.name.encode()]))
+    return [
+        (f"{count}{stress}", SHIPPED_ENCODER.describe(_excerpts(each, count)))
+        for stress, each in (("", sound), (f" {SHIFTED}", shifted))
+        for count in counts
+    ]
+
+
+def _excerpts(sound: Floats, count: int) -> list[Floats]:
+    half = round(EXCERPT_SECONDS * RATE / 2)
+    middles = ((np.arange(count) + 0.5) * len(sound) / count).astype(int)
+    return [sound[max(middle - half, 0) : middle + half] for middle in middles]
 
 
 def _describe(views: Sequence[tuple[str, Floats]]) -> _Vectors:
@@ -121,9 +129,8 @@ def _embed(
 
 def _fingerprint(jobs: Sequence[tuple[Any, ...]], makers: Sequence[ModuleType]) -> str:
     """Changes with the jobs, their files, the encoder and the code that makes sound."""
-    digest = hashlib.sha256(
-        f"{SHIPPED_ENCODER.key} {SHIPPED_ENCODER.description.tolerance}".encode()
-    )
+    spacing = SHIPPED_ENCODER.description.seconds_per_excerpt
+    digest = hashlib.sha256(f"{SHIPPED_ENCODER.key} {spacing}".encode())
     for module in (effects, *makers, sys.modules[__name__]):
         digest.update(Path(str(module.__file__)).read_bytes())
     for part in (part for job in jobs for part in job):

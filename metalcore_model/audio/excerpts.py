@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,30 +33,18 @@ def sounding_excerpts(
     count: int,
     seconds: float,
     rate: int,
-    suffice: Callable[[list[Floats]], bool] | None = None,
 ) -> list[Floats]:
     """Read up to `count` excerpts of `seconds` from across a track, without silence.
 
     They never overlap. A track too short to hold them all comes back whole, as one
-    excerpt. Reading stops once those so far `suffice`, unless silence or damage has
-    turned up. Raises `TooLittleSoundError` for under six seconds of sound.
+    excerpt. Raises `TooLittleSoundError` for under six seconds of sound.
     """
     wanted = count * seconds
     if audio.duration <= wanted:
         excerpts = _read(audio, [0], wanted, rate)
     else:
         starts = (np.arange(count) + 0.5) * audio.duration / count - seconds / 2
-        pieces: dict[int, Floats] = {}
-        powers = []
-        # Every other excerpt is read first, so that half of them span the track.
-        for index in (*range(1, count, 2), *reversed(range(0, count, 2))):
-            pieces[index] = audio.read(float(starts[index]), seconds, rate)
-            excerpts = [pieces[i] for i in sorted(pieces)]
-            if suffice and len(pieces) < count:
-                powers.append(_block_powers(pieces[index], rate))
-                if _are_whole(powers, seconds) and suffice(excerpts):
-                    return excerpts
-        excerpts = without_silence(excerpts, rate)
+        excerpts = _read(audio, starts, seconds, rate)
         if not _are_enough(excerpts, wanted, rate):
             sounding = _spread(_sounding_starts(audio, seconds, rate), count)
             excerpts = _read(audio, sounding, seconds, rate)
@@ -92,17 +80,6 @@ def _read(
 ) -> list[Floats]:
     pieces = [audio.read(float(start), seconds, rate) for start in starts]
     return without_silence(pieces, rate)
-
-
-def _are_whole(powers: list[Floats], seconds: float) -> bool:
-    """Whether excerpts with these blocks are complete, not faint and never silent."""
-    floor = _silence_floor(powers)
-    return all(
-        len(power) >= seconds // _BLOCK_SECONDS
-        and power.min() > floor
-        and power.mean() > _FAINT_POWER
-        for power in powers
-    )
 
 
 def _are_enough(excerpts: list[Floats], wanted: float, rate: int) -> bool:

@@ -75,8 +75,8 @@ class Description:
     """If set, each of `styles` is the highest of these scores of the network."""
     seconds: float = 60
     """The most to analyse of one track, in whole excerpts of 9.216 s."""
-    tolerance: float = 0
-    """Analysis stops once the vector's expected error is under this share of it.
+    seconds_per_excerpt: float = 0
+    """If set, a track gets an excerpt for each so many seconds, and at least three.
 
     The vector estimates the same mean either way, so its version stays the same.
     """
@@ -97,27 +97,13 @@ class Encoder(FeatureSet):
         )
 
     def extract(self, audio: AudioFile) -> Floats:
-        """Describe a track, stopping once more excerpts would hardly change that."""
-        # Each excerpt is kept, so that no other can be given its id.
-        encoded: dict[int, tuple[Floats, _Patches]] = {}
-
-        def parts(excerpts: list[Floats]) -> list[_Patches]:
-            for excerpt in excerpts:
-                if id(excerpt) not in encoded:
-                    encoded[id(excerpt)] = excerpt, self.patches(excerpt)
-            return [encoded[id(excerpt)][1] for excerpt in excerpts]
-
-        def suffice(excerpts: list[Floats]) -> bool:
-            return len(excerpts) >= _MIN_EXCERPTS and self._has_settled(parts(excerpts))
-
-        excerpts = sounding_excerpts(
-            audio,
-            count=self.excerpts,
-            seconds=EXCERPT_SECONDS,
-            rate=RATE,
-            suffice=suffice,
+        """Describe a track by excerpts from across it."""
+        count = self.excerpts
+        if spacing := self.description.seconds_per_excerpt:
+            count = min(count, max(_MIN_EXCERPTS, round(audio.duration / spacing)))
+        return self.describe(
+            sounding_excerpts(audio, count=count, seconds=EXCERPT_SECONDS, rate=RATE)
         )
-        return _mean(parts(excerpts))
 
     def describe(self, excerpts: Sequence[Floats]) -> Floats:
         """The vector of some 16 kHz mono excerpts, every instant weighing the same."""
@@ -140,16 +126,6 @@ class Encoder(FeatureSet):
         vectors = np.concatenate([self._run(mel[batch]) for batch in batches])
         patches = rows.reshape(-1, self.description.patch_frames)
         return vectors, (1 / np.bincount(rows.ravel())[patches]).sum(axis=1)
-
-    def _has_settled(self, parts: Sequence[_Patches]) -> bool:
-        """Whether the mean of some excerpts is likely to be near that of them all.
-
-        The distance to expect is the standard error of a sample drawn without
-        replacement.
-        """
-        variance = np.var([_mean([part]) for part in parts], axis=0, ddof=1).sum()
-        error = np.sqrt(variance * (1 / len(parts) - 1 / self.excerpts))
-        return bool(error < self.description.tolerance * np.linalg.norm(_mean(parts)))
 
     def _rows(self, frames: int) -> Ints:
         """The frame numbers in each row, [rows, frames of a row]."""
@@ -245,6 +221,6 @@ SHIPPED_ENCODER = Encoder(
         patch_frames=192,
         patch_hop=192,
         patches_per_row=3,
-        tolerance=0.08,
+        seconds_per_excerpt=110,
     )
 )  # fmt: skip

@@ -111,28 +111,19 @@ def listen(parts, encoder=SHIPPED_ENCODER):
     return encoder.extract(track), track.reads
 
 
-THOROUGH = Encoder(replace(SHIPPED_ENCODER.description, tolerance=0))
+@pytest.mark.parametrize(("minutes", "excerpts"), [(1, 3), (5, 3), (8, 4), (20, 6)])
+def test_a_longer_track_is_heard_in_more_places(minutes, excerpts):
+    _, reads = listen([sounds.metal(0, 12, RATE)] * 5 * minutes)
+
+    assert reads == excerpts
 
 
-def test_listening_stops_early_when_the_excerpts_agree():
+def test_vectors_of_six_excerpts_stay_valid():
+    thorough = Encoder(replace(SHIPPED_ENCODER.description, seconds_per_excerpt=0))
     parts = [np.roll(sounds.metal(0, 12, RATE), 1000 * number) for number in range(6)]
-    (early, few), (full, six) = listen(parts), listen(parts, THOROUGH)
-    assert (few, six) == (3, 6)
-    assert distance(early, full) < SHIPPED_ENCODER.description.tolerance
-    assert SHIPPED_ENCODER.key == THOROUGH.key
 
-
-@pytest.mark.parametrize("odd_one", ["other music", "a pause"])
-def test_a_track_that_varies_is_heard_in_full(odd_one):
-    parts = [sounds.metal(0, 12, RATE)] * 6
-    pause = np.abs(np.arange(12 * RATE) - 6 * RATE) < RATE / 2
-    parts[3] = (
-        sounds.tone(12, rate=RATE) if odd_one == "other music" else ~pause * parts[3]
-    )
-    found, reads = listen(parts)
-    excerpts = sounding_excerpts(Played(parts), count=6, seconds=9.216, rate=RATE)
-    assert reads == 6
-    assert found == pytest.approx(SHIPPED_ENCODER.describe(excerpts), abs=1e-5)
+    assert distance(listen(parts)[0], listen(parts, thorough)[0]) < 0.08
+    assert SHIPPED_ENCODER.key == thorough.key == "embedding-1-6x9s"
 
 
 def test_the_seconds_analysed_are_part_of_the_key():
