@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 READY = $(VENV)/.ready
+SOURCE = beetsplug metalcore_model rebuild benchmarks demo.py
 
 .PHONY: test test-browser test-other-cpu demo accuracy model benchmark clean
 
@@ -10,6 +11,8 @@ test: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@# radon's rank D starts at a complexity of 21, and grep fails if it lists nothing.
+	! $(BIN)/radon cc --show-closures -s -n D $(SOURCE) | grep .
 	$(BIN)/pytest -q -n auto
 
 # Needs chromium on PATH.
@@ -31,6 +34,7 @@ demo: $(READY)
 # Without CORPUS or COLLECTIONS, the figures that need it are left out.
 accuracy: $(READY)
 	$(if $(CORPUS),$(BIN)/python -m rebuild.accuracy "$$CORPUS")
+	$(if $(CORPUS),$(BIN)/python -m rebuild.own_library "$$CORPUS")
 	$(BIN)/python -m rebuild.verdicts $(if $(COLLECTIONS),"$$COLLECTIONS")
 
 model: $(READY)

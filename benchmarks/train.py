@@ -63,7 +63,9 @@ def fill_with_labels(library: Library, size: int) -> None:
 
 def _train(examples: Examples) -> None:
     taxonomy = Taxonomy.load()
-    hold_contest(train(examples, Recipe(), taxonomy), load_shipped(), taxonomy)
+    hold_contest(
+        train(examples, Recipe(), taxonomy), Recipe(), [load_shipped()], taxonomy
+    )
 
 
 def _peak_megabytes(work: partial[None]) -> float:

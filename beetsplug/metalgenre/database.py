@@ -251,6 +251,15 @@ def flexible_values(
         return [row[0] for row in tx.query(f"{statement} ({_slots(keys)})", keys)]
 
 
+def subgenres(lib: Library) -> dict[int, str]:
+    """Give the stored subgenre of each track that has one, by id."""
+    with lib.transaction() as tx:
+        rows = tx.query(
+            "SELECT entity_id, value FROM item_attributes WHERE key = 'subgenre'"
+        )
+    return {track: str(value) for track, value in rows if value}
+
+
 def having_clause(
     keys: Sequence[str], values: Sequence[Any], table: str, *, albums: bool
 ) -> tuple[str, list[Any]]:

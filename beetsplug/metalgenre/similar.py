@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -13,8 +13,13 @@ from beetsplug.metalgenre.database import Track
 from metalcore_model.analysis import Analyser
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.formats import counted
-from metalcore_model.verdicts import mean_point, same_recording, sound_points
-from metalcore_model.vocabulary import bands_of, is_placeholder, words
+from metalcore_model.verdicts import (
+    band_similarity,
+    mean_point,
+    same_recording,
+    sound_points,
+)
+from metalcore_model.vocabulary import Taxonomy, bands_of, is_placeholder, words
 
 LISTED = 20
 PER_ARTIST = 2
@@ -39,6 +44,13 @@ class Match(NamedTuple):
 
     tracks: list[Track]
     similarity: float
+
+
+def commonest_subgenre(tracks: Sequence[Track], subgenres: Mapping[int, str]) -> str:
+    """Name the first subgenre of most of the tracks, or none if most have none."""
+    names = Counter(subgenres.get(track.id, "").partition(";")[0] for track in tracks)
+    without = names.pop("", 0)
+    return max(names, key=names.__getitem__) if names.total() >= max(without, 1) else ""
 
 
 class SoundIndex:
@@ -99,13 +111,53 @@ class SoundIndex:
             title = None if others else self._title(rows[0], album=albums)
             if (title and title in titles) or 2 * sum(map(is_copy, rows)) > len(rows):
                 continue
-            tracks = [self._tracks[row] for row in rows]
-            # Unlike `Path.is_file`, this raises nothing in an unreadable folder.
-            self._gone |= {t.id for t in tracks if not os.path.isfile(t.path)}  # noqa: PTH113
-            if playable := [track for track in tracks if track.id not in self._gone]:
+            if playable := self._playable(rows):
                 titles.add(title)
                 listed[band.key] += bool(counts)
                 yield Match(playable, similarity)
+
+    def _playable(self, rows: list[int]) -> list[Track]:
+        tracks = [self._tracks[row] for row in rows]
+        # Unlike `Path.is_file`, this raises nothing in an unreadable folder.
+        self._gone |= {t.id for t in tracks if not os.path.isfile(t.path)}  # noqa: PTH113
+        return [track for track in tracks if track.id not in self._gone]
+
+    def nearest_bands(
+        self, seeds: Collection[int], subgenres: Mapping[int, str], taxonomy: Taxonomy
+    ) -> Iterator[Match]:
+        """The other bands, by their sound and their `subgenres`, the nearest first.
+
+        Each comes with its tracks, those that sound nearest first.
+        """
+        seed_rows = [self._rows[seed] for seed in seeds if seed in self]
+        by_band = defaultdict(list)
+        for row, band in enumerate(self._bands):
+            by_band[band].append(row)
+        own, centre = (
+            {self._bands[row] for row in seed_rows},
+            mean_point(self._points[seed_rows]),
+        )
+        style = commonest_subgenre([self._tracks[row] for row in seed_rows], subgenres)
+
+        def match(rows: list[int]) -> Match:
+            points = self._points[rows]
+            tracks = [
+                self._tracks[rows[i]]
+                for i in np.argsort(-points @ centre, kind="stable")
+            ]
+            sound, other = (
+                float(mean_point(points) @ centre),
+                commonest_subgenre(tracks, subgenres),
+            )
+            return Match(tracks, band_similarity(sound, style, other, taxonomy))
+
+        others = (
+            rows for band, rows in by_band.items() if band.is_real and band not in own
+        )
+        return iter(sorted(map(match, others), key=lambda each: -each.similarity))
+
+    def band_of(self, track: Track) -> str:
+        return self._bands[self._rows[track.id]].name
 
     def _ranking(
         self, seed_rows: list[int], *, albums: bool

@@ -1,3 +1,5 @@
+from .albums import AlbumResult as AlbumResult
+from .albums import Guesses as Guesses
 from .disagreements import Disagreement as Disagreement
 from .disagreements import find_disagreements as find_disagreements
 from .examples import Examples as Examples
@@ -11,7 +13,6 @@ from .results import Evaluation as Evaluation
 from .results import GateResult as GateResult
 from .results import evaluate as evaluate
 from .results import evaluate_gate as evaluate_gate
-from .results import evaluate_verdicts as evaluate_verdicts
 from .significance import Interval as Interval
 from .significance import McNemar as McNemar
 from .significance import accuracy_interval as accuracy_interval

@@ -1,8 +1,6 @@
 """Albums that sound unlike their labels, which may therefore be wrong."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -16,6 +14,8 @@ from metalcore_model.vocabulary import NOT_METAL
 
 # A guess that leads the label by less than this is a tie.
 MIN_LEAD = 0.1
+# A less likely guess is no clear case, however unlikely the label is.
+MIN_GUESS = 0.35
 
 
 @dataclass(frozen=True)
@@ -39,24 +39,22 @@ def find_disagreements(
     scores: Scores,
     examples: Examples,
     selected: Bools,
-    albums: Sequence[Hashable],
     policy: Policy,
 ) -> tuple[Disagreement, ...]:
     """List the albums that sound clearly unlike their label, the plainest case first.
 
-    `albums` holds a key for each example. Whether an album is metal is settled first,
-    and only then its subgenre.
+    Whether an album is metal is settled first, and only then its subgenre.
     """
     taxonomy = policy.taxonomy
     stand_ins = cache(lambda label: taxonomy.heard_as(label, scores.labels))
     labels = np.where(examples.metal, "metal", NOT_METAL)
     labels = np.where(examples.labelled, examples.subgenres, labels).tolist()
-    groups = defaultdict(list)
-    for row in np.flatnonzero(selected).tolist():
-        groups[albums[row], labels[row]].append(row)
+    groups = examples.rows_by_album(selected & examples.metal)
+    groups += examples.rows_by_album(selected & ~examples.metal)
 
     found = []
-    for (_, label), rows in groups.items():
+    for rows in (group.tolist() for group in groups):
+        label = labels[rows[0]]
         metal, means = float(scores.metal[rows].mean()), scores.subgenres[rows].mean(0)
         sound = dict(zip(scores.labels, means.tolist(), strict=True))
         guess = scores.labels[means.argmax()]
@@ -69,8 +67,9 @@ def find_disagreements(
             lead = sound[guess] - max(sound[s] for n in names for s in stand_ins(n))
         else:
             continue
-        if lead >= MIN_LEAD:
-            sound[NOT_METAL], near = 1 - metal, taxonomy.acceptable(label, guess)
+        sound[NOT_METAL] = 1 - metal
+        if lead >= MIN_LEAD and sound[guess] >= MIN_GUESS:
+            near = taxonomy.acceptable(label, guess)
             own = sound.get(label, math.nan)
             each = Disagreement(rows, label, own, guess, sound[guess], metal, near)
             # The model often confuses neighbours, so a lead between two counts half.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +25,7 @@ class Examples:
     metal: Bools
     artists: Strings  # keys that are the same for all of a band's tracks
     names: Mapping[str, Collection[str]] = field(default_factory=dict)  # by key
+    albums: Ints | None = None  # without them, each artist's tracks are one album
 
     def __len__(self) -> int:
         return len(self.subgenres)
@@ -36,6 +38,14 @@ class Examples:
     def columns(self) -> tuple[str, ...]:
         return tuple(column for each in self.sets for column in each.columns)
 
+    def rows_by_album(self, rows: Bools) -> list[Ints]:
+        """Group rows by album, and within one by label."""
+        keys = self.artists if self.albums is None else self.albums
+        groups = defaultdict(list)
+        for row in np.flatnonzero(rows).tolist():
+            groups[keys[row], self.subgenres[row]].append(row)
+        return [np.array(each) for each in groups.values()]
+
     def count_artists(self, rows: Ints | Bools) -> int:
         return len(np.unique(self.artists[rows]))
 
@@ -47,6 +57,7 @@ class Examples:
         rows = np.arange(len(self))[indices]
         arrays = "features", "subgenres", "metal", "artists"
         taken = {name: getattr(self, name)[rows] for name in arrays}
+        taken["albums"] = None if self.albums is None else self.albums[rows]
         return replace(self, also=[self.also[row] for row in rows], **taken)
 
     def positions(self, spec: str) -> Ints:

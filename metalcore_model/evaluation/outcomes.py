@@ -18,13 +18,6 @@ _BINS = 10  # of confidence
 _ONE_SIDED_95 = 1.645
 
 
-@dataclass(frozen=True)
-class CoveragePoint:
-    min_confidence: float
-    coverage: float
-    accuracy: float
-
-
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     """A model's guesses for the tracks that have a subgenre, and the right answers."""
@@ -61,12 +54,6 @@ class Outcomes:
     def share(self, tracks: Bools, among: Bools | bool = True) -> float:
         """Measure the share of `tracks` among some or all, artists weighing alike."""
         return weighted_mean(tracks, self.weights * among)
-
-    def kept_at(self, min_confidence: float) -> CoveragePoint:
-        """Measure the share of guesses that are this sure, and their accuracy."""
-        sure = self.confidence >= min_confidence
-        accuracy = self.share(self.right, among=sure)
-        return CoveragePoint(min_confidence, self.share(sure), accuracy)
 
     def reliability(self) -> Iterator[dict[str, float]]:
         """Sort the guesses into equal bins of confidence, and describe those in use."""

@@ -6,17 +6,16 @@ measure is NaN. Fields without a `repr` are the tracks behind the figures.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import compress
 
 import numpy as np
 
 from metalcore_model.arrays import Bools, Floats, Ints
+from metalcore_model.evaluation.albums import AlbumResult, CoveragePoint, coverage_of
 from metalcore_model.evaluation.disagreements import Disagreement
 from metalcore_model.evaluation.examples import Examples
 from metalcore_model.evaluation.outcomes import (
-    CoveragePoint,
     Outcomes,
     ancestors_to_count,
     line_up,
@@ -29,7 +28,6 @@ from metalcore_model.evaluation.significance import (
 )
 from metalcore_model.evaluation.splits import artist_weights, weighted_mean
 from metalcore_model.model import Scores
-from metalcore_model.verdicts import Verdict
 from metalcore_model.vocabulary import Taxonomy
 
 _CONFIDENCE_STEPS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -60,18 +58,6 @@ class GateResult:
 
 
 @dataclass(frozen=True)
-class PooledResult:
-    """What tagging makes of the sound alone, once it is pooled over each band."""
-
-    accuracy: float  # of the best guess, however unsure
-    coverage: float  # the share that gets a subgenre
-    right: float  # the share that gets a right one
-    precision: float  # of those that get one, the share that is right
-    unacceptable: float  # the share that gets one that is not even a neighbour
-    is_right: Bools = field(repr=False)  # the tracks that make up `right`
-
-
-@dataclass(frozen=True)
 class Evaluation:
     model: str
     tracks: int
@@ -97,23 +83,24 @@ class Evaluation:
     outcomes: Outcomes = field(repr=False)
     min_confidence: float = 0.0
     gate: GateResult | None = None  # None where only the subgenres were scored
-    pooled: PooledResult | None = None
+    pooled: AlbumResult | None = None
     refitted_folds: int = 0  # 0: the model was used as it is
     disagreements: tuple[Disagreement, ...] = ()  # the strongest first
 
     @property
     def coverage(self) -> list[CoveragePoint]:
-        """What is kept at round thresholds of confidence, and at `min_confidence`."""
+        """The albums kept at round thresholds, and at `min_confidence`."""
         steps = sorted({*_CONFIDENCE_STEPS, self.min_confidence})
-        return [self.outcomes.kept_at(step) for step in steps]
+        return coverage_of(self.albums.guesses, steps)
 
-    def against(self, other: Evaluation, *, pooled: bool = False) -> McNemar:
-        """Test `accuracy`, or else `pooled.right`, against another model's."""
-        ours, theirs = (
-            each.pooled.is_right if pooled and each.pooled else each.outcomes.right
-            for each in (self, other)
-        )
-        return mcnemar(ours, theirs, self.outcomes.artists)
+    @property
+    def albums(self) -> AlbumResult:
+        assert self.pooled
+        return self.pooled
+
+    def against(self, other: Evaluation) -> McNemar:
+        """Test the `accuracy` on single tracks against another model's."""
+        return mcnemar(self.outcomes.right, other.outcomes.right, self.outcomes.artists)
 
 
 def evaluate(
@@ -186,30 +173,6 @@ def evaluate_gate(
         other_tracks=int((~metal).sum()),
         metal_passed=weighted_mean(passed[metal], weights[metal]),
         other_stopped=weighted_mean(~passed[~metal], weights[~metal]),
-    )
-
-
-def evaluate_verdicts(
-    verdicts: Sequence[Verdict], result: Evaluation, taxonomy: Taxonomy
-) -> PooledResult:
-    """Score the verdicts, one for each example, on the tracks that `result` scored."""
-    outcomes = result.outcomes
-    tagged, right, near = np.zeros((3, result.tracks), bool)
-    for track, verdict in enumerate(verdicts[row] for row in outcomes.rows):
-        ranked = verdict.candidates or verdict.scores
-        best = verdict.subgenre or max(ranked, key=ranked.__getitem__)
-        best = result.counted_as.get(best, best)
-        names = list(compress(outcomes.classes, outcomes.accepted[track]))
-        tagged[track] = verdict.subgenre is not None
-        right[track] = best in names
-        near[track] = any(taxonomy.acceptable(name, best) for name in names)
-    return PooledResult(
-        accuracy=outcomes.share(right),
-        coverage=outcomes.share(tagged),
-        right=outcomes.share(tagged & right),
-        precision=outcomes.share(right, among=tagged),
-        unacceptable=outcomes.share(tagged & ~near),
-        is_right=tagged & right,
     )
 
 

@@ -2,7 +2,6 @@ from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .contest import Contest as Contest
 from .contest import hold_contest as hold_contest
-from .contest import objection as objection
 from .held_out import evaluate_models as evaluate_models
 from .methods import BASELINE as BASELINE
 from .methods import PRESETS as PRESETS

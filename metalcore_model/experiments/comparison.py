@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from metalcore_model.experiments.held_out import (
     as_it_is,
     evaluate_alike,
     must_refit,
+    out_of_fold,
     teachable,
 )
 from metalcore_model.experiments.methods import describe
@@ -26,15 +26,16 @@ from metalcore_model.learn import (
     Prediction,
     Recipe,
     Tick,
-    join_folds,
+    calibrated_scores,
     no_tick,
     predict_fold,
 )
-from metalcore_model.model import Model, Scores
+from metalcore_model.model import Model
 from metalcore_model.processes import ctrl_c_blocked
 from metalcore_model.vocabulary import Taxonomy
 
 _Fit = tuple[list[Prediction], float]  # those of one fold, with its seconds of CPU
+_Costs = tuple[float, tuple[str, ...], float]  # as `MethodResult` has them
 _HALF = "trained on half the artists, tested on the rest"
 
 
@@ -54,7 +55,7 @@ class Comparison:
     """Several methods on the same tracks and folds."""
 
     split: str  # in words: "5 folds by artist"
-    methods: tuple[MethodResult, ...]  # the most accurate first; never empty
+    methods: tuple[MethodResult, ...]  # the best first; never empty
     failures: dict[str, str]  # why each method that could not run failed
     notes: list[str]  # sentences that qualify the figures
 
@@ -79,7 +80,6 @@ def compare(
     A recipe is fitted on each fold, and `tick` is called after each fit. A model is
     replaced by its recipe if it `must_refit`; if not, its artists are left out.
     """
-    everything, no_gate = np.ones(len(examples), bool), np.ones(len(examples))
     tested = np.isin(range(len(examples)), np.concatenate([test for _, test in folds]))
     scored = tested & examples.labelled
     recipes = {
@@ -90,38 +90,70 @@ def compare(
     fits = _fit_folds(recipes, examples, folds, taxonomy, jobs, tick)
     failures = {name: fit for name, fit in fits.items() if isinstance(fit, str)}
 
-    held, costs, columns = {}, {}, examples.columns
+    held, costs = {}, {}
     for name, method in methods.items():
         if isinstance(fit := fits.get(name), list):
-            by_fold, seconds = zip(*fit, strict=True)
-            labels, guesses = join_folds([*chain(*by_fold)], len(examples))
-            scores = Scores(labels, guesses, no_gate, no_gate)
-            refits = len(folds) if isinstance(method, Model) else 0
-            held[name] = HeldOut(scores, everything, everything, refits)
-            used = Counter(columns[c] for first, *_ in by_fold for c in first.columns)
-            chosen = tuple(c for c, _ in used.most_common() if recipes[name].select)
-            costs[name] = used.total() / len(folds), chosen, sum(seconds)
+            held[name] = _joined(fit, recipes[name], examples, folds, taxonomy)
+            costs[name] = _costs(fit, recipes[name], examples)
         elif isinstance(method, Model) and not fit:
-            start, own = time.process_time(), as_it_is(method, examples)
+            start, own = time.process_time(), as_it_is(method, examples, taxonomy)
             costs[name] = len(method.subgenres.columns), (), time.process_time() - start
             if (scored & own.fair).any():
                 held[name] = own
             else:
                 failures[name] = "it was trained on every artist to be scored"
+
     failed = [f"{name} could not run: {why}." for name, why in failures.items()]
     if not held:
         raise LabelError(failed[0])
 
     results, notes = evaluate_alike(held, examples, scored, taxonomy)
-    # Rounded, so that equals stay in the order that they were asked for.
-    results.sort(key=lambda each: -round(each.accuracy, 9))
-    ranking = []
-    for each in results:
-        test = None if each is results[0] else each.against(results[0])
-        about = describe(methods[each.model])
-        ranking.append(MethodResult(each.model, about, each, *costs[each.model], test))
+    ranking = _ranked(results, methods, costs)
     split = f"{len(folds)} folds by artist" if len(folds) > 1 else _HALF
     return Comparison(split, tuple(ranking), failures, failed + notes)
+
+
+def _joined(
+    fits: Sequence[_Fit],
+    recipe: Recipe,
+    examples: Examples,
+    folds: Sequence[Fold],
+    taxonomy: Taxonomy,
+) -> HeldOut:
+    predictions = [each for of_fold, _ in fits for each in of_fold]
+    taught = teachable(examples, recipe, taxonomy)
+    scores, _ = calibrated_scores(predictions, taught, recipe, folds, taxonomy)
+    return out_of_fold(scores, recipe, examples, folds, taxonomy)
+
+
+def _costs(fits: Sequence[_Fit], recipe: Recipe, examples: Examples) -> _Costs:
+    columns = examples.columns
+    used = Counter(columns[c] for (first, *_), _ in fits for c in first.columns)
+    chosen = tuple(name for name, _ in used.most_common() if recipe.select)
+    return used.total() / len(fits), chosen, sum(seconds for _, seconds in fits)
+
+
+def _ranked(
+    results: Sequence[Evaluation],
+    methods: Mapping[str, Recipe | Model],
+    costs: Mapping[str, _Costs],
+) -> list[MethodResult]:
+    def merit(result: Evaluation) -> tuple[float, float]:
+        # Rounded, so that equals stay in the order that they were asked for.
+        albums = result.albums
+        return round(albums.wrong - albums.right, 9), round(-result.accuracy, 9)
+
+    best, *_ = results = sorted(results, key=merit)
+    return [
+        MethodResult(
+            each.model,
+            describe(methods[each.model]),
+            each,
+            *costs[each.model],
+            None if each is best else each.albums.against(best.albums),
+        )
+        for each in results
+    ]
 
 
 def _fit_folds(

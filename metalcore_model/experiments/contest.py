@@ -1,69 +1,65 @@
-"""Whether a newly trained model should replace the active one."""
+"""Whether a newly trained model should replace the active one.
 
+Both hear whole albums of bands that neither has learnt, with no table and no tag.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from metalcore_model.evaluation import Evaluation, McNemar, ancestors_to_count, evaluate
-from metalcore_model.experiments.held_out import as_it_is, must_refit, refit
-from metalcore_model.learn import NEVER_SURE, Recipe, Tick, Training, no_tick
+from metalcore_model.evaluation import AlbumResult
+from metalcore_model.experiments.held_out import as_it_is, out_of_fold
+from metalcore_model.learn import NEVER_SURE, Recipe, Training, fit_confidence
 from metalcore_model.model import Model
 from metalcore_model.vocabulary import Taxonomy
 
-# The rival is refitted unless this many artists, or half of all, are new to it. With
-# fewer, chance would decide.
+# So many artists, or half of all, must be new to a rival. With fewer, luck decides.
 _ENOUGH_ARTISTS = 20
 
 
 @dataclass(frozen=True)
 class Contest:
-    """The new model and its rival, on the same tracks."""
+    """The new model, with its confidence fitted, and its figures beside a rival's."""
 
-    new: Evaluation
-    rival: Evaluation
-    is_refitted: bool  # the rival's recipe stood in for it, on each fold
-    left_out_artists: int
-    test: McNemar
-    added_classes: tuple[str, ...]  # taught to the new model, and unknown to its rival
+    model: Model
+    new: AlbumResult
+    rival: Model | None = None
+    old: AlbumResult | None = None
+    beats_chance: bool = True
 
     @property
-    def new_is_worse(self) -> bool:
-        """A model that adds the user's classes may be behind by as much as chance."""
-        is_behind = round(self.test.difference, 9) < 0
-        return is_behind and (self.test.significant or not self.added_classes)
+    def objection(self) -> str:
+        """Why the new model should not become active, if there is a reason."""
+        if not self.beats_chance:
+            return "it cannot be told from chance"
+        if self.old and not self.new.is_no_worse_than(self.old):
+            is_more_wrong = self.new.wrong > self.old.wrong
+            return (
+                "it is wrong more often" if is_more_wrong else "it is right less often"
+            )
+        return "" if self.new.right else "it would tag nothing"
 
 
 def hold_contest(
-    training: Training, rival: Model, taxonomy: Taxonomy, tick: Tick = no_tick
+    training: Training, recipe: Recipe, rivals: Sequence[Model], taxonomy: Taxonomy
 ) -> Contest:
-    """Score both against the new model's labels. The examples must suit both."""
-    examples, new, rows = training.examples, training.model, training.examples.labelled
-    enough = min(_ENOUGH_ARTISTS, training.evaluation.artists / 2)
-    unlearnt = ~examples.by_artists(rival.card.artist_hashes)
-    too_few = examples.count_artists(rows & unlearnt) < enough
-    is_refitted = too_few or must_refit(rival, examples, rows, new.card.library)
-    if not is_refitted:
-        rows, scores = unlearnt, as_it_is(rival, examples).scores
-    elif (recipe := Recipe.of(rival)) == Recipe.of(new):
-        scores = training.scores
-    else:
-        scores = refit(recipe, examples, training.folds, taxonomy, tick).scores
+    """Set the new model against the first rival to which enough artists are new."""
+    examples, beats_chance = (
+        training.examples,
+        training.evaluation.outcomes.beats_chance,
+    )
+    held = out_of_fold(training.scores, recipe, examples, training.folds, taxonomy)
+    assert held.base
+    offset, threshold = fit_confidence(held.guesses(examples), held.base)
+    threshold = threshold if beats_chance else NEVER_SURE
+    model = replace(training.model, confidence_offset=offset, min_confidence=threshold)
 
-    judged = examples.labelled_only_on(rows)
-    counted_as = ancestors_to_count(examples, [new.labels], taxonomy)
-    first = evaluate(new.name, training.scores, judged, taxonomy, counted_as=counted_as)
-    first = replace(first, gate=training.evaluation.gate)
-    name = f"the previous {rival.name}" if rival.name == new.name else rival.name
-    second = evaluate(name, scores, judged, taxonomy, counted_as=counted_as)
-    left_out = training.evaluation.artists - first.artists
-    added = tuple(label for label in new.card.tracks if label not in rival.labels)
-    return Contest(first, second, is_refitted, left_out, first.against(second), added)
-
-
-def objection(training: Training, contest: Contest | None) -> str | None:
-    """Say why the new model should not become active, if there is a reason."""
-    if not training.evaluation.outcomes.beats_chance:
-        return "it cannot be told from chance"
-    if contest and contest.new_is_worse:
-        return "it is worse"
-    if training.model.min_confidence == NEVER_SURE:
-        return "it would tag nothing"
-    return None
+    enough = min(_ENOUGH_ARTISTS, examples.count_artists(examples.labelled) / 2)
+    for rival in rivals:
+        rows = examples.labelled & ~examples.by_artists(rival.card.artist_hashes)
+        if examples.count_artists(rows) >= enough:
+            old = as_it_is(rival, examples, taxonomy).on_albums(examples, rows)
+            return Contest(
+                model, held.on_albums(examples, rows), rival, old, beats_chance
+            )
+    new = held.on_albums(examples, examples.labelled)
+    return Contest(model, new, beats_chance=beats_chance)

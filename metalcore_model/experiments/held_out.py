@@ -1,7 +1,7 @@
 """Evaluating saved models without crediting them for artists that they have learnt."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,27 +10,30 @@ from sklearn.utils import gen_batches
 from metalcore_model.arrays import Bools
 from metalcore_model.errors import LabelError
 from metalcore_model.evaluation import (
+    AlbumResult,
     Evaluation,
     Examples,
     Fold,
+    Guesses,
     ancestors_to_count,
     artist_folds,
     evaluate,
     evaluate_gate,
-    evaluate_verdicts,
     find_disagreements,
 )
 from metalcore_model.formats import counted, listed
 from metalcore_model.learn import (
     Recipe,
     Tick,
+    artists_by_subgenre,
     cross_validate,
+    fit_confidence,
     fold_thin_classes,
     no_tick,
     starting_point,
 )
-from metalcore_model.model import Model, Scores
-from metalcore_model.verdicts import Policy, judge_by_sound
+from metalcore_model.model import Model, Scores, class_mix, load_shipped
+from metalcore_model.verdicts import Policy
 from metalcore_model.vocabulary import Taxonomy
 
 FEW_ARTISTS = 20
@@ -44,7 +47,28 @@ class HeldOut:
     scores: Scores
     fair: Bools  # for the subgenres
     gate_fair: Bools  # fewer after a refit, whose gate starts from the shipped one
-    refitted_folds: int = 0
+    policy: Policy
+    folds: Sequence[Fold] = ()  # on which it was refitted, if it was
+    base: AlbumResult | None = None  # the figures that a refit's threshold aims to beat
+
+    def on_albums(self, examples: Examples, rows: Bools) -> AlbumResult:
+        """Judge these rows' albums. A refit's confidence comes from other folds."""
+        if not self.base:
+            guesses = Guesses.of(self.scores, examples, rows, self.policy)
+            return guesses.at(self.policy.min_confidence)
+        guesses = self.guesses(examples)
+        offsets, thresholds = np.zeros((2, len(guesses.rows)))
+        for _, test in self.folds:
+            own = np.isin(guesses.rows, test)
+            offsets[own], thresholds[own] = fit_confidence(
+                guesses.take(~own), self.base
+            )
+        wanted = rows[guesses.rows]
+        return guesses.offset_by(offsets).take(wanted).at(thresholds[wanted])
+
+    def guesses(self, examples: Examples) -> Guesses:
+        is_scored = examples.labelled & self.scores.subgenres.any(axis=1)
+        return Guesses.of(self.scores, examples, is_scored, self.policy)
 
 
 def must_refit(
@@ -55,7 +79,7 @@ def must_refit(
     return model.card.is_from(library) and bool((rows & learnt).any())
 
 
-def as_it_is(model: Model, examples: Examples) -> HeldOut:
+def as_it_is(model: Model, examples: Examples, taxonomy: Taxonomy) -> HeldOut:
     """Score with a model unchanged, which is fair only for artists new to it."""
     new = ~examples.by_artists(model.card.artist_hashes)
     # A model works in double precision, so all rows at once would triple the memory.
@@ -64,7 +88,7 @@ def as_it_is(model: Model, examples: Examples) -> HeldOut:
         model.predict(examples.features[rows, columns])
         for rows in gen_batches(len(examples), _BATCH_ROWS)
     ]
-    return HeldOut(Scores.joined(parts), new, new)
+    return HeldOut(Scores.joined(parts), new, new, Policy.of(model, taxonomy))
 
 
 def teachable(examples: Examples, recipe: Recipe, taxonomy: Taxonomy) -> Examples:
@@ -73,18 +97,26 @@ def teachable(examples: Examples, recipe: Recipe, taxonomy: Taxonomy) -> Example
     return fold_thin_classes(examples, known, taxonomy)[0]
 
 
-def refit(
+def out_of_fold(
+    scores: Scores,
     recipe: Recipe,
     examples: Examples,
     folds: Sequence[Fold],
     taxonomy: Taxonomy,
-    tick: Tick,
 ) -> HeldOut:
-    """Follow a recipe once for each fold, as `train` would."""
+    """Describe the scores that a recipe gave, fitted once for each fold."""
+    base, start = recipe.base or load_shipped(), starting_point(examples, recipe)
     taught = teachable(examples, recipe, taxonomy)
-    scores, _ = cross_validate(taught, recipe, folds, taxonomy, tick)
-    new_to_gate = ~examples.by_artists(starting_point(examples, recipe).artist_hashes)
-    return HeldOut(scores, np.ones(len(examples), bool), new_to_gate, len(folds))
+    artists = artists_by_subgenre(taught.subgenres.tolist(), taught.artists.tolist())
+    mix = class_mix(scores.labels, {name: len(each) for name, each in artists.items()})
+    policy = Policy(taxonomy, base.min_confidence, start.min_metal, mix)
+    if recipe.to_card() == load_shipped().card.recipe:
+        policy = policy.on_shipped()
+    before = as_it_is(base, examples, taxonomy)
+    fair = before.fair & examples.labelled
+    to_beat = before.on_albums(examples, fair if fair.any() else examples.labelled)
+    new_to_gate = ~examples.by_artists(start.artist_hashes)
+    return HeldOut(scores, np.ones_like(fair), new_to_gate, policy, folds, to_beat)
 
 
 def evaluate_alike(
@@ -97,10 +129,10 @@ def evaluate_alike(
     fair = np.all([wanted, *(each.fair for each in held.values())], axis=0)
     notes = []
     for name, each in held.items():
-        if each.refitted_folds:
+        if each.folds:
             notes.append(
-                f"{name} was trained in this library, so it was trained again, each"
-                " time without the artists to be scored."
+                f"{name} was trained in this library, once for each fold, each time"
+                " without the artists to be scored."
             )
         elif (learnt := wanted & ~each.fair).any():
             tracks = counted(int(learnt.sum()), "track")
@@ -115,7 +147,11 @@ def evaluate_alike(
     vocabularies = [each.scores.labels for each in held.values()]
     counted_as = ancestors_to_count(judged, vocabularies, taxonomy)
     results = [
-        evaluate(name, each.scores, judged, taxonomy, counted_as=counted_as)
+        replace(
+            evaluate(name, each.scores, judged, taxonomy, counted_as=counted_as),
+            pooled=each.on_albums(examples, fair),
+            refitted_folds=len(each.folds),
+        )
         for name, each in held.items()
     ]
     return results, [*_caveats(results), *notes]
@@ -145,19 +181,15 @@ def evaluate_models(
     taxonomy: Taxonomy,
     *,
     library: str | None = None,
-    albums: Sequence[Hashable] | None = None,
-    seconds: Sequence[float] | None = None,
     selected: Bools | None = None,
     tick: Tick = no_tick,
 ) -> tuple[list[Evaluation], list[str]]:
-    """Evaluate models as `evaluate_alike` does, with their gates and pooled verdicts.
+    """Evaluate models as `evaluate_alike` does, with their gates and disagreements.
 
     Only the `selected` examples are scored, though a refit also learns from others.
-    `albums` holds a key for each example, and `seconds` its length.
     """
     if selected is None:
         selected = np.ones(len(examples), bool)
-    albums, bands = albums or range(len(examples)), examples.artists.tolist()
     wanted = selected & examples.labelled
     held = {
         m.name: _hold_out(m, examples, wanted, taxonomy, library, tick) for m in models
@@ -166,19 +198,12 @@ def evaluate_models(
     gate_rows = np.all([selected, *(each.gate_fair for each in held.values())], axis=0)
 
     def completed(result: Evaluation, model: Model) -> Evaluation:
-        scores, policy = held[model.name].scores, Policy.of(model, taxonomy)
-        verdicts = judge_by_sound(
-            scores, policy, bands=bands, albums=albums, seconds=seconds
-        )
+        scores, policy = held[model.name].scores, held[model.name].policy
         return replace(
             result,
             min_confidence=model.min_confidence,
-            pooled=evaluate_verdicts(verdicts, result, taxonomy),
             gate=evaluate_gate(scores, examples, model.min_metal, gate_rows),
-            refitted_folds=held[model.name].refitted_folds,
-            disagreements=find_disagreements(
-                scores, examples, selected, albums, policy
-            ),
+            disagreements=find_disagreements(scores, examples, selected, policy),
         )
 
     raw = [model.name for model in models if not model.card.calibrated]
@@ -195,15 +220,18 @@ def _hold_out(
     tick: Tick,
 ) -> HeldOut:
     if not must_refit(model, examples, rows, library):
-        return as_it_is(model, examples)
+        return as_it_is(model, examples, taxonomy)
     # The refits learn only from the model's own artists. With more, they would be
     # better than the model that was asked about.
     learnt = examples.by_artists(model.card.artist_hashes)
-    taught = examples.labelled_only_on(learnt)
+    recipe = Recipe.of(model)
+    taught = teachable(examples.labelled_only_on(learnt), recipe, taxonomy)
+    labels = teachable(examples, recipe, taxonomy).subgenres
     folds = [
         (train[learnt[train]], test)
-        for train, test in artist_folds(examples.subgenres, examples.artists)
+        for train, test in artist_folds(labels, examples.artists)
     ]
     if not all(taught.labelled[train].any() for train, _ in folds):
-        return as_it_is(model, examples)
-    return refit(Recipe.of(model), taught, folds, taxonomy, tick)
+        return as_it_is(model, examples, taxonomy)
+    scores, _ = cross_validate(taught, recipe, folds, taxonomy, tick)
+    return out_of_fold(scores, recipe, examples, folds, taxonomy)

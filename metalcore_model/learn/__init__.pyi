@@ -1,11 +1,11 @@
 from . import som as som
 from .calibration import NEVER_SURE as NEVER_SURE
-from .calibration import WANTED_ACCURACY as WANTED_ACCURACY
+from .calibration import fit_confidence as fit_confidence
 from .calibration import fit_temperature as fit_temperature
 from .cross_validation import Prediction as Prediction
 from .cross_validation import Tick as Tick
+from .cross_validation import calibrated_scores as calibrated_scores
 from .cross_validation import cross_validate as cross_validate
-from .cross_validation import join_folds as join_folds
 from .cross_validation import no_tick as no_tick
 from .cross_validation import predict_fold as predict_fold
 from .default import DefaultClassifier as DefaultClassifier

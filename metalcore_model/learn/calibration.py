@@ -2,15 +2,20 @@
 
 import numpy as np
 from scipy.optimize import minimize_scalar
+from scipy.special import log_expit, logit
 
 from metalcore_model.arrays import Bools, Floats
-from metalcore_model.evaluation import Outcomes
+from metalcore_model.evaluation import AlbumResult, Guesses, artist_weights
 from metalcore_model.model import TEMPERATURES, calibrate
 
 NEVER_SURE = 1.0
-WANTED_ACCURACY = 0.6
 
-_THRESHOLDS = [percent / 100 for percent in range(30, 100, 5)]
+# The lowest is the shipped model's, so that no trained one guesses more freely.
+_THRESHOLDS = [percent / 100 for percent in range(40, 100, 5)]
+# The lead to aim for, as a share of the rival's wrong answers; other albums differ.
+_ROOM = 0.2
+# Guesses this far below a threshold may pass it once the offset is added.
+_NEARLY = 0.1
 
 
 def fit_temperature(probabilities: Floats, right: Bools, weights: Floats) -> float:
@@ -33,9 +38,33 @@ def fit_temperature(probabilities: Floats, right: Bools, weights: Floats) -> flo
     return float(np.exp(best.x))
 
 
-def choose_min_confidence(outcomes: Outcomes) -> float:
-    """Find the lowest confidence from which the answers reach `WANTED_ACCURACY`."""
-    if not outcomes.beats_chance:
-        return NEVER_SURE
-    enough = (t for t in _THRESHOLDS if outcomes.kept_at(t).accuracy >= WANTED_ACCURACY)
-    return next(enough, NEVER_SURE)
+def fit_confidence(guesses: Guesses, rival: AlbumResult) -> tuple[float, float]:
+    """Find the offset that makes confidence equal accuracy, and a threshold.
+
+    That is the lowest at which the guesses beat the rival's with some room to spare,
+    in right and in wrong answers, or else the one at which they come nearest to it.
+    """
+    offsets = {threshold: _fit_offset(guesses, threshold) for threshold in _THRESHOLDS}
+
+    def lead(threshold: float) -> float:
+        own = guesses.offset_by(offsets[threshold]).at(threshold)
+        gains = own.right - rival.right, rival.wrong - own.wrong
+        return round(min(_ROOM * rival.wrong, *gains), 9)
+
+    threshold = max(_THRESHOLDS, key=lead)
+    return offsets[threshold], threshold
+
+
+def _fit_offset(guesses: Guesses, threshold: float) -> float:
+    """Fit on the best names that the threshold lets through, or nearly does."""
+    best, is_right = guesses.confidence[:, 0], guesses.is_right[:, 0]
+    weights = artist_weights(guesses.artists) * (best >= threshold - _NEARLY)
+
+    def surprise(offset: float) -> float:
+        log_odds = logit(best.clip(0.01, 0.99)) + offset
+        # The second term keeps a few lucky answers from making the model certain.
+        return float(
+            -weights @ log_expit(np.where(is_right, 1, -1) * log_odds) + offset**2
+        )
+
+    return float(minimize_scalar(surprise, bounds=(-3, 3), method="bounded").x)

@@ -58,22 +58,34 @@ def cross_validate(
     taxonomy: Taxonomy,
     tick: Tick = no_tick,
 ) -> tuple[Scores, float]:
-    """Score each row out of fold, and find the temperature for a fit on all rows.
+    """Score each row out of fold, and find the temperature for a fit on all rows."""
+    predictions = []
+    for fold in folds:
+        predictions += predict_fold(examples, recipe, fold, taxonomy)
+        tick()
+    return calibrated_scores(predictions, examples, recipe, folds, taxonomy)
 
-    Each row must be among one fold's test rows. Each fold's scores are calibrated on
-    the other folds' alone.
-    """
+
+def calibrated_scores(
+    predictions: Sequence[Prediction],
+    examples: Examples,
+    recipe: Recipe,
+    folds: Sequence[Fold],
+    taxonomy: Taxonomy,
+) -> tuple[Scores, float]:
+    """Add each fold's gate, and calibrate its scores on the other folds' alone."""
     start = starting_point(examples, recipe)
     metal, music = np.zeros((2, len(examples)))
-    predictions = []
+    is_tested = np.zeros(len(examples), bool)
     for train, test in folds:
-        predictions += predict_fold(examples, recipe, (train, test), taxonomy)
         gate = fit_gate(examples, train, start)
         metal[test], music[test] = gate.predict(examples.features[test])
-        tick()
-    raw = Scores(*join_folds(predictions, len(examples)), metal, music)
+        is_tested[test] = True
+    raw = Scores(*_join_folds(predictions, len(examples)), metal, music)
 
-    outcomes = line_up(raw, examples, taxonomy, counted_as={})
+    outcomes = line_up(
+        raw, examples.labelled_only_on(is_tested), taxonomy, counted_as={}
+    )
 
     def temperature_on(tracks: Bools) -> float:
         cells = np.ix_(tracks, outcomes.known)
@@ -96,7 +108,7 @@ def cross_validate(
     return replace(raw, subgenres=calibrated), overall
 
 
-def join_folds(
+def _join_folds(
     predictions: Sequence[Prediction], rows: int
 ) -> tuple[tuple[str, ...], Floats]:
     """Join all fits' labels, and their probabilities [rows, labels]; 0 if untested."""

@@ -21,7 +21,7 @@ _IMAGINED_EXAMPLES = 0.5
 _UNLABELLED_EXAMPLES = 5
 # A new class may move this much further from its starting point than a known one.
 # With more room, it would also claim sounds that are nothing like its examples.
-_NEW_CLASS_ROOM = 1.5
+_NEW_CLASS_ROOM = 3
 # Working copies are made of this many rows at a time, which bounds their memory.
 _BATCH_ROWS = 16_384
 

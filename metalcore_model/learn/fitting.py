@@ -14,7 +14,14 @@ from metalcore_model.learn.default import DefaultClassifier
 from metalcore_model.learn.estimators import make_classifier, make_selector
 from metalcore_model.learn.recipe import Recipe
 from metalcore_model.learn.starting_model import StartingPoint
-from metalcore_model.model import DEFAULT_CLASSIFIER, PASS, STOP, Gate, Stage
+from metalcore_model.model import (
+    DEFAULT_CLASSIFIER,
+    PASS,
+    STOP,
+    Gate,
+    LinearClassifier,
+    Stage,
+)
 from metalcore_model.vocabulary import Taxonomy
 
 # The part of a track's weight that goes to its further subgenres.
@@ -23,6 +30,9 @@ ALSO_SHARE = 0.3
 MAX_EXAMPLES = 50_000
 # Methods that take no weights get an album's worth of each artist instead.
 MAX_UNWEIGHTED_TRACKS = 12
+# Without other music, the gate is shown copies of the metal at these log odds, or this
+# far below a quiet track's. Lower ones let more quiet metal pass, and more other music.
+OTHER_MUSIC_LOG_ODDS = -1
 
 
 def fit_subgenres(
@@ -70,15 +80,33 @@ def fit_gate(examples: Examples, rows: Ints, start: StartingPoint) -> Gate:
     A library holds no test tones to learn from, so the test for music stays as it is.
     """
     rows = rows[~examples.by_artists(start.artist_hashes)[rows]]
-    base, metal = start.gate, examples.metal[rows]
-    # It takes both metal and other music to show where the line between them is.
-    if metal.all() or not metal.any():
+    base, metal, columns = start.gate, examples.metal[rows], start.gate.metal.columns
+    known = base.metal.as_base(columns)
+    if not metal.any() or known is None:
         return base
     # It tells them apart as if a library held as much of each.
-    default = DefaultClassifier(base.metal.as_base(base.metal.columns), popularity=0)
+    default = DefaultClassifier(known, popularity=0)
+    if metal.all():
+        rows = _evened_out(examples, rows)
+        features = examples.features[np.ix_(rows, columns)]
+        weights = np.tile(artist_weights(examples.artists[rows]), 2)
+        sides = np.repeat([PASS, STOP], len(rows))
+        default.fit(
+            np.vstack([features, _as_other_music(features, known)]), sides, weights
+        )
+        return replace(base, metal=Stage(DEFAULT_CLASSIFIER, default.fitted_, columns))
     sides, weights = np.where(metal, PASS, STOP), artist_weights(examples.artists[rows])
-    stage = _fit_thinned(default, examples, rows, base.metal.columns, sides, weights)
+    stage = _fit_thinned(default, examples, rows, columns, sides, weights)
     return replace(base, metal=stage)
+
+
+def _as_other_music(features: Floats, gate: LinearClassifier) -> Floats:
+    """Move each track straight across the gate's line, to hold that in place."""
+    signs = np.where(gate.classes_ == PASS, 1, -1)
+    slope, log_odds = gate.weights @ signs, gate.logits(features) @ signs
+    wanted = OTHER_MUSIC_LOG_ODDS + np.minimum(log_odds, 0)
+    steps = (wanted - log_odds) / (slope @ slope)
+    return (features + np.outer(steps, slope)).astype(features.dtype)
 
 
 def soften(

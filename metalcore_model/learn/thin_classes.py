@@ -15,6 +15,8 @@ from metalcore_model.vocabulary import Taxonomy
 # no other would be left to test it on.
 MIN_ARTISTS = 2
 MAX_CLASSES = 250
+# A large library can afford more: one in so many of its artists, up to five.
+ARTISTS_PER_CLASS, ENOUGH_ARTISTS = 20, 5
 
 
 def artists_by_subgenre(
@@ -72,12 +74,14 @@ def _learnable(
 ) -> dict[str, int]:
     """The classes that remain, each with its number of artists after folding."""
     pooled = {each: set[str]() for name in artists for each in taxonomy.lineage(name)}
-    kept = {}
+    kept, total = {}, len(set().union(*artists.values()))
+    enough = min(max(total // ARTISTS_PER_CLASS, MIN_ARTISTS), ENOUGH_ARTISTS)
     # The deepest go first, so that thin siblings together can be enough for their
     # parent.
     for name in sorted(pooled, key=lambda name: -len(taxonomy.lineage(name))):
         own = pooled[name].union(artists.get(name, ()))
-        if name in known or len(own) >= MIN_ARTISTS:
+        needed = enough if taxonomy.resolve(name) else MIN_ARTISTS  # the user's coining
+        if name in known or len(own) >= needed:
             kept[name] = len(own)
         elif parent := taxonomy.parent(name):
             pooled[parent] |= own

@@ -16,7 +16,6 @@ from metalcore_model.evaluation import (
 )
 from metalcore_model.features import discogs
 from metalcore_model.formats import counted
-from metalcore_model.learn.calibration import choose_min_confidence
 from metalcore_model.learn.cross_validation import Tick, cross_validate, no_tick
 from metalcore_model.learn.fitting import fit_gate, fit_subgenres
 from metalcore_model.learn.recipe import Recipe
@@ -26,16 +25,16 @@ from metalcore_model.learn.thin_classes import (
     fold_thin_classes,
     require_enough,
 )
-from metalcore_model.model import Card, Model, Scores
+from metalcore_model.model import Card, Model, Scores, load_shipped
 from metalcore_model.vocabulary import Taxonomy
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """A new model, and how it was tested."""
+    """A new model, whose confidence a contest has yet to fit, and how it was tested."""
 
     model: Model
-    examples: Examples  # as they were learnt: thin classes folded or left out
+    examples: Examples  # as they were given, with their thin classes
     thin_classes: dict[str, str]  # what each counts as, or "" if it is left out
     folds: list[Fold]
     scores: Scores  # out of fold
@@ -58,16 +57,16 @@ def train(
     start = starting_point(examples, recipe)
     artists = artists_by_subgenre(examples.subgenres, examples.artists)
     require_enough(artists, start.labels, taxonomy)
+    given = examples
     examples, thin = fold_thin_classes(examples, start.labels, taxonomy)
     folds = artist_folds(examples.subgenres, examples.artists)
     scores, temperature = cross_validate(examples, recipe, folds, taxonomy, tick)
     evaluation = evaluate(name, scores, examples, taxonomy)
-    threshold = choose_min_confidence(evaluation.outcomes)
 
     own = examples.only(recipe.needs)
     start, rows = starting_point(own, recipe), np.arange(len(own))
     gate, new = fit_gate(own, rows, start), ~own.by_artists(start.artist_hashes)
-    gate_artists = 0 if gate is start.gate else own.count_artists(new & ~own.metal)
+    gate_artists = 0 if gate is start.gate else own.count_artists(new)
     model = Model(
         name=name,
         features=recipe.needs,
@@ -76,14 +75,14 @@ def train(
         subgenres=fit_subgenres(own, rows, recipe, taxonomy, start),
         temperature=temperature,
         gate=gate,
-        min_confidence=threshold,
+        min_confidence=load_shipped().min_confidence,
         min_metal=start.min_metal,
         card=_card(examples, recipe, evaluation, start, gate_artists, library),
     )
     tick()
     gate_result = evaluate_gate(scores, examples, start.min_metal, new)
-    evaluation = replace(evaluation, min_confidence=threshold, gate=gate_result)
-    return Training(model, examples, thin, folds, scores, evaluation)
+    evaluation = replace(evaluation, gate=gate_result)
+    return Training(model, given, thin, folds, scores, evaluation)
 
 
 def _card(
@@ -91,7 +90,7 @@ def _card(
     recipe: Recipe,
     evaluation: Evaluation,
     start: StartingPoint,
-    others: int,
+    gate_artists: int,
     library: str | None,
 ) -> Card:
     artists = artists_by_subgenre(examples.subgenres, examples.artists)
@@ -105,7 +104,7 @@ def _card(
     }
     origin = f"the {start.name} model" if start.subgenres else "nothing"
     return Card(
-        description=f"Trained on a user's own labels, starting from {origin}",
+        description=f"Trained on a user's library, starting from {origin}",
         created=date.today().isoformat(),
         recipe=recipe.to_card(),
         tracks={label: tracks[label] for label in sorted(artists)},
@@ -113,8 +112,8 @@ def _card(
         scores={k: round(v, 4) for k, v in scores.items() if np.isfinite(v)},
         notes=(
             "Scores are cross-validated by artist, every artist weighing the same.",
-            f"The gate was adapted with other music by {counted(others, 'artist')}."
-            if others
+            f"The gate was adapted to {counted(gate_artists, 'artist')}."
+            if gate_artists
             else f"The gate is the {start.name} model's, unchanged.",
             *([discogs.LICENCE] if start.name == discogs.NAME else []),
         ),

@@ -12,6 +12,7 @@ from .fitted import Model as Model
 from .fitted import Scores as Scores
 from .fitted import Stage as Stage
 from .fitted import calibrate as calibrate
+from .fitted import class_mix as class_mix
 from .fitted import softmax as softmax
 from .model_file import load_shipped as load_shipped
 from .model_store import SHIPPED_MODEL_NAME as SHIPPED_MODEL_NAME

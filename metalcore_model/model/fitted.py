@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -178,6 +178,13 @@ class Card:
         return library is not None and self.library == library
 
 
+def class_mix(labels: Sequence[str], artists: Mapping[str, int]) -> dict[str, float]:
+    """How much a model favours each class, having learnt so many artists of each."""
+    counts = np.array([artists.get(label, 0) for label in labels])
+    favour = (counts + UNSEEN_ARTISTS) ** POPULARITY
+    return dict(zip(labels, (favour / favour.sum()).tolist(), strict=True))
+
+
 @dataclass(frozen=True)
 class Model:
     name: str
@@ -190,6 +197,8 @@ class Model:
     min_confidence: float
     min_metal: float
     card: Card
+    # Added to the log odds of its confidence, so that it suits the user's albums.
+    confidence_offset: float = 0
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -198,9 +207,7 @@ class Model:
     @property
     def mix(self) -> dict[str, float]:
         """How much the model favours each class, going by the artists on its card."""
-        artists = np.array([self.card.artists.get(label, 0) for label in self.labels])
-        favour = (artists + UNSEEN_ARTISTS) ** POPULARITY
-        return dict(zip(self.labels, (favour / favour.sum()).tolist(), strict=True))
+        return class_mix(self.labels, self.card.artists)
 
     def predict(self, features: Floats) -> Scores:
         """Score feature vectors [n, width]."""

@@ -70,6 +70,8 @@ def save(model: Model, path: Path) -> None:
         "min_metal": model.min_metal,
         "card": asdict(card) | {"artist_hashes": sorted(card.artist_hashes)},
     }
+    if model.confidence_offset:
+        header["confidence_offset"] = model.confidence_offset
     arrays: Arrays = {}
     for role, stage in stages.items():
         arrays[f"{role}.columns"] = stage.columns
@@ -153,6 +155,7 @@ def _read_arrays(archive: zipfile.ZipFile) -> Arrays:
 
 
 def _model(header: dict[str, Any], arrays: Arrays) -> Model:
+    header = {"confidence_offset": 0} | header
     kinds = _typed(header["kinds"], dict[str, str], "kinds")
     subgenres, metal, music = (_stage(role, kinds[role], arrays) for role in _ROLES)
     return Model(

@@ -27,7 +27,7 @@ def evaluation_json(
     if others:
         record["versus"] = evaluation_json(others, tracks, ())
         record["mcnemar"] = _plain(first.against(others[0]))
-        record["pooled_mcnemar"] = _plain(first.against(others[0], pooled=True))
+        record["pooled_mcnemar"] = _plain(first.albums.against(others[0].albums))
     return record
 
 

@@ -8,7 +8,13 @@ import math
 import shlex
 from collections.abc import Sequence
 
-from metalcore_model.evaluation import Disagreement, Evaluation, Interval, McNemar
+from metalcore_model.evaluation import (
+    AlbumResult,
+    Disagreement,
+    Evaluation,
+    Interval,
+    McNemar,
+)
 from metalcore_model.experiments import Comparison
 from metalcore_model.formats import counted, listed, percent
 from metalcore_model.report.tracks import ShownTrack
@@ -16,7 +22,7 @@ from metalcore_model.vocabulary import NOT_METAL
 
 SOUND_ALONE = (
     "That is what an unknown band without genre tags would get: your labels only mark"
-    " the answers, and no band table has a say."
+    " the answers, and no band table helps."
 )
 DISAGREEMENTS = (
     "Either side may be wrong, so listen first. The command makes the sound's answer"
@@ -44,47 +50,42 @@ def baselines(result: Evaluation) -> str:
     )
 
 
+def right_and_wrong(result: AlbumResult) -> str:
+    return (
+        f"right for {percent(result.right)} of the albums and wrong for"
+        f" {percent(result.wrong)}"
+    )
+
+
 def summary(results: Sequence[Evaluation]) -> str:
     """Say what tagging by sound gives with each model, all by that one measure."""
-    sentences = []
-    for result in results:
-        pooled = result.pooled
-        assert pooled
-        # Rounded first, so that the three add up.
-        right, tagged = round(100 * pooled.right), round(100 * pooled.coverage)
-        sentences.append(
-            f"{result.model} gives the right subgenre to {right}% of the metal that you"
-            f" labelled, a wrong one to {tagged - right}%, and none to {100 - tagged}%."
-        )
+    sentences = [f"{it.model} is {right_and_wrong(it.albums)}." for it in results]
     if len(results) == 2:
         first, second = results
-        sentences.append(gap(first, second, first.against(second, pooled=True)))
+        sentences.append(
+            gap(first.model, second.model, first.albums.against(second.albums))
+        )
     return f"By sound alone, {' '.join(sentences)}"
 
 
-def gap(first: Evaluation, second: Evaluation, test: McNemar) -> str:
+def gap(first: str, second: str, test: McNemar) -> str:
     """Say which model the test favours, and whether that could be luck."""
     if not round(test.difference, 9):
-        return f"{first.model} and {second.model} are right as often."
+        return f"{first} and {second} do equally well."
     better, worse = (first, second) if test.difference > 0 else (second, first)
     luck = "beyond mere luck" if test.significant else "which could be luck"
-    return f"{better.model} is right more often than {worse.model}, {luck}."
+    return f"{better} does better than {worse}, {luck}."
 
 
 def comparison_summary(comparison: Comparison) -> str:
     best, *others = comparison.methods
     place = f" does best of the {len(others) + 1}: it" if others else ""
-    sentences = [
-        f"{best.name}{place} guesses the right subgenre for"
-        f" {percent(best.evaluation.accuracy)} of the metal that you labelled, hearing"
-        " each track alone."
-    ]
+    sentences = [f"{best.name}{place} is {right_and_wrong(best.evaluation.albums)}."]
     worse = [m.name for m in others if m.against_best and m.against_best.significant]
     if close := [method.name for method in others if method.name not in worse]:
         sentences.append(f"Its lead over {listed(close)}, if any, could be luck.")
     if worse:
-        beaten = worse[0] if len(worse) == 1 else f"the other {len(worse)}"
-        sentences.append(f"It clearly beats {beaten}.")
+        sentences.append(f"Its lead over {listed(worse)} is beyond mere luck.")
     return " ".join(sentences)
 
 

@@ -15,11 +15,15 @@ _NEAR_MISSES = "of the wrong guesses name a neighbour"
 
 # Each figure's title, its attribute of an `Evaluation`, and what it is a share of.
 _POOLED = (
-    ("Right", "pooled.right", "of the tracks get one of their labels"),
-    ("Tagged", "pooled.coverage", "of the tracks get any subgenre at all"),
+    (
+        "Right",
+        "pooled.right",
+        "of the albums get a label of theirs, a kind or a parent",
+    ),
+    ("Wrong", "pooled.wrong", "of the albums get another subgenre"),
+    ("Far off", "pooled.unacceptable", "of the albums get one that is no neighbour"),
     ("Reliable", "pooled.precision", "of the subgenres given are right"),
-    ("Far off", "pooled.unacceptable", "of the tracks get one that is no neighbour"),
-    ("Accuracy", "pooled.accuracy", "of the tracks get a right guess, however unsure"),
+    ("Confidence", "pooled.confidence", "should be, by their mean confidence"),
 )
 _BY_TRACK = (
     ("Accuracy", "accuracy", "of the tracks get a right guess, however unsure"),
@@ -68,7 +72,7 @@ def overview(results: Sequence[Evaluation]) -> Iterator[Table]:
 
     first = results[0]
     if first.pooled:
-        yield table("Each band heard as a whole", "As tagging hears it.", _POOLED)
+        yield table("Each album heard as a whole", "As tagging hears it.", _POOLED)
     spans = " and ".join(text.span(each.interval) for each in results)
     note = f"With other artists, the accuracy would probably be {spans} (95% interval)."
     yield table("Each track heard alone", f"{note} {text.baselines(first)}", _BY_TRACK)
@@ -78,7 +82,6 @@ def overview(results: Sequence[Evaluation]) -> Iterator[Table]:
             f" artists new to the model, each heard alone. {first.model} takes a track"
             f" for metal from a chance of {percent(gate.min_metal)}."
         )
-        results = [each for each in results if each.gate]  # `train` tests no rival's
         yield table("Metal or not", note, _GATE)
 
 
@@ -102,39 +105,26 @@ def by_subgenre(result: Evaluation) -> Table:
     return Table("By subgenre", note, "Subgenre", columns, rows)
 
 
-def calibration(result: Evaluation) -> Table:
-    columns = ("Guesses", "of all guesses"), ("Right", "of those guesses")
-    shown = "share", "accuracy"
-    rows = [
-        Row(f"{e['low']} to {e['high']}", [percent(e[n]) for n in shown])
-        for e in result.calibration
-    ]
-    note = (
-        "A guess's confidence is its chance, so at 0.7 seven in ten should be right."
-        f" The mean gap is {result.calibration_error:.2f} (calibration error)."
-    )
-    return Table("Can its confidence be trusted?", note, "Confidence", columns, rows)
-
-
 def coverage(result: Evaluation) -> Table:
-    columns = ("Kept", "of all guesses"), ("Right", "of the kept guesses")
+    columns = ("Kept", "of the albums get a subgenre"), ("Right", "of those")
     rows = []
     for each in result.coverage:
         now = " (now)" if each.min_confidence == result.min_confidence else ""
         shares = percent(each.coverage), percent(each.accuracy)
         rows.append(Row(f"{each.min_confidence:.2f}{now}", shares))
     note = (
-        "A guess with less confidence than min_confidence becomes unsure. It is now"
+        "An album with less confidence than min_confidence becomes unsure. It is now"
         f" {result.min_confidence:.2f}; set it under `metalgenre:` in the file that"
-        " `beet config -e` opens. Tagging hears whole bands, and so keeps more."
+        " `beet config -e` opens."
     )
     return Table("Fewer guesses, better guesses", note, "min_confidence", columns, rows)
 
 
 def ranking(comparison: Comparison) -> Table:
     columns = (
-        ("Accuracy", "of the tracks get a right guess"),
-        ("Near misses", _NEAR_MISSES),
+        ("Right", "of the albums get a right subgenre"),
+        ("Wrong", "of the albums get a wrong one"),
+        ("Accuracy", "of the tracks, each heard alone, get a right guess"),
         ("Features", ""),
         ("CPU", ""),
         ("Against best", ""),
@@ -143,8 +133,9 @@ def ranking(comparison: Comparison) -> Table:
     for method in comparison.methods:
         result, test = method.evaluation, method.against_best
         cells = (
+            percent(result.albums.right),
+            percent(result.albums.wrong),
             Bar(result.accuracy, result.interval),
-            percent(result.classification_quality),
             f"{method.features_used:.0f}",
             f"{method.seconds:,.1f}s",
             f"p = {test.p:.3f}".replace("= 0.000", "< 0.001") if test else "the best",
@@ -153,19 +144,18 @@ def ranking(comparison: Comparison) -> Table:
     note = (
         f"Each was scored only on artists that it had not learnt ({comparison.split})."
         f" {text.baselines(comparison.best)} p is how often two that are equally good"
-        " would differ this much by luck (McNemar's test); below 0.05, a gap is clear."
+        " would differ this much in right less wrong; below 0.05, a gap is clear."
     )
     return Table("Ranking", note, "Method", columns, rows)
 
 
 def confusion(result: Evaluation) -> list[list[tuple[str, str]]]:
-    """Give each cell its kind, and its percentage of the row or "" for no track."""
+    """Give each cell its kind, and its number of tracks or "" for none."""
 
     def cell(row: int, column: int) -> tuple[str, str]:
         kind = NEAR_MISS if result.acceptable[row, column] else FAR_OFF
-        weights = result.weighted_confusion[row]
-        share = weights[column] and 100 * weights[column] / weights.sum()
-        number = f"{share:.0f}" if share >= 1 else "<1" if share else ""
+        tracks = int(result.confusion[row, column])
+        number = f"{tracks / 1000:.0f}k" if tracks >= 1000 else str(tracks or "")
         return RIGHT if row == column else kind, number
 
     places = range(len(result.labels))

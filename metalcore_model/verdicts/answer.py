@@ -113,7 +113,8 @@ def _without_subgenre(
     if denials:
         reason = f"{denials[-1].value} says that it is not metal"
         return Verdict(Status.NOT_METAL, reason=reason, basis=denials[-1].basis)
-    return Verdict(Status.NOT_METAL, reason="does not sound like metal")
+    doubt = Doubt.DISPUTED if any(each.rows for each in statements) else None
+    return Verdict(Status.NOT_METAL, reason="does not sound like metal", doubt=doubt)
 
 
 def _tagged(

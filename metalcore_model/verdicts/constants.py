@@ -73,6 +73,8 @@ WEAK_BELOW = 0.6
 MAX_ALTERNATIVES, MIN_ALTERNATIVE = 3, 0.07
 # Fewer tracks with less running time than this are a single, whose label moves no band.
 ALBUM_TRACKS, ALBUM_SECONDS = 3, 20 * 60
+# A stated name teaches a model only if it is this likely, which rival rows are not.
+MIN_TO_TEACH = 0.6
 # So many of a band's tracks are heard for its sound. More would change little.
 SAMPLE_TRACKS = 12
 # What a track weighs in its album's sound at least, however little it is metal.
@@ -87,6 +89,9 @@ LANES, LANE_PEAK = 5, 0.15
 # The vector's principal components find tracks by the same band, and the encoder's
 # style scores find those of the same subgenre. benchmarks/similar.py measures both.
 COMPONENTS, STYLE_WEIGHT = 96, 0.3
+# Between bands, the subgenres weigh this much, so that the sound mostly ranks bands
+# within a family. One subgenre is as near as 1, and others are as near as these.
+SUBGENRE_WEIGHT, SAME_FAMILY, NEIGHBOURS = 0.6, 0.8, 0.3
 # This distance is a share of the vector's length. Another encoding of a recording moves
 # its vector by up to 0.08, and the corpus's nearest metal recordings lie 0.12 apart.
 SAME_RECORDING = 0.1

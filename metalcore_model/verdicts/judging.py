@@ -18,9 +18,14 @@ from metalcore_model.verdicts.answer import (
 )
 from metalcore_model.verdicts.evidence import AlbumEvidence, TrackEvidence
 from metalcore_model.verdicts.naming import name_album
-from metalcore_model.verdicts.odds import Ranking
+from metalcore_model.verdicts.odds import Ranking, probability
 from metalcore_model.verdicts.policy import Policy
-from metalcore_model.verdicts.pooling import Sound, band_sample, pooled_tracks
+from metalcore_model.verdicts.pooling import (
+    Sound,
+    band_sample,
+    pool_albums,
+    pooled_tracks,
+)
 from metalcore_model.verdicts.posterior import accounts_of
 from metalcore_model.verdicts.statements import BandEvidence
 from metalcore_model.verdicts.verdict import Status, Step, Verdict
@@ -74,6 +79,21 @@ def _stated_steps(findings: Findings, verdict: Verdict) -> Iterator[Step]:
     for each in findings.statements:
         counts = each.support <= 0 if is_other_music else findings.applies(each)
         yield Step(each.source, each.fact, counts)
+
+
+def judge_album(scores: Scores, policy: Policy) -> list[tuple[str, float]]:
+    """Give an album's best name and its ancestors, each with its confidence.
+
+    Only its own sound counts. There are none if that does not pass for metal.
+    """
+    if not (sound := Sound.of(scores)):
+        return []
+    chances, metal = pool_albums([sound], scores.labels, policy.constants)
+    if probability(metal) < policy.min_metal:
+        return []
+    accounts = accounts_of(chances, policy.model_mix, (), policy)
+    _, namings = name_album(accounts, None, policy)
+    return [(each.name, probability(metal) * each.confidence) for each in namings]
 
 
 def judge_by_sound(

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from metalcore_model.verdicts.odds import Chances, normalised
+from metalcore_model.verdicts.odds import Chances, log_odds, normalised, probability
 from metalcore_model.verdicts.policy import Policy
 from metalcore_model.verdicts.posterior import Account, Claim
 from metalcore_model.verdicts.statements import Names
@@ -44,12 +44,28 @@ def name_album(
     for account, shares in firsts:
         for name, share in shares.items():
             chances[name] += account.chance * share
-    best = max(chances, key=lambda name: chances[name] * margin ** (name == stored))
+    best = _best({n: p * margin ** (n == stored) for n, p in chances.items()}, taxonomy)
     chosen, _ = max(firsts, key=lambda it: it[0].chance * it[1].get(best, 0))
     return dict(chances), [
         Naming(name, chosen.claims, _confidence(name, accounts, policy), chosen.fit)
         for name in taxonomy.lineage(best)
     ]
+
+
+def _best(chances: Chances, taxonomy: Taxonomy) -> str:
+    """Go down the tree by the likeliest branch, so that kinds never split a vote."""
+    within: dict[str, float] = defaultdict(float)
+    for name, chance in chances.items():
+        for ancestor in taxonomy.lineage(name):
+            within[ancestor] += chance
+
+    def path(name: str) -> list[float]:
+        return [
+            *(within[each] for each in reversed(taxonomy.lineage(name))),
+            chances[name],
+        ]
+
+    return max(chances, key=path)
 
 
 def _first_names(account: Account, taxonomy: Taxonomy) -> Chances:
@@ -76,7 +92,8 @@ def _confidence(name: str, accounts: Sequence[Account], policy: Policy) -> float
         if not account.claims:
             heard = account.by_sound.items()
             kinds = sum(p for other, p in heard if taxonomy.is_within(other, name))
-            return kinds * constants.heard_right
+            heard_right = log_odds(kinds * constants.heard_right)
+            return probability(heard_right + policy.confidence_offset)
         witnesses = sum(
             any(taxonomy.are_related(name, other) for other in claim.names)
             for claim in account.claims

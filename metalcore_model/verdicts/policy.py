@@ -28,17 +28,25 @@ class Policy:
     usual_mix: Chances | None = None
     collection: Collection | None = None
     constants: Constants = field(default_factory=Constants)
+    confidence_offset: float = 0
 
     @classmethod
     def of(cls, model: Model, taxonomy: Taxonomy) -> Policy:
         """Give the policy with which a model judges by default."""
-        shipped, mix, usual = load_shipped(), model.mix, None
-        # A user's model adds its own favour to that of the shipped one, its base.
-        if model.card.library and model.card.recipe == shipped.card.recipe:
-            base = shipped.mix
-            usual = normalised({name: base.get(name, 1 / len(mix)) for name in mix})
-            mix = normalised({name: share * usual[name] for name, share in mix.items()})
-        return cls(taxonomy, model.min_confidence, model.min_metal, mix, usual)
+        floors, offset = (
+            (model.min_confidence, model.min_metal),
+            model.confidence_offset,
+        )
+        policy = cls(taxonomy, *floors, model.mix, confidence_offset=offset)
+        is_built_on = model.card.recipe == load_shipped().card.recipe
+        return policy.on_shipped() if model.card.library and is_built_on else policy
+
+    def on_shipped(self) -> Policy:
+        """Allow for the favour of the shipped model, to which a user's adds its own."""
+        base, own = load_shipped().mix, self.model_mix
+        usual = normalised({name: base.get(name, 1 / len(own)) for name in own})
+        mix = normalised({name: share * usual[name] for name, share in own.items()})
+        return replace(self, model_mix=mix, usual_mix=usual)
 
     def in_library(self, bands: Iterable[Sequence[AlbumEvidence]]) -> Policy:
         """Take the mix of these bands' albums as the prior."""

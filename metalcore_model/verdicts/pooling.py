@@ -113,19 +113,19 @@ def _wholes(
     if not album:
         return [], 0, 0
     steps = []
-    of_album, album_metal = _pool([album], labels, constants)
+    of_album, album_metal = pool_albums([album], labels, constants)
     if album.tracks > 1:
         fact, chance = counted(album.tracks, "track"), probability(album_metal)
         steps.append(Step(Source.ALBUM_SOUND, fact, True, of_album, chance))
     if not others:
         return steps, album_metal, 0
-    of_band, band_metal = _pool([album, *others], labels, constants)
+    of_band, band_metal = pool_albums([album, *others], labels, constants)
     fact = f"with {counted(len(others), 'other album')}"
     steps.append(Step(Source.BAND_SOUND, fact, True, of_band, probability(band_metal)))
     return steps, album_metal, _towards(album_metal, band_metal, constants.max_move)
 
 
-def _pool(
+def pool_albums(
     albums: Sequence[Sound], labels: Sequence[str], constants: Constants
 ) -> tuple[Chances, float]:
     """Pool a band's albums for the first: its subgenres, and its log odds of metal."""

@@ -1,11 +1,19 @@
-"""How alike tracks sound, from the shipped encoder's vectors and no labels."""
+"""How alike tracks sound, from the shipped encoder's vectors."""
 
 import numpy as np
 
 from metalcore_model.arrays import Bools, Floats
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.model import softmax
-from metalcore_model.verdicts.constants import COMPONENTS, SAME_RECORDING, STYLE_WEIGHT
+from metalcore_model.verdicts.constants import (
+    COMPONENTS,
+    NEIGHBOURS,
+    SAME_FAMILY,
+    SAME_RECORDING,
+    STYLE_WEIGHT,
+    SUBGENRE_WEIGHT,
+)
+from metalcore_model.vocabulary import Taxonomy
 
 # These keep a small or uniform collection from magnifying rounding errors.
 _SPREAD_FLOOR = 0.01
@@ -38,6 +46,18 @@ def sound_points(vectors: Floats) -> Floats:
 def mean_point(points: Floats) -> Floats:
     """Give the point [dimensions] that stands for several tracks, such as an album."""
     return _unit(points.mean(axis=0))
+
+
+def band_similarity(sound: float, first: str, second: str, taxonomy: Taxonomy) -> float:
+    """Mix how alike two bands sound with how near their subgenres are, if any."""
+    first, second = taxonomy.normalise(first), taxonomy.normalise(second)
+    if first == second:
+        nearness = 1.0
+    elif taxonomy.family(first) == taxonomy.family(second):
+        nearness = SAME_FAMILY
+    else:
+        nearness = NEIGHBOURS * taxonomy.acceptable(first, second)
+    return SUBGENRE_WEIGHT * nearness + (1 - SUBGENRE_WEIGHT) * sound
 
 
 def same_recording(vector: Floats, others: Floats) -> Bools:

@@ -200,7 +200,7 @@ def _reliability(listed: TableRows, constants: Constants) -> float:
         return constants.sure
     if listed.has_namesake:
         return constants.namesake
-    if any(row.is_shared_name for row in listed.rows):
+    if listed.is_shared:
         return constants.shared_name
     right = odds(constants.table) / math.sqrt(
         listed.table_bands / constants.table_bands

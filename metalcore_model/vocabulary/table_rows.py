@@ -25,6 +25,12 @@ class TableRows(NamedTuple):
         """Whether the rows are for this very album or MusicBrainz id."""
         return any(row.album or row.mbid for row in self.rows)
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether the rows may well be those of another act of the same name."""
+        is_shared = self.has_namesake or any(row.is_shared_name for row in self.rows)
+        return is_shared and not self.is_exact
+
     @classmethod
     def find(
         cls,
@@ -52,7 +58,7 @@ class TableRows(NamedTuple):
                 label = label or _label(rows, year)
                 continue
             may_be_reissue = year and not is_original_year and not rows[0].album
-            earlier = _before(year, find(), rows) if may_be_reissue else []
+            earlier = _before(year, find(), rows) if may_be_reissue else ()
             if name not in names:
                 rows = tuple(row._replace(is_shared_name=True) for row in rows)
             has_namesake = has_suffix(name) and not has_suffix(rows[0].artist)
@@ -62,8 +68,9 @@ class TableRows(NamedTuple):
 
 def _before(
     year: int, rows: Sequence[Listing], own: Sequence[Listing]
-) -> list[Listing]:
-    return [r for r in rows if r not in own and any(era.last < year for era in r.eras)]
+) -> Sequence[Listing]:
+    others = (row for row in rows if row not in own)
+    return tuple(row for row in others if any(era.last < year for era in row.eras))
 
 
 def _label(rows: Sequence[Listing], year: int) -> Reading | None:

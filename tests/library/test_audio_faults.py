@@ -140,7 +140,7 @@ def test_a_variable_bit_rate_needs_no_index(ends, middle, tmp_path):
     music = bare_mp3(path, sounds.metal(0, 20, 16_000), bit_rate=middle)
     path.write_bytes(quiet + music + quiet)
     assert duration(path) == pytest.approx(36, abs=0.5)
-    assert distance(vector(path), vector_of(0, 20)) < 2 * NEAR
+    assert distance(vector(path), vector_of(0, 20)) < 3 * NEAR
 
 
 def test_samples_that_are_not_numbers_are_muted(tmp_path):

@@ -104,7 +104,8 @@ def test_methods_are_ranked_and_tested_against_the_best():
     result = compared(["zeror", "knn"], library({"a": 9, "b": 9}))
     best, worst = result.methods
     assert (best.name, best.against_best) == ("knn", None)
-    assert worst.against_best.p == pytest.approx(2 / 2**9, abs=0.002)
+    assert worst.against_best == worst.evaluation.albums.against(best.evaluation.albums)
+    assert worst.against_best.difference < 0
     saved = json.loads(json.dumps(comparison_json(result), allow_nan=False))
     assert [each["accuracy"] for each in saved["methods"]] == pytest.approx([1, 0.5])
 

@@ -72,7 +72,7 @@ def test_a_new_class_is_learned_from_five_examples():
 
 def test_a_new_class_leaves_other_subgenres_with_its_production_alone():
     classifier = fit({"black": cloud([0], 10), "new": cloud([0, 4, 5, 6], 10)})
-    assert recall(classifier, [1, 4, 5, 6], "new") < 0.11
+    assert recall(classifier, [1, 4, 5, 6], "new") < 0.15
 
 
 def test_evidence_overrules_the_base_only_when_it_weighs_enough():

@@ -13,6 +13,7 @@ from metalcore_model.experiments.methods import parse_method
 from metalcore_model.learn.recipe import Recipe
 from metalcore_model.learn.training import train
 from metalcore_model.report import result_text
+from metalcore_model.verdicts import Policy
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from tests.made_up_examples import NOT_METAL, library
 from tests.marked_tracks import labelled, scoring
@@ -118,16 +119,17 @@ def test_a_model_of_this_library_faces_new_artists_as_it_is(model):
 
 
 def with_scores(model, scores, examples, **options):
-    held = HeldOut(scores, *np.ones((2, len(examples)), bool))
+    mix = dict.fromkeys(scores.labels, 1 / len(scores.labels))
+    policy = Policy(TAXONOMY, model.min_confidence, model.min_metal, mix)
+    held = HeldOut(scores, *np.ones((2, len(examples)), bool), policy)
     with mock.patch.object(held_out, "_hold_out", return_value=held):
         return evaluate_models([model], examples, TAXONOMY, **options)[0][0]
 
 
-@pytest.mark.parametrize("albums", ["wwww", "wxyz"])
-def test_pooled_sound_is_reported_beside_the_tracks_own(model, albums):
+def test_pooled_sound_is_reported_beside_the_tracks_own(model):
     scores = scoring("ab", [[0.9, 0.1]] * 3 + [[0.4, 0.6]])
     examples = labelled(["a"] * 4, artists="xxxx")
-    result = with_scores(model, scores, examples, albums=albums)
+    result = with_scores(model, scores, examples)
     assert result.accuracy == 0.75
     assert (result.pooled.accuracy, result.pooled.coverage) == (1, 1)
 
@@ -141,7 +143,7 @@ def test_pooled_sound_knows_no_table_and_no_label(model):
     )
     artists = ["slayer", "slayer", "loud", "quiet"]
     pooled = with_scores(model, scores, labelled(["thrash metal"] * 4, artists)).pooled
-    assert astuple(pooled)[:5] == pytest.approx((2 / 3, 2 / 3, 1 / 3, 1 / 2, 1 / 3))
+    assert astuple(pooled)[:6] == pytest.approx((3, 3, 1 / 3, 1 / 3, 2 / 3, 1 / 2))
 
 
 def test_the_headline_on_two_models_keeps_to_one_measure(model):
@@ -156,6 +158,6 @@ def test_the_headline_on_two_models_keeps_to_one_measure(model):
     )
     assert first.accuracy > second.accuracy
     summary = result_text.summary([first, second])
-    assert "timid gives the right subgenre to 0%" in summary
-    assert "bold gives the right subgenre to 75%" in summary
-    assert "bold is right more often than timid" in summary
+    assert "timid is right for 0%" in summary
+    assert "bold is right for 75% of the albums and wrong for 25%" in summary
+    assert "bold does better than timid" in summary

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 
 from metalcore_model import features
 from metalcore_model.analysis import extract
-from metalcore_model.features import discogs_download
+from metalcore_model.features import SHIPPED_ENCODER, Encoder, discogs_download
 from metalcore_model.learn import CLASSIFIERS, SELECTORS, Recipe
 from metalcore_model.model import ModelStore, model_file
 from tests import discogs_stand_in as stand_in
@@ -48,6 +48,9 @@ def values_today(sets, tmp_path_factory):
     """By a set's name. The medley is long enough to have a passage chosen from it."""
     parts = np.concatenate([sounds.metal(index, 30) for index in (0, 1, 2, 3, 0)])
     medley = sounds.write(tmp_path_factory.mktemp("medley") / "medley.wav", parts)
+    # The frozen values are of six excerpts, of which today's three are an estimate.
+    thorough = Encoder(replace(SHIPPED_ENCODER.description, seconds_per_excerpt=0))
+    sets = [thorough if each is SHIPPED_ENCODER else each for each in sets]
     rows = [extract(str(track), sets) for track in (*sounds.SAMPLES, medley)]
     return {s.name: np.array([row[i] for row in rows]) for i, s in enumerate(sets)}
 

@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -75,7 +76,9 @@ def test_the_finer_model_need_not_know_the_ancestor():
 
 def test_labels_that_the_model_cannot_give_are_errors_and_are_named():
     rows, examples = np.ones(3, bool), labelled([DOOM, "kvlt", "kvlt"])
-    held = {"it": HeldOut(guessing([DOOM] * 3), rows, rows)}
+    held = {
+        "it": HeldOut(guessing([DOOM] * 3), rows, rows, Policy(TAXONOMY, 0.3, 0.5, {}))
+    }
     (result,), notes = evaluate_alike(held, examples, rows, TAXONOMY)
     assert result.accuracy == pytest.approx(1 / 3)
     assert "it cannot give kvlt (2 tracks)" in " ".join(notes)
@@ -107,9 +110,8 @@ def test_the_gate_is_judged_on_every_track_and_subgenres_whatever_it_says():
 
 def disagreements(scores, examples, albums=None):
     rows, policy = np.ones(len(examples), bool), Policy(TAXONOMY, 0.3, 0.5, {})
-    return find_disagreements(
-        scores, examples, rows, albums or range(len(rows)), policy
-    )
+    examples = replace(examples, albums=np.array(list(albums or range(len(rows)))))
+    return find_disagreements(scores, examples, rows, policy)
 
 
 def in_words(found, *tracks):
@@ -182,9 +184,12 @@ def test_the_figures_are_consistent_and_valid_json(tracks):
         *result.labels
     }
     accuracy = pytest.approx(result.accuracy)
-    assert result.top3_accuracy == accuracy == result.coverage[0].accuracy
+    assert result.top3_accuracy == accuracy
     low, high = result.interval
     assert low - 1e-9 <= result.accuracy <= min(high, result.family_accuracy) + 1e-9
     assert result.strict_accuracy <= result.accuracy + 1e-9
+    held = HeldOut(scores, *[examples.labelled] * 2, Policy(TAXONOMY, 0.3, 0.5, {}))
+    result = replace(result, pooled=held.on_albums(examples, examples.labelled))
+    assert result.albums.right + result.albums.wrong <= 1 + 1e-9
     saved = json.loads(json.dumps(evaluation_json([result], [], []), allow_nan=False))
     assert saved["confusion"] == result.confusion.tolist()

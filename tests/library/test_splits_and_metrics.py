@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -79,12 +78,10 @@ def test_weighted_metrics_agree_with_scikit_learn(seed):
         assert ours == pytest.approx(theirs)
 
 
-def test_calibration_and_coverage():
+def test_calibration():
     scores = scoring("ab", [[1, 0], [0.9, 0.1], [0.5, 0.5], [0.5, 0.5]])
     result = evaluate("it", scores, labelled(list("abab")), Taxonomy())
     assert result.calibration_error == pytest.approx(0.45 / 2)
-    assert astuple(result.outcomes.kept_at(0.95)) == (0.95, 0.25, 1.0)
-    assert astuple(result.outcomes.kept_at(0.5)) == (0.5, 1.0, 0.5)
 
 
 def test_the_interval_holds_the_truth_although_tracks_are_alike():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from metalcore_model import features
 from metalcore_model.errors import LabelError, ModelError
 from metalcore_model.evaluation.splits import artist_folds
-from metalcore_model.experiments import hold_contest, objection
+from metalcore_model.experiments import hold_contest
 from metalcore_model.experiments.held_out import must_refit
 from metalcore_model.learn import (
     NEVER_SURE,
@@ -22,7 +22,7 @@ from metalcore_model.learn.thin_classes import (
     fold_thin_classes,
 )
 from metalcore_model.learn.training import train
-from metalcore_model.model import model_file
+from metalcore_model.model import Gate, LinearClassifier, Stage, model_file
 from metalcore_model.model.model_store import feature_sets
 from metalcore_model.vocabulary.bands import artist_hash
 from metalcore_model.vocabulary.taxonomy import Taxonomy
@@ -30,6 +30,11 @@ from tests.made_up_examples import NOT_METAL, library
 
 TAXONOMY = Taxonomy.load()
 SHIPPED = model_file.load_shipped()
+ALWAYS = LinearClassifier(
+    np.array(["no", "yes"]), np.zeros((1, 2)), np.array([0, 20.0])
+)
+PASSING = Stage("default", ALWAYS, np.array([0]))
+OPEN = replace(SHIPPED, gate=Gate(PASSING, PASSING))
 CLASSES = {"death metal": 6, "djent": 6, "cave music": 6}
 
 
@@ -106,7 +111,9 @@ def test_a_useless_model_scores_at_chance_and_is_never_sure(examples, recipe, ch
     training = trained(examples, **recipe)
     assert training.evaluation.accuracy < chance + 0.1
     assert not training.evaluation.outcomes.beats_chance
-    assert training.model.min_confidence == NEVER_SURE
+    contest = hold_contest(training, Recipe(**recipe), [SHIPPED], TAXONOMY)
+    assert contest.objection == "it cannot be told from chance"
+    assert contest.model.min_confidence == NEVER_SURE
     assert training.model.predict(examples.features).subgenres.max() < NEVER_SURE
 
 
@@ -174,10 +181,15 @@ def test_the_card_inherits_the_shipped_artists_and_names_nobody(tmp_path):
     assert b"vildhjarta" not in (tmp_path / "file").read_bytes()
 
 
-def test_the_gate_is_unchanged_without_negatives():
-    examples = library(CLASSES | {"": 5})
-    scores = trained(examples).model.predict(examples.features)
-    assert np.allclose(scores.metal, SHIPPED.predict(examples.features).metal)
+def test_without_other_music_the_gate_lets_more_of_the_librarys_metal_pass():
+    examples, strangers = library(CLASSES | {"": 5}), library(CLASSES, seed=1)
+
+    new, old = (
+        model.gate.metal.predict_proba(strangers.features)[:, 1]
+        for model in (trained(examples).model, SHIPPED)
+    )
+
+    assert new.mean() > old.mean()
 
 
 def test_the_gate_adapts_to_negatives_but_what_counts_as_music_stays():
@@ -208,10 +220,10 @@ def test_every_classifier_saves_loads_and_predicts(tmp_path, classifier):
     assert np.array_equal(guesses(loaded, examples), guesses(model, examples))
     accuracy = (guesses(loaded, examples) == examples.subgenres).mean()
     assert accuracy > 0.7 or classifier == "zeror"
-    gate = SHIPPED.predict(examples.only("embedding").features).metal
+    music = SHIPPED.predict(examples.only("embedding").features).music
     assert loaded.predict(
         examples.only(loaded.features).features
-    ).metal == pytest.approx(gate)
+    ).music == pytest.approx(music)
 
 
 def test_a_classifiers_options_are_kept_for_refitting():
@@ -270,57 +282,50 @@ def test_unusable_labels_get_advice(labels, advice):
         trained(library(labels, tracks=1))
 
 
+def contest(examples, *rivals, **recipe):
+    # Made-up vectors are no music to the shipped gate, so this one lets all pass.
+    recipe = Recipe(base=OPEN, **recipe)
+    training = train(examples, recipe, TAXONOMY, library="here")
+    return hold_contest(training, recipe, [*rivals, OPEN], TAXONOMY)
+
+
 def test_a_rival_is_not_scored_on_artists_that_it_has_learnt():
     examples = library(CLASSES)
-    learnt = np.char.endswith(examples.artists, "0") | np.char.endswith(
-        examples.artists, "1"
-    )
-    rival = trained(examples.take(learnt), "elsewhere").model
-    contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
-    assert not contest.is_refitted
-    assert contest.left_out_artists == 6
-    for result in (contest.new, contest.rival):
-        assert set(result.outcomes.artists) == set(examples.artists[~learnt])
+    learnt = np.char.endswith(examples.artists, "0")
+    rival = contest(
+        examples.take(learnt | np.char.endswith(examples.artists, "1"))
+    ).model
+
+    found = contest(examples, rival)
+
+    assert found.rival is rival
+    assert found.new.artists == found.old.artists == 12
 
 
-@pytest.mark.parametrize("home", ["here", "elsewhere"])
-def test_a_rival_that_memorised_the_library_is_refitted(home):
-    examples = library(dict.fromkeys(CLASSES, 15), signal=0)
-    rival = trained(examples, home, classifier="knn").model
-    assert (guesses(rival, examples) == examples.subgenres).all()
-    contest = hold_contest(trained(examples, "here"), rival, TAXONOMY)
-    assert contest.is_refitted
-    assert contest.rival.accuracy < 0.5
-
-
-def test_a_weaker_recipe_is_found_worse():
+def test_no_model_is_compared_with_one_that_has_learnt_the_whole_library():
     examples = library(CLASSES)
-    good, poor = (
-        trained(examples, "here"),
-        trained(examples, "here", classifier="zeror"),
-    )
-    assert hold_contest(poor, good.model, TAXONOMY).new_is_worse
-    assert not hold_contest(good, poor.model, TAXONOMY).new_is_worse
-    assert not hold_contest(good, good.model, TAXONOMY).new_is_worse
+
+    assert contest(examples, contest(examples).model).rival is OPEN
 
 
-@pytest.mark.parametrize(
-    ("p", "added", "reason"),
-    [
-        (0.73, ("djent",), None),
-        (0.73, (), "it is worse"),
-        (0.01, ("djent",), "it is worse"),
-    ],
-)
-def test_a_tie_goes_to_the_model_that_adds_the_users_classes(p, added, reason):
-    training = trained(library(CLASSES))
-    contest = hold_contest(training, SHIPPED, TAXONOMY)
-    assert contest.added_classes == ("cave music", "djent")
-    behind = replace(contest.test, difference=-0.02, p=p)
-    assert (
-        objection(training, replace(contest, test=behind, added_classes=added))
-        == reason
-    )
+def test_only_a_model_that_is_no_worse_in_right_and_in_wrong_is_activated():
+    found = contest(library(CLASSES))
+
+    assert found.new.right > 0.9 and not found.objection
+    less_right = replace(found.new, right=found.old.right - 0.01)
+    more_wrong = replace(found.new, wrong=found.old.wrong + 0.01)
+    assert replace(found, new=less_right).objection == "it is right less often"
+    assert replace(found, new=more_wrong).objection == "it is wrong more often"
+
+
+def test_the_confidence_on_albums_is_fitted_and_saved(tmp_path):
+    found = contest(library(dict.fromkeys(CLASSES, 100), tracks=2, signal=0.08))
+
+    assert found.new.confidence == pytest.approx(found.new.precision, abs=0.07)
+    assert found.model.min_confidence >= SHIPPED.min_confidence
+    model_file.save(found.model, tmp_path / "file")
+    saved = model_file.load(tmp_path / "file")
+    assert saved.confidence_offset == found.model.confidence_offset != 0
 
 
 def test_only_a_model_of_this_library_is_refitted_and_only_for_its_own_artists():

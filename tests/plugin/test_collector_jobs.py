@@ -218,7 +218,7 @@ def test_a_run_reports_by_album_and_mentions_the_genre_tag_once(beet, demo):
     album, outro, blank = first.splitlines()[:3]
     assert album.startswith("Band - Demo (3 tracks): death metal (0.")
     assert (outro, blank) == ("  outro: not metal", "")
-    assert "genres: replace" in first.splitlines()[-1]
+    assert "genres: replace" in first
     assert all(f"{title}: " in second for title in ("one", "two", "outro", "tone"))
     assert "genres: replace" not in second
 

@@ -47,7 +47,7 @@ def test_json_sets_two_models_side_by_side_and_the_page_is_saved(labelled, tmp_p
     assert mine["confusion"] == [[4, 0], [2, 4]]
     assert mine["accuracy"] == pytest.approx(8 / 9)
     assert mine["classification_quality"] == 0
-    assert mine["pooled"]["accuracy"] == pytest.approx(8 / 9)
+    assert mine["pooled"]["albums"] == 9
     assert mine["gate"]["other_stopped"] == 1
     assert mine["mcnemar"]["difference"] == pytest.approx(8 / 9 - shipped["accuracy"])
     assert "shipped cannot give kvlt (6 tracks)" in " ".join(mine["notes"])
@@ -59,11 +59,11 @@ def test_the_terminal_shows_every_figure_and_nothing_is_changed(labelled):
     before = labelled.database.read_bytes()
     result = labelled("metalgenre", "evaluate")
     text = said(result)
-    assert text.startswith("By sound alone, mine gives the right subgenre to ")
+    assert text.startswith("By sound alone, mine is right for ")
     assert "10 tracks by 9 artists" in text and "Accuracy 88.9%" in text
     for part in "95% interval", "Top-3", "Kept", "(now)", "Metal or not":
         assert part in text
-    assert "Kv 20! 80=" in text
+    assert "Kv 2! 4=" in text
     assert "Only 9 artists" in text
     assert "\x1b" not in result.stdout
     assert labelled.database.read_bytes() == before
@@ -78,12 +78,6 @@ def test_disagreements_in_a_query_are_heard_by_a_model_of_the_whole_library(labe
     assert r"[red]Odd\x1b[2J <b> - Wrong (2 tracks) Your label is kvlt" in said(result)
 
 
-def test_the_command_of_a_disagreement_corrects_just_its_tracks(labelled):
-    lines = labelled("metalgenre", "evaluate", "--disagreements").stdout.splitlines()
-    command = next(line for line in lines if line.startswith("beet metalgenre set"))
-    assert "2 tracks" in said(labelled(*shlex.split(command)[1:], "--pretend"))
-
-
 def moved(beet, folder):
     shutil.copytree(beet.folder, folder, ignore=shutil.ignore_patterns("music"))
     copy = Beet(folder)
@@ -91,11 +85,27 @@ def moved(beet, folder):
     return copy
 
 
+def test_each_command_for_a_disagreement_removes_its_row(labelled, tmp_path):
+    beet = moved(labelled, tmp_path / "moved")
+    beet.configure(beets={"import": {"write": False, "copy": False}})
+    beet("modify", "-yWM", "artist:Crooner", "genres=Power Metal")
+
+    def commands():
+        lines = beet("metalgenre", "evaluate", "--disagreements").stdout.splitlines()
+        return {line for line in lines if line.startswith("beet metalgenre set")}
+
+    printed = commands()
+    assert any(" none " in command for command in printed) and len(printed) > 1
+    for command in printed:
+        beet(*shlex.split(command)[1:], "-y")
+    assert commands().isdisjoint(printed)
+
+
 def test_a_moved_library_keeps_its_own_models(labelled, tmp_path):
     beet = moved(labelled, tmp_path / "moved")
     result = json.loads(beet("metalgenre", "evaluate", "--json").stdout)
     assert (result["refitted_folds"], result["artists"]) == (5, 9)
-    assert "each fold refitted it" in said(beet("metalgenre", "train"))
+    assert "Too few of your bands are new to mine" in said(beet("metalgenre", "train"))
 
 
 def test_a_model_of_other_artists_is_not_adopted(labelled, tmp_path):
@@ -123,7 +133,7 @@ def test_compare_ranks_methods_and_saved_models(labelled, tmp_path):
 
 def test_compare_prints_one_table_for_a_half_split(labelled):
     text = said(labelled("metalgenre", "compare", "--half", "-m", "zeror", "-m", "knn"))
-    assert text.startswith("embedding/knn does best of the 2: it guesses the right")
+    assert text.startswith("embedding/knn does best of the 2: it is right for")
     assert "trained on half the artists" in text and "by 4 artists" in text
     assert "`beet metalgenre train --features embedding --classifier knn`" in text
     assert "embedding/zeror: A baseline that ignores the sound" in text
@@ -133,7 +143,7 @@ def test_compare_prints_one_table_for_a_half_split(labelled):
     ("words", "cause"),
     [
         (["evaluate", "artist:nobody"], "no tracks match"),
-        (["evaluate", "Crooner"], "no selected track has a subgenre"),
+        (["evaluate", "Crooner"], "no selected track has a known subgenre"),
         (["evaluate", *["--model", "mine"] * 3], "one or two models"),
         (["compare", "album:Wrong"], "too little to learn from"),
         (["compare", "--model", "discogs"], "models add discogs"),

@@ -35,11 +35,11 @@ def test_every_cell_of_the_matrix_fits_in_80_columns(shown, classes):
     text = shown(np.repeat(names, classes), np.tile(names, classes))
     assert max(map(cell_len, text.splitlines())) <= 80
     assert "\x1b" not in text and "…" not in text
-    matrix = text[text.index("of the row") : text.index("= right")]
+    matrix = text[text.index("in tracks") : text.index("= right")]
     assert matrix.count("=") == classes
     assert matrix.count("~") + matrix.count("!") == classes * (classes - 1)
 
 
 def test_marks_tell_the_kinds_of_error_apart(shown):
     guesses = ["heavy metal"] + ["power metal"] * 3 + ["death metal"] * 6
-    assert "He  60! 10= 30~" in shown(["heavy metal"] * 10, guesses)
+    assert "He   6!  1=  3~" in shown(["heavy metal"] * 10, guesses)

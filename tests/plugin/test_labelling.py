@@ -9,10 +9,14 @@ from beets.library import Item
 from rich.console import Console
 
 from beetsplug.metalgenre.cli import terminal
-from beetsplug.metalgenre.cli.label_input import add_label_options, show_tally
+from beetsplug.metalgenre.cli.label_input import (
+    add_label_options,
+    label_source,
+    show_tally,
+)
 from beetsplug.metalgenre.context import Context
-from beetsplug.metalgenre.labels.collecting import collect_labels
 from beetsplug.metalgenre.settings import DEFAULTS, read_settings
+from beetsplug.metalgenre.tagging.teaching import LabelSource, collect_labels
 from metalcore_model.errors import LabelError
 from metalcore_model.vocabulary import Taxonomy
 
@@ -37,7 +41,7 @@ def collect(lib, rows, *words):
     add_label_options(parser)
     args = parser.parse_args(list(map(str, words)))
     with Context(lib, read_settings(), terminal) as context:
-        tracks, tally = collect_labels(context, ["id+"], args.field, args.labels)
+        tracks, tally = collect_labels(context, ["id+"], label_source(args))
     return SimpleNamespace(tracks=tracks, tally=tally, file=args.labels)
 
 
@@ -96,9 +100,9 @@ def test_edited_and_confirmed_predictions_are_labels(lib):
     assert taught(collect(lib, rows)) == {0: "sludge metal", 1: "doom metal"}
 
 
-def test_never_tag_is_not_metal_unless_the_genres_say_so(lib):
+def test_never_tag_is_not_metal_whatever_the_genres_say(lib):
     rows = [{"subgenre_source": "user", "genres": [g]} for g in ("Rock", "Metal")]
-    assert taught(collect(lib, rows)) == {0: False, 1: True}
+    assert taught(collect(lib, rows)) == {0: False, 1: False}
 
 
 @pytest.mark.parametrize(
@@ -152,5 +156,5 @@ def test_a_query_does_not_change_whose_a_track_is(lib):
     split = {"album": "Split", "albumartist": "Label", "genres": ["Doom Metal"]}
     lib.add_album([Item(path=f"/{n}", artist=n, **split) for n in ("Boris", "Sunn")])
     with Context(lib, read_settings(), terminal) as context:
-        (labelled,), _ = collect_labels(context, ["artist:Sunn"], [], None)
+        (labelled,), _ = collect_labels(context, ["artist:Sunn"], LabelSource())
     assert labelled.band.name == "Sunn"

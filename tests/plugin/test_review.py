@@ -125,9 +125,7 @@ def doubts(beet):
 
 
 def test_only_doubts_are_asked_about_and_the_likeliest_mistakes_first(doubts):
-    assert "In doubt, unsure or not: 3 tracks on 2 albums" in (
-        doubts("metalgenre", "status").stdout
-    )
+    assert "In doubt: 3 tracks on 2 albums" in (doubts("metalgenre", "status").stdout)
 
     _, doubtful, disputed = review(doubts, "", "", words=()).stdout.split("\n[")
 

@@ -28,11 +28,13 @@ def run(beet, *words, **options):
 
 def test_a_trained_model_takes_over_and_a_worse_one_does_not(labelled):
     labelled.add(clip(1, 1), artist="Lone", genres=["Technical Death Metal"])
-    said = run(labelled, "train")
+    said = run(labelled, "train", "-v")
     assert "DEATH (4)" in said
-    assert "technical death metal has one artist, so it is counted as death" in said
-    assert "Each track heard alone mine shipped Accuracy" in said
-    assert "gate is the shipped model's, unchanged" in said and "Metal or not" in said
+    assert (
+        "technical death metal has too few artists, so it is counted as death" in said
+    )
+    assert "On the same albums, shipped gets" in said
+    assert "The gate was adapted to 10 artists" in said and "Metal or not" in said
     assert "mine is now the active model" in said
 
     labelled.configure(model="mine")
@@ -92,7 +94,7 @@ def test_discogs_tags_untrained_and_can_be_trained(labelled, tmp_path):
     add("Rock---Sludge Metal")
     assert labelled.tag("-p", "title:new")["track9"]["subgenre"] == "sludge metal"
 
-    assert "mine discogs Accuracy" in run(
+    assert "On the same albums, discogs gets" in run(
         labelled, "train", "--features", "discogs", "^comments:x"
     )
     said = run(labelled, "models", "show", "mine")

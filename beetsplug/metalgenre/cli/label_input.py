@@ -2,15 +2,19 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
-from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
 from beetsplug.metalgenre.cli.terminal import err, plain
 from beetsplug.metalgenre.context import Context
-from beetsplug.metalgenre.labels.collecting import LabelledTrack, Tally, collect_labels
-from beetsplug.metalgenre.labels.fields import read_field
+from beetsplug.metalgenre.labels.fields import GENRES, SUBGENRE, read_field
+from beetsplug.metalgenre.tagging.teaching import (
+    LabelledTrack,
+    LabelSource,
+    Tally,
+    collect_labels,
+)
 from metalcore_model.errors import LabelError
 from metalcore_model.formats import counted, listed
 from metalcore_model.learn import MAX_CLASSES, artists_by_subgenre, require_enough
@@ -31,19 +35,25 @@ def add_label_options(parser: ArgumentParser) -> None:
         "--field",
         action="append",
         help="the field that holds your labels; repeat it to fall back on another"
-        " (default: your own subgenre, then genres)",
+        " (default: the band tables and genre tags). What you `set` comes first",
     )
     parser.add_argument(
         "--labels",
-        type=Path,
         metavar="CSV",
-        help="a file of artist, optional album and subgenre, which outranks the fields",
+        help="a band table, which outranks the fields, or `shipped` for that alone",
     )
+
+
+def label_source(args: Namespace) -> LabelSource:
+    return LabelSource(args.field or (), args.labels)
 
 
 def given_classes(context: Context, args: Namespace) -> dict[int | None, str]:
     """Map the selected tracks' ids to their subgenre or "not metal", if any."""
-    labelled, tally = collect_labels(context, args.query, args.field, args.labels)
+    source = label_source(args)
+    if not (source.fields or source.is_shipped):
+        source = source._replace(fields=(SUBGENRE, GENRES))
+    labelled, tally = collect_labels(context, args.query, source, own_first=False)
     if args.field or args.labels:
         show_tally(tally, context.taxonomy)
     named = (each for each in labelled if each.subgenre or not each.metal)
@@ -57,7 +67,7 @@ def labels_to_score(
 
     Also returns notes on where they come from, and on what was left out.
     """
-    labelled, tally = collect_labels(context, args.query, args.field, args.labels)
+    labelled, tally = collect_labels(context, args.query, label_source(args))
     names = {each.subgenre for each in labelled} - {""}
     if len(names) > MAX_CLASSES:
         raise LabelError(
@@ -67,12 +77,10 @@ def labels_to_score(
     if not names:
         show_tally(tally, context.taxonomy)
         raise LabelError(
-            "no selected track has a subgenre of yours to be scored against. Label some"
+            "no selected track has a known subgenre to be scored against. Label some"
             " with `beet metalgenre review`, or point at them with --field or --labels"
         )
-    sources = [args.labels.name] if args.labels else []
-    sources += args.field or ["the subgenres that you set", "your genre tags"]
-    origin = f"Your labels come from {', or else '.join(sources)}."
+    origin = f"The labels are those that you set, or else from {label_source(args)}."
     return labelled, [origin, *tally.notes]
 
 

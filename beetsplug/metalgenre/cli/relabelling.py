@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from beets import ui, util
@@ -14,9 +14,9 @@ from beetsplug.metalgenre.cli.tag_report import album_name, describe, skip_notes
 from beetsplug.metalgenre.cli.terminal import plain, say
 from beetsplug.metalgenre.storage.plan import Change, Update
 from beetsplug.metalgenre.storage.saving import Saver
-from beetsplug.metalgenre.storage.stored import STATUS, Stored
+from beetsplug.metalgenre.storage.stored import STATUS
 from beetsplug.metalgenre.tagging.discography import Discographies
-from beetsplug.metalgenre.tagging.judging import Judge
+from beetsplug.metalgenre.tagging.judging import Judge, Judgement
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.formats import counted
 
@@ -47,48 +47,61 @@ def relabel(
 ) -> None:
     """Show the changes, and once they are confirmed save them and move the files."""
     write, move = ui.should_write(args.write), ui.should_move(args.move)
-    chosen = [track for track, _ in changes]
-    after = {track.id: change.verdict for track, change in changes if change.verdict}
-    albums = database.with_whole_albums(context.lib, chosen)
-    changes = for_whole_albums(changes, albums)
-    previews = list(Saver(context, write=write, pretend=True).save(changes))
+    albums = database.with_whole_albums(context.lib, [track for track, _ in changes])
+    whole = for_whole_albums(changes, albums)
+    previews = list(Saver(context, write=write, pretend=True).save(whole))
     failed = {update.track.id for update in previews if update.error}
     # A path may hold the album's subgenre, so the rest of the album may move too.
-    movable = {track.id for track in albums} - failed
+    movable = {track.id for track in albums if move} - failed
     due = [each for each in previews if _changes(each) and not each.error]
-    _show(due)
-    if due:
-        _show_followers(context, chosen, after)
     # A run that was stopped may have stored its labels, and not moved their files.
-    unmoved = _out_of_place(context, movable) if move and not due else []
-    verb, tracks = "change" if due else "move", counted(len(due or unmoved), "track")
-    if not (due or unmoved):
+    unmoved = [] if due else _out_of_place(context, movable)
+    if due:
+        _show(due)
+        _show_followers(context, changes)
+        also = ", write tags" * write + ", move" * move
+        is_wanted = _confirm(args, "change", len(due), also)
+    else:
+        is_wanted = _confirm(args, "move", len(unmoved))
+    if not is_wanted:
+        return
+
+    allowed = [(track, change) for track, change in whole if track.id not in failed]
+    updates = list(Saver(context, write=write).save(allowed))
+    _move(context, movable)
+    if unmoved:
+        say(f"Moved {counted(len(unmoved), 'track')}.")
+    if due:
+        _report(updates)
+
+
+def _confirm(args: Namespace, verb: str, count: int, also: str = "") -> bool:
+    """Say what is to be done, and tell whether to go on and save."""
+    tracks = counted(count, "track")
+    if not count:
         say("No changes to make.")
     elif args.pretend:
         say(f"Would {verb} {tracks}.")
     elif not args.yes:
-        also = ", write tags" * write + ", move" * move if due else ""
-        if not ui.input_yn(f"{verb.title()} {tracks}{also} (Y/n)?"):
-            return
-    if args.pretend:
-        return
+        return ui.input_yn(f"{verb.title()} {tracks}{also} (Y/n)?")
+    return not args.pretend
 
-    allowed = [(track, change) for track, change in changes if track.id not in failed]
-    updates = list(Saver(context, write=write).save(allowed))
-    for item in _out_of_place(context, movable) if move else ():
+
+def _move(context: Context, ids: Iterable[int]) -> None:
+    for item in _out_of_place(context, ids):
         try:
             item.move()
         except util.FilesystemError as error:
             context.fail(item, f"cannot move it: {error.get_message()}")
-    if unmoved:
-        say(f"Moved {tracks}.")
-    if due:
-        changed = list(filter(_changes, updates))
-        say(f"Changed {counted(len(changed), 'track')}.")
-        if unwritten := sum(bool(update.error) for update in changed):
-            say(f"In the database only, so far: {counted(unwritten, 'track')}.")
-        for note in skip_notes(updates):
-            say(note)
+
+
+def _report(updates: Sequence[Update]) -> None:
+    changed = list(filter(_changes, updates))
+    say(f"Changed {counted(len(changed), 'track')}.")
+    if unwritten := sum(bool(update.error) for update in changed):
+        say(f"In the database only, so far: {counted(unwritten, 'track')}.")
+    for note in skip_notes(updates):
+        say(note)
 
 
 def _changes(update: Update) -> bool:
@@ -97,20 +110,24 @@ def _changes(update: Update) -> bool:
     )
 
 
-def _show_followers(
-    context: Context, chosen: Sequence[Track], after: Mapping[int, Stored]
-) -> None:
+def _show_followers(context: Context, changes: Sequence[tuple[Track, Change]]) -> None:
     """List the bands' other albums that the next run will judge differently."""
-    bands = Discographies(context.lib).of(chosen)
+    after = {track.id: change.verdict for track, change in changes if change.verdict}
+    bands = Discographies(context.lib).of([track for track, _ in changes])
     judged = (t for band in bands for t in band.tracks if STATUS in t.fields)
     if not (others := {track.id for track in judged if track.id not in after}):
         return
     bands = [band for band in bands if any(t.id in others for t in band.tracks)]
-    judge, moves = Judge(context, context.load_model()), defaultdict(list)
+    judge = Judge(context, context.load_model())
     before, supposed = (
         [each for _, on in judge.judge(bands, others, supposing=rows) for each in on]
         for rows in (None, after)
     )
+    _show_moves(before, supposed)
+
+
+def _show_moves(before: Sequence[Judgement], supposed: Sequence[Judgement]) -> None:
+    moves = defaultdict(list)
     for (track, old), (_, new) in zip(before, supposed, strict=True):
         if new.subgenre != old.subgenre:
             move = " -> ".join(v.subgenre or v.status.value for v in (old, new))

@@ -37,7 +37,6 @@ def show_evaluation(results: Sequence[Evaluation], notes: Iterable[str]) -> None
             out.rule(Text(plain(result.model), "bold"), style="dim")
         show_table(tables.by_subgenre(result), codes)
         show_confusion(result, codes)
-        show_table(tables.calibration(result))
         show_table(tables.coverage(result))
 
 
@@ -77,7 +76,7 @@ def _cell(cell: str | tables.Bar, subgenre: str) -> str | Text:
 
 
 def show_confusion(result: Evaluation, codes: Mapping[str, str]) -> None:
-    heading("Taken for what", "your label in rows, guess in columns, in % of the row")
+    heading("Taken for what", "your label in rows, guess in columns, in tracks")
     if (size := len(result.labels)) > MAX_LABELS:
         paragraph(f"{size} subgenres are too many here: see --html or --json.")
         return

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from beetsplug.metalgenre import settings
+from beetsplug.metalgenre.cli.advice import Advice
 from beetsplug.metalgenre.cli.terminal import plain, say, track_name, warn
 from beetsplug.metalgenre.storage.file_state import Skip
 from metalcore_model.formats import counted
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from metalcore_model.model import Model
 
 BAR_WIDTH = 30
+MAX_BARS = 12
 SKIPPED = {
     Skip.LINKED: "with linked files: database only (see write_linked)",
     Skip.IMPORT_SOURCE: "at the source of an import that was stopped: database only"
@@ -53,6 +55,10 @@ def show_release(
             if _answer(update.new) != usual:
                 title = plain(update.track.title) or track_name(update.track)
                 say(f"  {title}: {describe([update])}")
+
+
+def has_news(updates: Iterable[Update]) -> bool:
+    return any(_is_news(update) for update in updates if not update.error)
 
 
 def album_name(band: str, tracks: Sequence[Track]) -> str:
@@ -151,6 +157,7 @@ class Summary:
         self._statuses: Counter[Status] = Counter()
         self._skipped: list[Update] = []
         self._changed = self._written = 0
+        self.advice = Advice()
 
     @property
     def tagged(self) -> int:
@@ -161,6 +168,7 @@ class Summary:
             self._statuses[status := _status(update)] += 1
             if status is Status.FAILED:
                 continue
+            self.advice.add(update.track, update.new)
             if status is Status.TAGGED:
                 self._subgenres[update.new.tags.subgenre] += 1
             self._changed += update.is_changed
@@ -188,10 +196,12 @@ class Summary:
             console.print(note, soft_wrap=True)
 
     def _show_subgenres(self, console: Console) -> None:
-        width = max(map(len, self._subgenres), default=0)
-        most = max(self._subgenres.values(), default=0)
+        shown = dict(self._subgenres.most_common(MAX_BARS))
+        width, most = max(map(len, shown), default=0), max(shown.values(), default=0)
         block = "#" if console.options.ascii_only else "█"
-        for name, count in self._subgenres.most_common():
+        for name, count in shown.items():
             bar = block * max(1, round(BAR_WIDTH * count / most))
             label = f"{plain(name):<{width}} {count:>7,} "
             console.print(Text.assemble(label, (bar, colour(name))))
+        if more := len(self._subgenres) - len(shown):
+            console.print(f"and {more:,} more, which `beet metalgenre status` lists")

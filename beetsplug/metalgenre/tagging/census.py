@@ -16,7 +16,7 @@ from metalcore_model.verdicts import Status
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
-    from beetsplug.metalgenre.database import Track
+    from beetsplug.metalgenre.database import AlbumRow, Track
 
 
 @dataclass
@@ -58,31 +58,46 @@ def take_census(context: Context, tracks: Sequence[Track]) -> Census:
     in_doubt = open_albums(tracks, {}, only_doubts=True)
     waiting = {track.id for album in in_doubt for track in album.release.tracks}
     for album, on_album in by_album(tracks).items():
-        stored = [Stored.of_track(track).with_status() for track in on_album]
-        statuses = Counter(each.status or "" for each in stored)
-        pairs = list(zip(on_album, stored, strict=True))
-        asked = [each.status for track, each in pairs if track.id in waiting]
-        bases = Counter(each.basis for each in stored if each.tags.subgenre)
-        row = rows.get(album)
-        name = row.fields.get(ALBUM_SUBGENRE) if row else stored[0].tags.subgenre
-        if name and bases:
-            first = name.partition(";")[0]
-            count = census.subgenres[context.taxonomy.normalise(first)]
-            count.add(len(on_album))
-            count.basis[bases.most_common(1)[0][0] or "unknown"] += 1
-        else:
-            census.mixed.add(bases.total())
-            never_tag = sum(s.tags.is_users and not s.tags.subgenre for s in stored)
-            # Unsure tracks among other music count with it, as `review` leaves them.
-            left = statuses[Status.UNSURE] - asked.count(Status.UNSURE)
-            census.not_metal.add(statuses[Status.NOT_METAL] + never_tag + left)
+        stored = {track.id: Stored.of_track(track).with_status() for track in on_album}
+        asked = [row.status for id_, row in stored.items() if id_ in waiting]
         census.total.add(len(on_album))
         census.unsure.add(asked.count(Status.UNSURE))
         census.to_review.add(len(asked))
-        census.not_analysed.add(statuses[""])
-        census.unwritable.add(sum(bool(each.refusal) for each in stored))
-        if due := [t for t, each in pairs if each.is_unwritten and not each.refusal]:
-            # An album's files are linked alike, so one of them speaks for the rest.
-            why = why_skipped(due[0], context)
-            (census.skipped[why] if why else census.unwritten).add(len(due))
+        rows_in_order = [*stored.values()]
+        _count_verdicts(census, context, rows.get(album), rows_in_order, asked)
+        _count_files(census, context, on_album, rows_in_order)
     return census
+
+
+def _count_verdicts(
+    census: Census,
+    context: Context,
+    album: AlbumRow | None,
+    stored: Sequence[Stored],
+    asked: list[Status | None],
+) -> None:
+    statuses = Counter(each.status or "" for each in stored)
+    bases = Counter(each.basis for each in stored if each.tags.subgenre)
+    name = album.fields.get(ALBUM_SUBGENRE) if album else stored[0].tags.subgenre
+    census.not_analysed.add(statuses[""])
+    if name and bases:
+        count = census.subgenres[context.taxonomy.normalise(name.partition(";")[0])]
+        count.add(len(stored))
+        count.basis[bases.most_common(1)[0][0] or "unknown"] += 1
+        return
+    census.mixed.add(bases.total())
+    never_tag = sum(each.tags.is_users and not each.tags.subgenre for each in stored)
+    # Unsure tracks among other music count with it, as `review` leaves them.
+    left = statuses[Status.UNSURE] - asked.count(Status.UNSURE)
+    census.not_metal.add(statuses[Status.NOT_METAL] + never_tag + left)
+
+
+def _count_files(
+    census: Census, context: Context, tracks: Sequence[Track], stored: Sequence[Stored]
+) -> None:
+    census.unwritable.add(sum(bool(each.refusal) for each in stored))
+    pairs = zip(tracks, stored, strict=True)
+    if due := [track for track, row in pairs if row.is_unwritten and not row.refusal]:
+        # An album's files are linked alike, so one of them speaks for the rest.
+        why = why_skipped(due[0], context)
+        (census.skipped[why] if why else census.unwritten).add(len(due))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from beetsplug.metalgenre import database
@@ -22,11 +22,10 @@ if TYPE_CHECKING:
 class Evidence:
     """Gathers all the evidence but the sound."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, tables: Sequence[str]) -> None:
         self._context, self._has_warned = context, False
         self._tables = [
-            load_band_table(table_path(name), context.taxonomy)
-            for name in context.settings.bands
+            load_band_table(table_path(name), context.taxonomy) for name in tables
         ]
 
     def on_track(self, track: Track, stored: Stored) -> TrackEvidence:
@@ -45,6 +44,10 @@ class Evidence:
         tracks: Iterable[TrackEvidence],
         scores: Scores | None = None,
     ) -> AlbumEvidence:
+        listed = self.listed(release, band)
+        return AlbumEvidence(list(tracks), scores, release.recorded, listed)
+
+    def listed(self, release: Release, band: Discography) -> TableRows:
         """Look a release up in the band tables, by any of its band's names."""
         first, year = release.tracks[0], release.recorded
         listed = TableRows.find(
@@ -57,9 +60,7 @@ class Evidence:
             members=first.albumartists,
             sort_name=first.sort_name(release.band.name),
         )
-        if band.has_namesake:
-            listed = listed._replace(has_namesake=True)
-        return AlbumEvidence(list(tracks), scores, year, listed)
+        return listed._replace(has_namesake=True) if band.has_namesake else listed
 
     def on_library(self) -> Iterator[list[AlbumEvidence]]:
         """Give each band's albums in a sample of the library, by one track each."""

@@ -47,7 +47,7 @@ class Judge:
         self.model = model
         self.sets = context.models.feature_sets(model)
         self.discographies = Discographies(context.lib)
-        self.evidence = Evidence(context)
+        self.evidence = Evidence(context, context.settings.bands)
 
     @cached_property
     def policy(self) -> Policy:

@@ -16,6 +16,7 @@ const legend = [...document.querySelectorAll(".legend button")];
 const ARTISTS_LISTED = 20;
 const CELLS_PER_ARTIST = 6;
 const SUBGENRES_LISTED = 5;
+const CELL_SPACING = 100; // as in map.html
 const MARGIN = 8; // in pixels, around cells that are brought into view
 // Letters that Unicode does not take apart into a plain letter and an accent.
 const PLAIN = { ø: "o", ł: "l", æ: "ae", œ: "oe", ß: "ss", ð: "d", đ: "d", þ: "th" };
@@ -65,16 +66,25 @@ function list(title, rows, name) {
   );
 }
 
-function openCell(cell) {
+function cellsAround(cell) {
+  const [own, ...places] = [cells[cell], ...cells].map((node) => node.transform.baseVal[0].matrix);
+  const touches = ({ e, f }) => Math.hypot(e - own.e, f - own.f) < 1.5 * CELL_SPACING;
+  return [...places.keys()].filter((other) => other !== cell && touches(places[other]));
+}
+
+function openCell(cell, isWidened = false) {
   const rows = rowsByCell.get(cell) ?? [];
   press(cells, cells[cell]);
   panel.scrollTop = 0;
   if (rows.length === 0) {
     opened.replaceChildren(element("h2", {}, "An empty cell"));
   } else {
-    const soughtFirst = rows.toSorted((a, b) => highlighted.has(b) - highlighted.has(a));
-    const artist = largestFirst(byArtist(rows))[0][0] || "an unknown artist";
-    list(element("bdi", {}, `Around ${artist}`), soughtFirst, `Around ${artist}`);
+    const sought = rows.filter((row) => highlighted.has(row));
+    const name = `Around ${largestFirst(byArtist(sought.length ? sought : rows))[0][0] || "an unknown artist"}`;
+    const soughtFirst = [...new Set([...sought, ...rows])];
+    const around = cellsAround(cell).flatMap((other) => rowsByCell.get(other) ?? []);
+    list(element("bdi", {}, name), isWidened ? [...soughtFirst, ...around] : soughtFirst, name);
+    if (around.length > 0 && !isWidened) opened.firstChild.after(control("Add the cells around it", () => openCell(cell, true)));
   }
   opened.prepend(Object.assign(control("×", closeCell), { id: "close", ariaLabel: "Close this cell" }));
 }
@@ -130,7 +140,11 @@ function highlight(rows, message, title, name) {
 
 function cellButton([cell, rows]) {
   const [[commonest]] = largestFirst(groupBy(rows, labelOf));
-  const button = control(` ${counted(rows.length, "track")}`, () => openCell(cell));
+  const button = control(` ${counted(rows.length, "track")}`, () => {
+    openCell(cell);
+    bringIntoView([cells[cell]]);
+    reveal(panel, cells[cell], "map");
+  });
   button.prepend(chip(commonest));
   button.title = "Open their cell";
   return button;

@@ -23,7 +23,7 @@ from beetsplug.metalgenre.cli.result_tables import show_notes, show_table
 from beetsplug.metalgenre.cli.terminal import print_json, progress, save_text
 from beetsplug.metalgenre.cli.widgets import as_shown, paragraph
 from beetsplug.metalgenre.context import Context
-from beetsplug.metalgenre.labels.collecting import as_examples
+from beetsplug.metalgenre.tagging.teaching import as_examples
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.evaluation import FOLDS, artist_folds
 from metalcore_model.experiments import (
@@ -58,7 +58,7 @@ def add_options(parser: ArgumentParser) -> None:
         default=[],
         type=str.lower,
         choices=PRESETS,
-        help="a set of methods to include (default: quick, if nothing else is given)",
+        help="a set of methods to include (default: quick, and the model in use)",
     )
     parser.add_argument(
         "--model", action="append", default=[], help="a saved model to include"
@@ -132,12 +132,18 @@ def _methods(context: Context, args: Namespace) -> dict[str, Recipe | Model]:
         )
     texts = [each for name in presets for each in PRESETS[name].methods] + args.method
     recipes = {method_name(recipe): recipe for recipe in map(parse_method, texts)}
-    return recipes | {m.name: m for m in load_all_to_score(context, args.model)}
+    is_default = not (args.preset or args.method or args.model)
+    models = load_all_to_score(
+        context, [context.settings.model] if is_default else args.model
+    )
+    return {model.name: model for model in models} | recipes
 
 
 def _advice(best: Recipe | Model, args: Namespace) -> str:
     """Say how to tag with the winner. No folder is named, as a page may be shared."""
     if not isinstance(best, Recipe):
+        if not args.model:
+            return "That is the model in use."
         if best.name in args.model:
             return f"To tag with it, run `beet metalgenre models use {best.name}`."
         return "To tag with it, give its name or file to `beet metalgenre --model`."

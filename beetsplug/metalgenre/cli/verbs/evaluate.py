@@ -1,4 +1,4 @@
-"""Score a model against your own labels, judging the audio alone.
+"""Score a model against what is known of your albums, judging the audio alone.
 
 Every artist weighs the same, and no model is scored on artists that it has
 learnt: one that was trained in this library is refitted without them, and for
@@ -15,6 +15,7 @@ import numpy as np
 from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
+    label_source,
     labels_to_score,
     unheard,
 )
@@ -22,13 +23,11 @@ from beetsplug.metalgenre.cli.model_choice import feature_sets, load_all_to_scor
 from beetsplug.metalgenre.cli.result_tables import show_evaluation, show_notes
 from beetsplug.metalgenre.cli.widgets import as_shown, heading, paragraph
 from beetsplug.metalgenre.context import Context
-from beetsplug.metalgenre.database import Track, with_whole_albums
-from beetsplug.metalgenre.labels.collecting import (
+from beetsplug.metalgenre.tagging.teaching import (
     LabelledTrack,
     as_examples,
     collect_labels,
 )
-from beetsplug.metalgenre.tagging.discography import releases_of
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS, Evaluation
 from metalcore_model.experiments import describe, evaluate_models
@@ -83,8 +82,6 @@ def run(context: Context, args: Namespace) -> None:
             examples,
             context.taxonomy,
             library=context.library_id,
-            albums=_release_numbers(context, rows),
-            seconds=[row.length for row in rows],
             selected=np.array([row.id in selected for row in rows]),
             tick=tick,
         )
@@ -129,19 +126,12 @@ def _with_training_tracks(
     A model that was refitted on just the tracks of a query such as genres:doom could
     hardly be wrong.
     """
-    library, _ = collect_labels(context, [], args.field, args.labels)
+    library, _ = collect_labels(context, [], label_source(args))
     hashes = frozenset().union(*(model.card.artist_hashes for model in models))
     bands = (each.band for each in library)
     names = {(band.key, band.name if band.is_real else band.key) for band in bands}
     learnt = {key for key, name in names if artist_hash(name) in hashes}
     return [e for e in library if e.track.id in selected or e.band.key in learnt]
-
-
-def _release_numbers(context: Context, tracks: list[Track]) -> list[int]:
-    """The same number for the tracks that tagging would pool as one album."""
-    releases = releases_of(with_whole_albums(context.lib, tracks))
-    numbers = {t.id: n for n, release in enumerate(releases) for t in release.tracks}
-    return [numbers[track.id] for track in tracks]
 
 
 def _show_disagreements(result: Evaluation, tracks: Sequence[ShownTrack]) -> None:

@@ -3,6 +3,7 @@
 Only the sound counts, so it needs no labels and works for other music too. The
 matching tracks are analysed if need be, and compared with those that already
 are. They are not listed themselves, and neither are other takes of them.
+With --bands, the subgenres count too.
 """
 
 import argparse
@@ -13,7 +14,13 @@ from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
 from beetsplug.metalgenre.cli.widgets import as_shown
 from beetsplug.metalgenre.context import Context
-from beetsplug.metalgenre.similar import LISTED, PER_ARTIST, Match, SoundIndex
+from beetsplug.metalgenre.database import Track
+from beetsplug.metalgenre.similar import (
+    LISTED,
+    PER_ARTIST,
+    SoundIndex,
+    commonest_subgenre,
+)
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.features import SHIPPED_ENCODER
 from metalcore_model.report import playlist
@@ -22,8 +29,12 @@ MAX_LISTED = 1_000_000
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument(
         "-a", "--album", action="store_true", help="match and list albums"
+    )
+    kind.add_argument(
+        "--bands", action="store_true", help="list bands, by their sound and subgenres"
     )
     parser.add_argument(
         "-n",
@@ -57,36 +68,49 @@ def run(context: Context, args: argparse.Namespace) -> None:
 
     tracks = database.read_tracks(context.lib, with_fields=False)
     index = SoundIndex(tracks, context.analyser)
-    nearest = index.nearest(seed_ids, albums=args.album, per_artist=args.per_artist)
+    subgenres = database.subgenres(context.lib)
+    if args.bands:
+        nearest = index.nearest_bands(seed_ids, subgenres, context.taxonomy)
+    else:
+        nearest = index.nearest(seed_ids, albums=args.album, per_artist=args.per_artist)
     matches = list(islice(nearest, args.limit))
     if matches and args.m3u:
         folder = context.settings.relative_to
-        listed = (as_shown(track, folder) for each in matches for track in each.tracks)
-        terminal.save_text(args.m3u, playlist(listed))
+        most = args.per_artist if args.bands and args.per_artist else None
+        listed = (track for each in matches for track in each.tracks[:most])
+        terminal.save_text(args.m3u, playlist(as_shown(t, folder) for t in listed))
     for match in matches:
+        name, fields = _described(match.tracks[0], index, args)
+        subgenre = commonest_subgenre(match.tracks, subgenres)
         if args.json:
-            terminal.print_json(_fields(match, album=args.album))
+            extra = {
+                "similarity": round(match.similarity, 4),
+                "subgenre": subgenre or None,
+            }
+            terminal.print_json(fields | extra)
         else:
-            terminal.say(_line(match, album=args.album))
+            remark = terminal.plain(f" ({subgenre})" if subgenre else "")
+            terminal.say(f"{match.similarity:5.2f}  {name}{remark}")
     for note in index.notes():
         terminal.warn(note)
     if not matches:
         terminal.warn("there is nothing else to compare with")
 
 
-def _line(match: Match, *, album: bool) -> str:
-    track = match.tracks[0]
-    name = terminal.track_name(track)
-    if album:
-        name = terminal.plain(f"{track.albumartist or track.artist} - {track.album}")
-    return f"{match.similarity:5.2f}  {name}"
+def _described(
+    track: Track, index: SoundIndex, args: argparse.Namespace
+) -> tuple[str, dict[str, object]]:
+    """Name a track, or its album or band, for the terminal and for JSON."""
+    if args.bands:
+        band = index.band_of(track)
+        return terminal.plain(band), {"artist": band}
+    if args.album:
+        name = f"{track.albumartist or track.artist} - {track.album}"
+        place = {"id": track.album_id, "path": str(Path(track.path).parent)}
+        return terminal.plain(name), place | _fields(track, "albumartist", "album")
+    fields = _fields(track, "id", "path", "artist", "album", "title")
+    return terminal.track_name(track), fields
 
 
-def _fields(match: Match, *, album: bool) -> dict[str, object]:
-    track = match.tracks[0]
-    names = ("albumartist", "album") if album else ("artist", "album", "title")
-    return {
-        "id": track.album_id if album else track.id,
-        "path": str(Path(track.path).parent) if album else track.path,
-        "similarity": round(match.similarity, 4),
-    } | {name: getattr(track, name) for name in names}
+def _fields(track: Track, *names: str) -> dict[str, object]:
+    return {name: getattr(track, name) for name in names}

@@ -7,26 +7,32 @@ from __future__ import annotations
 
 import shlex
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rich.table import Column, Table
 
 from beetsplug.metalgenre.cli import options
+from beetsplug.metalgenre.cli.advice import Advice
 from beetsplug.metalgenre.cli.tag_report import SKIPPED
 from beetsplug.metalgenre.cli.terminal import out, plain, print_json, say
 from beetsplug.metalgenre.database import select_tracks
+from beetsplug.metalgenre.storage.stored import Stored
 from beetsplug.metalgenre.tagging.census import Census, Count, take_census
+from metalcore_model.errors import ModelError
 from metalcore_model.formats import counted
 from metalcore_model.verdicts import Basis
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.database import Track
 
 # For each count of the census that asks for work: its words, and the command.
 TO_DO = {
     "not_analysed": ("Not yet analysed", "beet metalgenre tag {query}"),
     "unsure": ("Unsure", "beet metalgenre review {query}"),
-    "to_review": ("In doubt, unsure or not", "beet metalgenre review {query}"),
+    "to_review": ("In doubt", "beet metalgenre review {query}"),
     "unwritten": ("Not yet in the files", "beet metalgenre tag -w {query}"),
     "unwritable": (
         "In files that cannot be written safely",
@@ -40,7 +46,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(context: Context, args: Namespace) -> None:
-    census = take_census(context, select_tracks(context.lib, args.query))
+    tracks = select_tracks(context.lib, args.query)
+    census = take_census(context, tracks)
     has_dash = any(word.startswith("-") for word in args.query)
     query = shlex.join(["--", *args.query] if has_dash else args.query)
     commands = {
@@ -57,10 +64,22 @@ def run(context: Context, args: Namespace) -> None:
     if census.not_metal.tracks:
         say(f"Not metal: {_in_words(census.not_metal)}.")
     for key, (heading, _) in TO_DO.items():
-        if (count := getattr(census, key)).tracks:
+        # The doubts include what is unsure, which only --json counts apart.
+        if key != "unsure" and (count := getattr(census, key)).tracks:
             say(f"{heading}: {_in_words(count)}. Run: {plain(commands[key])}")
     for why, count in census.skipped.items():
         say(f"{counted(count.tracks, 'track')} {SKIPPED[why]}.")
+    _advise(context, () if args.query else tracks)
+
+
+def _advise(context: Context, tracks: Sequence[Track]) -> None:
+    advice, model = Advice(), None
+    for track in tracks:
+        advice.add(track, Stored.of_track(track))
+    with suppress(ModelError):  # a run will name the fault
+        model = context.load_model()
+    for line in advice.lines(context, model):
+        say(line)
 
 
 def _by_size(census: Census) -> list[tuple[str, Count]]:

@@ -7,13 +7,20 @@ quick, and a run with another model revises the earlier verdicts from the cache.
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from beets import config, ui
 
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.cli import options, terminal
-from beetsplug.metalgenre.cli.tag_report import Summary, advise_on_genres, show_release
+from beetsplug.metalgenre.cli.digest import Digest
+from beetsplug.metalgenre.cli.tag_report import (
+    Summary,
+    advise_on_genres,
+    has_news,
+    show_release,
+)
 from beetsplug.metalgenre.storage.plan import Update
 from beetsplug.metalgenre.storage.saving import Saver
 from beetsplug.metalgenre.storage.stored import STATUS, Stored
@@ -24,6 +31,9 @@ from metalcore_model.verdicts import Status, Verdict
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
+    from beetsplug.metalgenre.database import Track
+
+MAX_ALBUMS_LISTED = 50
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -56,31 +66,60 @@ def run(context: Context, args: argparse.Namespace) -> None:
         rows = zip(tracks, map(Stored.of_track, tracks), strict=True)
         summary.add(Update(track, row, row) for track, row in rows)
         summary.show(terminal.out)
-        return
+    else:
+        _tag(judge, tracks, args, summary, lists_tracks=lists_tracks)
+        if is_whole_library and not args.pretend:
+            up_to_date.remember()
+            context.analyser.prune([track.path for track in tracks])
+    if is_whole_library and not args.json:
+        for line in summary.advice.lines(context, judge.model):
+            terminal.say(line)
 
-    finder = judge.discographies
-    bands = finder.of_library(tracks) if is_whole_library else finder.of(tracks)
-    is_first_run = not database.any_track_has(lib, STATUS, Status.TAGGED.value)
+
+def _tag(
+    judge: Judge,
+    tracks: Sequence[Track],
+    args: argparse.Namespace,
+    summary: Summary,
+    *,
+    lists_tracks: bool,
+) -> None:
+    context, finder = judge.context, judge.discographies
+    bands = finder.of(tracks) if args.query or args.album else finder.of_library(tracks)
+    is_first_run = not database.any_track_has(context.lib, STATUS, Status.TAGGED.value)
+    write = ui.should_write(args.write)
     saver = Saver(context, write=write, pretend=args.pretend, force=args.force)
     judged = judge.judge(bands, {track.id for track in tracks}, refresh=args.force)
+    digest, news = Digest(context.taxonomy), 0
     try:
         with terminal.progress(len(tracks), "Tagging") as advance:
             saved = save_verdicts(context, saver, judge.model.name, judged)
             for release, verdicts, updates in saved:
                 advance(len(updates))
                 summary.add(updates)
+                digest.add(release, verdicts, updates)
+                news += has_news(updates)
                 if args.json:
                     for line in map(_as_json, verdicts, updates):
                         terminal.print_json(line)
-                else:
+                elif lists_tracks or news <= MAX_ALBUMS_LISTED:
                     show_release(release, updates, every_track=lists_tracks)
     finally:
         summary.show(terminal.err if args.json else terminal.out)
-    if is_first_run and summary.tagged and not args.json:
-        advise_on_genres()
-    if is_whole_library and not args.pretend:
-        up_to_date.remember()
-        context.analyser.prune([track.path for track in tracks])
+    if not args.json:
+        _show_digest(digest, 0 if lists_tracks else news, pretend=args.pretend)
+        if is_first_run and summary.tagged:
+            advise_on_genres()
+
+
+def _show_digest(digest: Digest, albums: int, *, pretend: bool) -> None:
+    is_large = albums > MAX_ALBUMS_LISTED
+    if is_large:
+        terminal.say(
+            f"Only {MAX_ALBUMS_LISTED} of {albums:,} albums are listed; -v lists all."
+        )
+    for line in digest.lines() if is_large or pretend else ():
+        terminal.say(terminal.plain(line))
 
 
 def _as_json(verdict: Verdict, update: Update) -> dict[str, object]:

@@ -1,13 +1,17 @@
-"""Fit a model on your own labels, and test it on artists that are new to it.
+"""Learn the sound of your library, from all that is known of its albums.
 
-The new model becomes active unless it is worse. No earlier model is lost.
+That is your own labels, and otherwise the band tables and your genre tags. The new
+model is tested on bands that it has not learnt, and becomes active unless it is worse.
+No earlier model is lost.
 """
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from beetsplug.metalgenre.cli.label_input import (
     add_label_options,
+    label_source,
     require_learnable,
     show_tally,
 )
@@ -21,27 +25,30 @@ from beetsplug.metalgenre.cli.verbs.models import (
     show_workings,
 )
 from beetsplug.metalgenre.context import Context
-from beetsplug.metalgenre.labels.collecting import as_examples, collect_labels
+from beetsplug.metalgenre.tagging.teaching import as_examples, collect_labels
 from metalcore_model.errors import ModelError
 from metalcore_model.evaluation import FOLDS, Examples
 from metalcore_model.experiments import (
     Contest,
     hold_contest,
-    objection,
     parse_classifier,
 )
 from metalcore_model.features import FeatureSet
-from metalcore_model.formats import counted, listed, percent
+from metalcore_model.formats import listed, percent
 from metalcore_model.learn import (
     CLASSIFIERS,
-    NEVER_SURE,
     SELECTORS,
-    WANTED_ACCURACY,
     Recipe,
     Training,
     train,
 )
-from metalcore_model.model import DEFAULT_CLASSIFIER, Model, ModelStore, new_name
+from metalcore_model.model import (
+    DEFAULT_CLASSIFIER,
+    Model,
+    ModelStore,
+    load_shipped,
+    new_name,
+)
 from metalcore_model.report import result_text, tables
 
 MAX_LINES_OF_RULES = 60
@@ -71,6 +78,7 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="NAME",
         help=f"{', '.join(CLASSIFIERS)}; knn:5 sets k, and adaboost:25 the rounds",
     )
+    parser.add_argument("-v", "--verbose", action="store_true", help="show the details")
     add_jobs(parser)
 
 
@@ -79,40 +87,36 @@ def run(context: Context, args: Namespace) -> None:
     name = new_name(args.name)
     classifier, options = parse_classifier(args.classifier)
     recipe = Recipe(args.features, args.select, classifier, options, args.own_classes)
-    rival = _active_model(context)
-    sets = feature_sets(context, filter(None, (recipe, rival)))
+    active = _active_model(context)
+    sets = feature_sets(context, filter(None, (recipe, active)))
     examples = _examples(context, args, sets)
-
-    taxonomy, library = context.taxonomy, context.library_id
-    with progress(FOLDS + 1, "Training") as tick:
+    taxonomy, library, store = context.taxonomy, context.library_id, context.models
+    with progress(FOLDS + 2, "Training") as tick:
         training = train(
             examples, recipe, taxonomy, name=name, library=library, tick=tick
         )
-    with progress(FOLDS, "Scoring the active model") as tick:
-        contest = hold_contest(training, rival, taxonomy, tick) if rival else None
-    store, reason = context.models, objection(training, contest)
+        rivals = [*filter(None, [active]), load_shipped()]
+        contest = hold_contest(training, recipe, rivals, taxonomy)
     # The model is saved first, as the reader of the report may leave.
-    saved = save_model(store, training.model)
-    if not reason:
+    saved = save_model(store, contest.model)
+    if not contest.objection:
         store.activate(name)
-    _show(store, training, contest)
-    say(f"\n{saved}")
-    if reason:
-        say(
-            plain(f"{name} is not activated, as {reason}; {store.active} stays active.")
-        )
-        say(f"To use it all the same: beet metalgenre models use {name}")
-    else:
-        say(f"{name} is now the active model. To retag: beet metalgenre")
+    for line in (*_answer(contest, active), saved, *_outcome(contest, store)):
+        say(plain(line))
     show_override(context)
+    show_workings(store, contest.model, MAX_LINES_OF_RULES)
+    if args.verbose:
+        _show_details(training, contest)
 
 
 def _examples(
     context: Context, args: Namespace, sets: Sequence[FeatureSet]
 ) -> Examples:
     """Only the examples are kept, as the tracks would take as much memory again."""
-    labelled, tally = collect_labels(context, args.query, args.field, args.labels)
-    show_tally(tally, context.taxonomy, out)
+    labelled, tally = collect_labels(context, args.query, label_source(args))
+    # Words of the user's own choosing may have been misread, so those are shown.
+    if args.verbose or args.field or tally.unused_rows:
+        show_tally(tally, context.taxonomy, out)
     require_learnable(labelled, context.taxonomy)
     return as_examples(context, labelled, sets)[1]
 
@@ -128,50 +132,52 @@ def _active_model(context: Context) -> Model | None:
     return model
 
 
-def _show(store: ModelStore, training: Training, contest: Contest | None) -> None:
+def _answer(contest: Contest, active: Model | None) -> Iterator[str]:
+    new, rival, old = contest.new, contest.rival, contest.old
+    yield (
+        f"By sound alone, on {new.artists:,} of your bands that it had not learnt, the"
+        f" new model is {result_text.right_and_wrong(new)}."
+    )
+    if active and rival is not active:
+        yield f"Too few of your bands are new to {active.name} to compare with it."
+    if rival and old:
+        name = (
+            f"the previous {rival.name}"
+            if rival.name == contest.model.name
+            else rival.name
+        )
+        shares = f"{percent(old.right)} and {percent(old.wrong)}"
+        yield f"On the same albums, {name} gets {shares}."
+        yield result_text.gap("the new model", name, new.against(old)).capitalize()
+    known = (active or load_shipped()).labels
+    if added := [label for label in contest.model.labels if label not in known]:
+        yield f"Only the new model can say {listed(added)}."
+
+
+def _outcome(contest: Contest, store: ModelStore) -> Iterator[str]:
+    name = contest.model.name
+    if contest.objection:
+        stays = f"{store.active} stays active"
+        yield f"{name} is not activated, as {contest.objection}; {stays}."
+        yield f"To use it all the same: beet metalgenre models use {name}"
+    else:
+        yield f"{name} is now the active model. To retag: beet metalgenre"
+
+
+def _show_details(training: Training, contest: Contest) -> None:
     """Report in the tables of `evaluate`."""
-    result = training.evaluation
-    show_table(tables.by_subgenre(result), tables.subgenre_codes([result]))
-    show_workings(store, training.model, MAX_LINES_OF_RULES)
-    for table in tables.overview([contest.new, contest.rival] if contest else [result]):
+    result = replace(training.evaluation, pooled=contest.new)
+    for table in tables.overview([result]):
         show_table(table)
-    show_notes(_notes(training, contest))
+    show_table(tables.by_subgenre(result), tables.subgenre_codes([result]))
+    show_notes(_notes(training, contest.model))
 
 
-def _notes(training: Training, contest: Contest | None) -> Iterator[str]:
-    yield from training.model.card.notes
+def _notes(training: Training, model: Model) -> Iterator[str]:
+    yield from model.card.notes
     for name, ancestor in training.thin_classes.items():
         fate = f"counted as {ancestor}" if ancestor else "left out"
-        yield f"{name} has one artist, so it is {fate}."
-    if untaught := sorted(set(training.model.labels) - set(training.model.card.tracks)):
+        yield f"{name} has too few artists, so it is {fate}."
+    if untaught := sorted(set(model.labels) - set(model.card.tracks)):
         yield f"Still possible, without examples: {', '.join(untaught)}."
-    if contest:
-        yield result_text.gap(contest.new, contest.rival, contest.test)
-        if contest.is_refitted:
-            yield "The active model had learnt these artists, so each fold refitted it."
-        elif contest.left_out_artists:
-            artists = counted(contest.left_out_artists, "artist")
-            yield f"The comparison leaves out {artists} that the active model knew."
-        if contest.added_classes:
-            yield f"Only the new model can give {listed(contest.added_classes)}."
-    yield _confidence(training)
-
-
-def _confidence(training: Training) -> str:
-    threshold = training.model.min_confidence
-    if threshold == NEVER_SURE:
-        cause = (
-            f"Even its surest answers are not right {WANTED_ACCURACY:.0%} of the time"
-            if training.evaluation.outcomes.beats_chance
-            else "On these labels it does not clearly beat chance"
-        )
-        return (
-            f"{cause}, so it calls every track unsure unless you set min_confidence. "
-            "More artists, or labels that follow the sound, would help."
-        )
-    point = training.evaluation.outcomes.kept_at(threshold)
-    return (
-        f"It tags from a confidence of {threshold:.2f}. Heard alone, "
-        f"{percent(point.coverage)} of tracks reach that, and "
-        f"{percent(point.accuracy)} of those are right."
-    )
+    yield f"It tags from a confidence of {model.min_confidence:.2f}."
