@@ -49,7 +49,7 @@ def fit_confidence(guesses: Guesses, rival: AlbumResult) -> tuple[float, float]:
     def lead(threshold: float) -> float:
         own = guesses.offset_by(offsets[threshold]).at(threshold)
         gains = own.right - rival.right, rival.wrong - own.wrong
-        return round(min(_ROOM * rival.wrong, *gains), 9)
+        return round(min(_ROOM * rival.wrong, *gains), 9) if own.right else -1
 
     threshold = max(_THRESHOLDS, key=lead)
     return offsets[threshold], threshold

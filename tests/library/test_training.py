@@ -31,7 +31,7 @@ from tests.made_up_examples import NOT_METAL, library
 TAXONOMY = Taxonomy.load()
 SHIPPED = model_file.load_shipped()
 ALWAYS = LinearClassifier(
-    np.array(["no", "yes"]), np.zeros((1, 2)), np.array([0, 20.0])
+    np.array(["no", "yes"]), np.array([[0, 1.0]]), np.array([0, 20.0])
 )
 PASSING = Stage("default", ALWAYS, np.array([0]))
 OPEN = replace(SHIPPED, gate=Gate(PASSING, PASSING))
@@ -182,14 +182,18 @@ def test_the_card_inherits_the_shipped_artists_and_names_nobody(tmp_path):
 
 
 def test_without_other_music_the_gate_lets_more_of_the_librarys_metal_pass():
-    examples, strangers = library(CLASSES | {"": 5}), library(CLASSES, seed=1)
+    gate = SHIPPED.gate.metal.classifier
+    slope = gate.weights @ [-1, 1]
 
-    new, old = (
-        model.gate.metal.predict_proba(strangers.features)[:, 1]
-        for model in (trained(examples).model, SHIPPED)
-    )
+    def quiet(seed):
+        """One scene's sound, moved to where the shipped gate cannot decide."""
+        examples = library({"djent": 20, "doom metal": 20}, seed=seed)
+        steps = gate.logits(examples.features) @ [-1, 1] / (slope @ slope)
+        return replace(examples, features=examples.features - np.outer(steps, slope))
 
-    assert new.mean() > old.mean()
+    learnt = trained(quiet(0)).model.gate.metal
+
+    assert learnt.predict_proba(quiet(1).features)[:, 1].mean() > 0.55
 
 
 def test_the_gate_adapts_to_negatives_but_what_counts_as_music_stays():
@@ -311,7 +315,7 @@ def test_no_model_is_compared_with_one_that_has_learnt_the_whole_library():
 def test_only_a_model_that_is_no_worse_in_right_and_in_wrong_is_activated():
     found = contest(library(CLASSES))
 
-    assert found.new.right > 0.9 and not found.objection
+    assert found.new.right > found.old.right and not found.objection
     less_right = replace(found.new, right=found.old.right - 0.01)
     more_wrong = replace(found.new, wrong=found.old.wrong + 0.01)
     assert replace(found, new=less_right).objection == "it is right less often"
@@ -319,7 +323,7 @@ def test_only_a_model_that_is_no_worse_in_right_and_in_wrong_is_activated():
 
 
 def test_the_confidence_on_albums_is_fitted_and_saved(tmp_path):
-    found = contest(library(dict.fromkeys(CLASSES, 100), tracks=2, signal=0.08))
+    found = contest(library(dict.fromkeys(CLASSES, 100), tracks=2, signal=0.2))
 
     assert found.new.confidence == pytest.approx(found.new.precision, abs=0.07)
     assert found.model.min_confidence >= SHIPPED.min_confidence

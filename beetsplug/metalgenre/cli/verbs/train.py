@@ -148,7 +148,8 @@ def _answer(contest: Contest, active: Model | None) -> Iterator[str]:
         )
         shares = f"{percent(old.right)} and {percent(old.wrong)}"
         yield f"On the same albums, {name} gets {shares}."
-        yield result_text.gap("the new model", name, new.against(old)).capitalize()
+        if not contest.objection:
+            yield result_text.gap("the new model", name, new.against(old)).capitalize()
     known = (active or load_shipped()).labels
     if added := [label for label in contest.model.labels if label not in known]:
         yield f"Only the new model can say {listed(added)}."
