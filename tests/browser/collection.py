@@ -15,7 +15,7 @@ ODD_FILE = os.fsdecode(b"a\n#b\xff.flac") if sys.platform == "linux" else "a#b.f
 TRACKS = [
     (0, MARKUP, "Death Metal"),
     (0, "Mgła", "Black Metal"),
-    (1, "Tomb", "Death Metal"),
+    (1, "Tombless", "Death Metal"),
     (1, "Mötley", "Black Metal"),
     (2, "Slow", "Doom Metal"),
     (2, "Fast", "Death Metal"),

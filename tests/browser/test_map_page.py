@@ -70,6 +70,20 @@ def test_a_cell_is_found_and_saved_by_keyboard_whatever_its_paths(visit, collect
     assert all(file.is_file() and file.parent == collection.music for file in files)
 
 
+def test_a_found_cell_is_named_for_what_was_sought_and_can_be_widened(visit):
+    page = visit("map", viewport={"width": 360, "height": 640})
+    for typed, artist in [("slow", "Slow"), ("fast", "Fast")]:
+        page.get_by_role("searchbox").fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.locator("#opened h2")).to_have_text(f"Around {artist}")
+        expect(page.locator("#opened h2")).to_be_in_viewport()
+    before = save_playlist(page)
+
+    page.get_by_role("button", name="Add the cells around it").click()
+
+    assert set(save_playlist(page)) > set(before)
+
+
 def test_the_map_is_one_tab_stop_with_arrow_keys(visit):
     page = visit("map")
     page.get_by_role("searchbox").focus()

@@ -55,7 +55,7 @@ def test_two_models_are_set_side_by_side(visit, collection):
     models = "--model", "shipped", "--model", "twin.mgmodel"
     collection("metalgenre", "evaluate", *models, "--html", "versus.html")
     page = visit("versus")
-    expect(page.locator(".lead")).to_contain_text("are right as often")
+    expect(page.locator(".lead")).to_contain_text("do equally well")
     expect(page.locator("#chooser option")).to_have_count(2)
 
 
@@ -66,8 +66,9 @@ def test_choosing_a_method_shows_its_own_results(visit):
     for row in reversed(rows):
         page.locator("#chooser").select_option(row.locator("th span").inner_text())
         shown = page.locator(".result:visible")
-        accuracy = row.locator("td").first.inner_text().strip()
-        expect(shown.locator(".figure-table td").first).to_have_text(accuracy)
+        accuracy = row.locator("td.meter").inner_text().strip()
+        by_track = shown.locator(".figure-table").nth(1)
+        expect(by_track.locator("td").first).to_have_text(accuracy)
         cell = shown.locator(".matrix td[title]").last
         cell.click()
         truth = cell.get_attribute("title").split(" taken for ")[0]
@@ -79,18 +80,15 @@ def test_the_page_and_the_terminal_open_with_the_same_result(visit, collection, 
     page = visit(name, viewport=PHONE)
     result = page.locator(".lead strong")
     expect(result).to_be_in_viewport(ratio=1)
-    expect(result).to_contain_text(re.compile(r"right subgenre (to|for) \d+% of the"))
+    expect(result).to_contain_text(re.compile(r"is right for \d+% of the albums"))
     said = collection("metalgenre", *COMMANDS[name]).stdout
     assert " ".join(said.split()).startswith(result.inner_text())
 
 
-def test_the_matrix_and_the_table_give_a_subgenre_the_same_share(visit):
-    page = visit("evaluate")
-    marks = page.locator(".matrix .right").all_inner_texts()
-    recalls = page.locator(".by-subgenre tbody td:first-of-type").all_inner_texts()
-    assert [f"{mark or 0}%" for mark in marks] == [
-        r.strip().replace("n/a", "0%") for r in recalls
-    ]
+def test_the_matrix_counts_tracks(visit):
+    marks = visit("evaluate").locator(".matrix .mark").all_inner_texts()
+
+    assert sum(int(mark or 0) for mark in marks) == len(TRACKS)
 
 
 def test_disagreements_are_all_in_view_and_make_a_playlist(visit, collection):
@@ -116,7 +114,7 @@ def test_the_terms_are_explained(visit):
         expect(ranking).to_contain_text(words)
     expect(visit("compare").locator(".lead code").first).to_contain_text("train")
     page = visit("evaluate")
-    for words in "shipped: The model that comes with", "Your labels come from":
+    for words in "shipped: The model that comes with", "The labels are those that you set":
         expect(page.locator(".caveats")).to_contain_text(words)
     expect(page.locator(".coverage .now")).to_have_text(re.compile(r"now 0\.\d\d"))
     expect(page.locator(".coverage")).to_contain_text("beet config -e")
