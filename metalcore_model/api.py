@@ -16,8 +16,8 @@ from metalcore_model.processes import usable_cores
 from metalcore_model.verdicts import (
     Policy,
     Verdict,
-    judge_by_sound,
-    judge_error,
+    verdict_on_error,
+    verdicts_by_sound,
 )
 from metalcore_model.vocabulary import TableRows, Taxonomy, load_band_table
 
@@ -44,8 +44,8 @@ def classify(path: AnyPath, model: Model | None = None) -> Verdict:
     try:
         outcomes = extract(file, feature_sets(model))
     except AudioError as error:
-        return judge_error(error)
-    return _judge(model, [Analysis.of(file, outcomes, cached=False)])[0]
+        return verdict_on_error(error)
+    return _verdicts(model, [Analysis.of(file, outcomes, cached=False)])[0]
 
 
 def classify_many(
@@ -62,7 +62,7 @@ def classify_many(
     """
     model = model or load_model()
     for analysis in _analyse(paths, model, jobs, cache):
-        yield from _judge(model, [analysis])
+        yield from _verdicts(model, [analysis])
 
 
 def classify_band(
@@ -80,7 +80,7 @@ def classify_band(
     """
     model = model or load_model()
     listed = TableRows.find([_band_table(None, _taxonomy())], [name]) if name else None
-    return _judge(model, [*_analyse(paths, model, jobs, cache)], listed)
+    return _verdicts(model, [*_analyse(paths, model, jobs, cache)], listed)
 
 
 def _analyse(
@@ -91,7 +91,7 @@ def _analyse(
         yield from analyser.analyse(map(os.fsdecode, paths), feature_sets(model))
 
 
-def _judge(
+def _verdicts(
     model: Model, band: Sequence[Analysis], listed: TableRows | None = None
 ) -> list[Verdict]:
     policy = Policy.of(model, _taxonomy())
@@ -100,6 +100,6 @@ def _judge(
     folders = [Path(analysis.path).absolute().parent for analysis in analysed]
     bands = [None] * len(analysed)
     verdicts = iter(
-        judge_by_sound(scores, policy, bands=bands, albums=folders, listed=listed)
+        verdicts_by_sound(scores, policy, bands=bands, albums=folders, listed=listed)
     )
-    return [judge_error(a.error) if a.error else next(verdicts) for a in band]
+    return [verdict_on_error(a.error) if a.error else next(verdicts) for a in band]

@@ -9,7 +9,7 @@ import numpy as np
 from rich.table import Table
 
 from metalcore_model.features import EXCERPT_SECONDS
-from metalcore_model.verdicts import Policy, judge_by_sound
+from metalcore_model.verdicts import Policy, verdicts_by_sound
 from metalcore_model.vocabulary import Listing, TableRows
 from rebuild import dataset, embedding, script, shipped_recipe, validation
 from rebuild.corpus import Clip
@@ -92,7 +92,9 @@ def by_length(clips: Sequence[Clip], data: dataset.Dataset, policy: Policy) -> T
     for view in sorted(set(embedded.views.tolist())):
         cut = tested.seen_as(view).labelled()
         albums = [*zip(cut.shuffles.tolist(), cut.data.artists.tolist(), strict=True)]
-        names = [v.subgenre for v in judge_by_sound(cut.scores, policy, albums=albums)]
+        names = [
+            v.subgenre for v in verdicts_by_sound(cut.scores, policy, albums=albums)
+        ]
         right = [
             is_right(name, [label, *also], policy.taxonomy)
             for name, label, also in zip(

@@ -36,7 +36,7 @@ from metalcore_model.vocabulary import (
     read_genres,
 )
 from rebuild.held_out import Player, read_players
-from rebuild.outcomes import Outcome, Tally, is_right
+from rebuild.outcomes import Outcome, Shares, is_right
 
 TAXONOMY = Taxonomy.load()
 POLICY = Policy.of(load_shipped(), TAXONOMY)
@@ -207,7 +207,7 @@ def judge(
     return list(judge_tracks(album.tracks, album.scores, album, band, policy))
 
 
-def verdicts(library: Library, policy: Policy) -> Tally:
+def verdicts(library: Library, policy: Policy) -> Shares:
     """Judge the first track of each album that has no label.
 
     A list's albums reuse their artist's few clips, so only the corpus's own bands are
@@ -223,9 +223,9 @@ def verdicts(library: Library, policy: Policy) -> Tally:
                 verdict = judge(evidence, others, policy)[0]
                 weight = 1 / len(band) if is_pooled else 1
                 outcomes.append(Outcome(album.subgenres, evidence, verdict, weight))
-    return Tally(outcomes, TAXONOMY)
+    return Shares(outcomes, TAXONOMY)
 
 
-def judged(library: Library, policy: Policy) -> Tally:
+def judged(library: Library, policy: Policy) -> Shares:
     """The verdicts on a library that is its own prior."""
     return verdicts(library, with_prior(policy, library))

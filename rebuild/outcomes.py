@@ -23,27 +23,27 @@ def is_right(name: str | None, truth: Sequence[str], taxonomy: Taxonomy) -> bool
     return any(taxonomy.are_related(name or "", label) for label in truth)
 
 
-class Tally:
+class Shares:
     """Shares of some outcomes. Each weighs as much as its `weight`."""
 
     def __init__(self, outcomes: Sequence[Outcome], taxonomy: Taxonomy) -> None:
         self.all, self._taxonomy = outcomes, taxonomy
 
-    def __add__(self, other: Tally) -> Tally:
-        return Tally([*self.all, *other.all], self._taxonomy)
+    def __add__(self, other: Shares) -> Shares:
+        return Shares([*self.all, *other.all], self._taxonomy)
 
-    def where(self, test: Callable[[Outcome], object]) -> Tally:
-        return Tally(list(filter(test, self.all)), self._taxonomy)
+    def where(self, test: Callable[[Outcome], object]) -> Shares:
+        return Shares(list(filter(test, self.all)), self._taxonomy)
 
-    def by(self, basis: Basis) -> Tally:
+    def by(self, basis: Basis) -> Shares:
         return self.where(lambda each: each.verdict.basis is basis)
 
     @property
-    def metal(self) -> Tally:
+    def metal(self) -> Shares:
         return self.where(lambda each: each.truth)
 
     @property
-    def other_music(self) -> Tally:
+    def other_music(self) -> Shares:
         return self.where(lambda each: not each.truth)
 
     def mean(self, value: Callable[[Outcome], float]) -> float:

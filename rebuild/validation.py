@@ -12,7 +12,7 @@ from sklearn.metrics import confusion_matrix
 from metalcore_model.arrays import Bools, Floats, Ints, Strings
 from metalcore_model.evaluation import weighted_mean
 from metalcore_model.model import Model, Scores, load_shipped
-from metalcore_model.verdicts import Policy, judge_by_sound
+from metalcore_model.verdicts import Policy, verdicts_by_sound
 from metalcore_model.vocabulary import NOT_METAL, TableRows, Taxonomy
 from rebuild import shipped_recipe
 from rebuild.dataset import Dataset
@@ -83,7 +83,7 @@ def figures(scored: Scored, policy: Policy) -> dict[str, float]:
     """The headline shares, every artist weighing the same. Albums do not count."""
     metal, nine = scored.labelled(), scored.labelled(*NINE)
     truth, weights = metal.data.labels, metal.data.weights
-    verdicts = judge_by_sound(metal.scores, policy)
+    verdicts = verdicts_by_sound(metal.scores, policy)
     tagged = np.array([verdict.subgenre is not None for verdict in verdicts])
     pairs = list(zip(truth.tolist(), verdicts, strict=True))
     acceptable = [policy.taxonomy.acceptable(t, v.subgenre or "") for t, v in pairs]
@@ -111,7 +111,7 @@ def figures(scored: Scored, policy: Policy) -> dict[str, float]:
 def share_tagged(
     scored: Scored, policy: Policy, listed: TableRows | None = None
 ) -> float:
-    verdicts = judge_by_sound(scored.scores, policy, listed=listed)
+    verdicts = verdicts_by_sound(scored.scores, policy, listed=listed)
     return scored.share([verdict.subgenre is not None for verdict in verdicts])
 
 

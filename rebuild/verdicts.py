@@ -25,7 +25,7 @@ from rebuild.outcomes import is_right
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from rebuild.outcomes import Outcome, Tally
+    from rebuild.outcomes import Outcome, Shares
 
 Lists = Mapping[str, Sequence[Album]]
 
@@ -56,7 +56,7 @@ def read_lists(folder: Path, tables: Sequence[Path | None], *, to_fit: bool) -> 
 
 def played(
     albums: Sequence[Album], policy: Policy, tags: libraries.Tagger = libraries.untagged
-) -> Tally:
+) -> Shares:
     """Judge a list as a library of its own, once for each cast of artists."""
     first, *others = (judged(play(albums, tags, seed=seed), policy) for seed in SEEDS)
     return sum(others, first)
@@ -102,7 +102,7 @@ def in_lists(lists: Lists, policy: Policy) -> Iterator[Table]:
         f"{name}, {tags}": played(albums, policy, TAGS[tags])
         for (name, albums), tags in product(lists.items(), TAGS)
     }
-    figures: dict[str, Callable[[Tally], float]] = {
+    figures: dict[str, Callable[[Shares], float]] = {
         "right": lambda it: it.metal.right(),
         "wrong": lambda it: it.metal.wrong(),
         "baseline: right": lambda it: it.metal.mean(_baseline_is_right),
@@ -124,8 +124,8 @@ def in_lists(lists: Lists, policy: Policy) -> Iterator[Table]:
 
 def _by_library(
     title: str,
-    figures: dict[str, Callable[[Tally], float]],
-    results: dict[str, Tally],
+    figures: dict[str, Callable[[Shares], float]],
+    results: dict[str, Shares],
 ) -> Table:
     columns = {
         name: {library: figure(outcomes) for library, outcomes in results.items()}
@@ -134,8 +134,8 @@ def _by_library(
     return script.table(title, columns)
 
 
-def _gap_for(basis: Basis) -> Callable[[Tally], float]:
-    def gap(outcomes: Tally) -> float:
+def _gap_for(basis: Basis) -> Callable[[Shares], float]:
+    def gap(outcomes: Shares) -> float:
         own = outcomes.metal.by(basis).where(lambda each: each.verdict.subgenre)
         return own.overconfidence() if len(own.all) >= MIN_VERDICTS else math.nan
 
@@ -146,7 +146,7 @@ def _is_listed(outcome: Outcome) -> bool:
     return any(row.metal for row in outcome.album.listed.rows)
 
 
-def _unlisted(outcomes: Tally) -> Tally:
+def _unlisted(outcomes: Shares) -> Shares:
     return outcomes.where(lambda each: not _is_listed(each))
 
 

@@ -50,7 +50,7 @@ class MetalgenrePlugin(plugins.BeetsPlugin):
         self._reported: set[str] = set()
         self._moves: list[tuple[bytes, bytes]] = []
         self.early_import_stages = [self._guarded(self._start_analysis)]
-        self.import_stages = [self._guarded(self._judge_task)]
+        self.import_stages = [self._guarded(self._store_verdicts)]
         self.register_listener("pluginload", self._join_beets)
         self.register_listener("library_opened", self._use_library)
         listeners: dict[Any, Callable[..., None]] = {
@@ -134,8 +134,8 @@ class MetalgenrePlugin(plugins.BeetsPlugin):
     def _start_analysis(self, session: ImportSession, task: ImportTask) -> None:
         self._importer.start_analysis(task)
 
-    def _judge_task(self, session: ImportSession, task: ImportTask) -> None:
-        self._importer.judge(task)
+    def _store_verdicts(self, session: ImportSession, task: ImportTask) -> None:
+        self._importer.store_verdicts(task)
 
     def _write_task(self, session: ImportSession, task: ImportTask) -> None:
         # Writing sends events, and beets lets one of our listeners run

@@ -17,7 +17,7 @@ from metalcore_model.evaluation.examples import Examples
 from metalcore_model.evaluation.significance import McNemar, mcnemar
 from metalcore_model.evaluation.splits import artist_weights, weighted_mean
 from metalcore_model.model import Scores
-from metalcore_model.verdicts import Policy, judge_album
+from metalcore_model.verdicts import Policy, guess_album
 
 
 class Guesses(NamedTuple):
@@ -38,7 +38,7 @@ class Guesses(NamedTuple):
     ) -> Guesses:
         """Judge the albums that these rows make up."""
         albums, taxonomy = examples.rows_by_album(rows), policy.taxonomy
-        named = [judge_album(scores.take(album), policy) for album in albums]
+        named = [guess_album(scores.take(album), policy) for album in albums]
         confidence, right, near = np.zeros((3, len(albums), max([1, *map(len, named)])))
         firsts = np.array([album[0] for album in albums], int)
         for album, (row, names) in enumerate(zip(firsts, named, strict=True)):

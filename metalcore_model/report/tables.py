@@ -44,7 +44,7 @@ class Bar(NamedTuple):
     interval: Interval | None = None
 
 
-class Row(NamedTuple):
+class Line(NamedTuple):
     name: str
     cells: Sequence[str | Bar]
     remark: str = ""
@@ -57,7 +57,7 @@ class Table(NamedTuple):
     note: str
     heading: str
     columns: Sequence[tuple[str, str]]
-    rows: Sequence[Row]
+    rows: Sequence[Line]
 
 
 def overview(results: Sequence[Evaluation]) -> Iterator[Table]:
@@ -65,7 +65,7 @@ def overview(results: Sequence[Evaluation]) -> Iterator[Table]:
 
     def table(title: str, note: str, figures: Sequence[tuple[str, str, str]]) -> Table:
         rows = [
-            Row(name, [percent(attrgetter(figure)(r), 1) for r in results], meaning)
+            Line(name, [percent(attrgetter(figure)(r), 1) for r in results], meaning)
             for name, figure, meaning in figures
         ]
         return Table(title, note, "", [(each.model, "") for each in results], rows)
@@ -100,7 +100,7 @@ def by_subgenre(result: Evaluation) -> Table:
         counts = f"{each.tracks:,}", f"{each.artists:,}"
         bar = Bar(each.recall, each.recall_interval)
         remark = "" if each.known else "the model lacks it"
-        rows.append(Row(each.name, [bar, *map(percent, shares), *counts], remark))
+        rows.append(Line(each.name, [bar, *map(percent, shares), *counts], remark))
     note = "A neighbour is a close subgenre, as heavy metal is to power metal."
     return Table("By subgenre", note, "Subgenre", columns, rows)
 
@@ -111,7 +111,7 @@ def coverage(result: Evaluation) -> Table:
     for each in result.coverage:
         now = " (now)" if each.min_confidence == result.min_confidence else ""
         shares = percent(each.coverage), percent(each.accuracy)
-        rows.append(Row(f"{each.min_confidence:.2f}{now}", shares))
+        rows.append(Line(f"{each.min_confidence:.2f}{now}", shares))
     note = (
         "An album with less confidence than min_confidence becomes unsure. It is now"
         f" {result.min_confidence:.2f}; set it under `metalgenre:` in the file that"
@@ -140,7 +140,7 @@ def ranking(comparison: Comparison) -> Table:
             f"{method.seconds:,.1f}s",
             f"p = {test.p:.3f}".replace("= 0.000", "< 0.001") if test else "the best",
         )
-        rows.append(Row(method.name, cells, method.description))
+        rows.append(Line(method.name, cells, method.description))
     note = (
         f"Each was scored only on artists that it had not learnt ({comparison.split})."
         f" {text.baselines(comparison.best)} p is how often two that are equally good"

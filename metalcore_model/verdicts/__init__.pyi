@@ -1,9 +1,9 @@
 from .constants import Constants as Constants
 from .evidence import AlbumEvidence as AlbumEvidence
 from .evidence import TrackEvidence as TrackEvidence
-from .judging import judge_album as judge_album
-from .judging import judge_by_sound as judge_by_sound
+from .judging import guess_album as guess_album
 from .judging import judge_tracks as judge_tracks
+from .judging import verdicts_by_sound as verdicts_by_sound
 from .odds import log_odds as log_odds
 from .odds import probability as probability
 from .policy import Policy as Policy
@@ -16,7 +16,7 @@ from .statements import BandEvidence as BandEvidence
 from .teaching import stated_label as stated_label
 from .timeline import Timeline as Timeline
 from .timeline import hear_segments as hear_segments
-from .timeline import judge_segments as judge_segments
+from .timeline import label_segments as label_segments
 from .verdict import NOT_MUSIC as NOT_MUSIC
 from .verdict import Basis as Basis
 from .verdict import Doubt as Doubt
@@ -24,4 +24,4 @@ from .verdict import Source as Source
 from .verdict import Status as Status
 from .verdict import Step as Step
 from .verdict import Verdict as Verdict
-from .verdict import judge_error as judge_error
+from .verdict import verdict_on_error as verdict_on_error

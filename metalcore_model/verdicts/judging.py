@@ -81,7 +81,7 @@ def _stated_steps(findings: Findings, verdict: Verdict) -> Iterator[Step]:
         yield Step(each.source, each.fact, counts)
 
 
-def judge_album(scores: Scores, policy: Policy) -> list[tuple[str, float]]:
+def guess_album(scores: Scores, policy: Policy) -> list[tuple[str, float]]:
     """Give an album's best name and its ancestors, each with its confidence.
 
     Only its own sound counts. There are none if that does not pass for metal.
@@ -96,7 +96,7 @@ def judge_album(scores: Scores, policy: Policy) -> list[tuple[str, float]]:
     return [(each.name, probability(metal) * each.confidence) for each in namings]
 
 
-def judge_by_sound(
+def verdicts_by_sound(
     scores: Scores,
     policy: Policy,
     *,

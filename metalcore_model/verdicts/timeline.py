@@ -91,7 +91,7 @@ def hear_segments(path: str, encoders: Sequence[features.Encoder]) -> Segments:
     return Segments(duration, heard, sounding, np.array(vectors), spectrogram)
 
 
-def judge_segments(segments: Segments, model: Model) -> Timeline:
+def label_segments(segments: Segments, model: Model) -> Timeline:
     """Label each segment by its audio alone."""
     scores = model.predict(segments.features)
     is_metal = scores.pass_gate(EVEN)

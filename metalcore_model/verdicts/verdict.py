@@ -116,7 +116,7 @@ class Verdict:
         return next(reversed([*sounds]), None)
 
 
-def judge_error(error: AudioError) -> Verdict:
+def verdict_on_error(error: AudioError) -> Verdict:
     """Give the verdict on a track that gave no features. Silence is no failure."""
     if isinstance(error, TooLittleSoundError):
         return Verdict(Status.NOT_METAL, reason=str(error), basis=Basis.NO_MUSIC)

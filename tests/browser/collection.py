@@ -25,6 +25,7 @@ TRACKS = [
 
 
 def fill(beet):
+    beet.configure(bands=[])
     for number, (sample, artist, genre) in enumerate(TRACKS):
         awkward = artist == MARKUP
         beet.add(

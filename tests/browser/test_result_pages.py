@@ -114,7 +114,10 @@ def test_the_terms_are_explained(visit):
         expect(ranking).to_contain_text(words)
     expect(visit("compare").locator(".lead code").first).to_contain_text("train")
     page = visit("evaluate")
-    for words in "shipped: The model that comes with", "The labels are those that you set":
+    for words in (
+        "shipped: The model that comes with",
+        "The labels are those that you set",
+    ):
         expect(page.locator(".caveats")).to_contain_text(words)
     expect(page.locator(".coverage .now")).to_have_text(re.compile(r"now 0\.\d\d"))
     expect(page.locator(".coverage")).to_contain_text("beet config -e")

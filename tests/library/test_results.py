@@ -189,7 +189,9 @@ def test_the_figures_are_consistent_and_valid_json(tracks):
     assert low - 1e-9 <= result.accuracy <= min(high, result.family_accuracy) + 1e-9
     assert result.strict_accuracy <= result.accuracy + 1e-9
     examples = labelled(truths, also=also, artists=artists)
-    held = HeldOut(guessing(guesses), *[examples.labelled] * 2, Policy(TAXONOMY, 0.3, 0.5, {}))
+    held = HeldOut(
+        guessing(guesses), *[examples.labelled] * 2, Policy(TAXONOMY, 0.3, 0.5, {})
+    )
     result = replace(result, pooled=held.on_albums(examples, examples.labelled))
     assert result.albums.right + result.albums.wrong <= 1 + 1e-9
     saved = json.loads(json.dumps(evaluation_json([result], [], []), allow_nan=False))

@@ -8,7 +8,7 @@ from metalcore_model.features.encoder import RATE, SHIPPED_ENCODER
 from metalcore_model.learn import style_prior
 from metalcore_model.model import model_file
 from metalcore_model.model.fitted import MIN_MUSIC
-from metalcore_model.verdicts import Policy, Status, judge_by_sound
+from metalcore_model.verdicts import Policy, Status, verdicts_by_sound
 from metalcore_model.vocabulary.taxonomy import Taxonomy
 from rebuild import dataset, effects, made_up, shipped_recipe
 from tests import sounds
@@ -39,13 +39,13 @@ def test_its_labels_are_names_of_the_taxonomy():
 def test_muldjord_is_death_metal(path):
     with AudioFile(path) as audio:
         scores = MODEL.predict(SHIPPED_ENCODER.extract(audio)[None])
-    assert judge_by_sound(scores, POLICY)[0].subgenre == "death metal"
+    assert verdicts_by_sound(scores, POLICY)[0].subgenre == "death metal"
 
 
 def test_a_low_bit_rate_or_a_low_volume_changes_nothing():
     sound = sounds.metal(1, rate=RATE)
     scores = score(sound, effects.low_pass(sound, 5500), sound / 50)
-    assert {v.subgenre for v in judge_by_sound(scores, POLICY)} == {"death metal"}
+    assert {v.subgenre for v in verdicts_by_sound(scores, POLICY)} == {"death metal"}
 
 
 def test_raw_or_slow_metal_is_not_taken_for_noise():
@@ -64,7 +64,7 @@ def test_white_noise_and_a_sine_are_not_music():
 @pytest.mark.parametrize("kind", sorted(set(made_up.KINDS) - {"speech"}))
 def test_made_up_sounds_get_no_subgenre(kind):
     scores = score(*(made_up.make(kind, seed) for seed in UNSEEN_SEEDS))
-    assert {v.status for v in judge_by_sound(scores, POLICY)} == {Status.NOT_METAL}
+    assert {v.status for v in verdicts_by_sound(scores, POLICY)} == {Status.NOT_METAL}
     if kind not in made_up.MUSICAL_KINDS:
         assert (scores.music < MIN_MUSIC).all()
 

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 from metalcore_model.features.encoder import EXCERPT_SECONDS, RATE, SHIPPED_ENCODER
 from metalcore_model.model.model_file import load_shipped
 from metalcore_model.verdicts import timeline
-from metalcore_model.verdicts.timeline import hear_segments, judge_segments, steadiest
+from metalcore_model.verdicts.timeline import hear_segments, label_segments, steadiest
 from metalcore_model.vocabulary import NOT_METAL, SILENCE
 from tests import sounds
 
@@ -19,7 +19,7 @@ SEGMENT = EXCERPT_SECONDS + 0.01
 
 def timeline_of(folder, *parts):
     path = sounds.write(folder / "track.wav", np.concatenate(parts), RATE)
-    return judge_segments(hear_segments(str(path), [SHIPPED_ENCODER]), load_shipped())
+    return label_segments(hear_segments(str(path), [SHIPPED_ENCODER]), load_shipped())
 
 
 def test_metal_silence_and_a_tone_are_told_apart(tmp_path):

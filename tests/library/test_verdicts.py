@@ -14,7 +14,7 @@ from metalcore_model.verdicts import (
     Status,
     TrackEvidence,
     band_sample,
-    judge_by_sound,
+    verdicts_by_sound,
 )
 from rebuild.libraries import judge
 from tests.library.evidence import (
@@ -421,7 +421,7 @@ def test_the_sample_of_a_band_is_bounded_and_spread_out():
 def test_rows_are_pooled_only_within_their_band():
     scores = album(DEATH, DOOM, LEANS_THRASH, LEANS_THRASH).scores
 
-    found = judge_by_sound(scores, POLICY, bands="abac")
+    found = verdicts_by_sound(scores, POLICY, bands="abac")
 
     assert [each.subgenre for each in found[2:]] == ["death metal", "thrash metal"]
 
@@ -486,13 +486,13 @@ def test_verdicts_are_well_formed(own, others, table):
 @seeded
 @given(st.lists(SOUND, min_size=2, max_size=5), st.lists(SOUND, min_size=1, max_size=5))
 def test_a_verdict_ignores_which_other_bands_are_judged(band, strangers):
-    together = judge_by_sound(
+    together = verdicts_by_sound(
         album(*strangers, *band).scores,
         POLICY,
         bands="a" * len(strangers) + "b" * len(band),
     )
 
-    apart = judge_by_sound(album(*band).scores, POLICY, bands="b" * len(band))
+    apart = verdicts_by_sound(album(*band).scores, POLICY, bands="b" * len(band))
 
     assert together[len(strangers) :] == apart
 

@@ -16,7 +16,7 @@ from beetsplug.metalgenre.storage.plan import Change, Update
 from beetsplug.metalgenre.storage.saving import Saver
 from beetsplug.metalgenre.storage.stored import STATUS
 from beetsplug.metalgenre.tagging.discography import Discographies
-from beetsplug.metalgenre.tagging.judging import Judge, Judgement
+from beetsplug.metalgenre.tagging.judging import Judge, TrackVerdict
 from metalcore_model.errors import MetalgenreError
 from metalcore_model.formats import counted
 
@@ -126,7 +126,9 @@ def _show_followers(context: Context, changes: Sequence[tuple[Track, Change]]) -
     _show_moves(before, supposed)
 
 
-def _show_moves(before: Sequence[Judgement], supposed: Sequence[Judgement]) -> None:
+def _show_moves(
+    before: Sequence[TrackVerdict], supposed: Sequence[TrackVerdict]
+) -> None:
     moves = defaultdict(list)
     for (track, old), (_, new) in zip(before, supposed, strict=True):
         if new.subgenre != old.subgenre:

@@ -16,14 +16,14 @@ class LabelledAlbum(NamedTuple):
     label: Names | None  # empty for "never tag", and None if it has no label
 
 
-class Row(NamedTuple):
+class LabelRow(NamedTuple):
     years: str
     album: str
     label: Names
     covers: Sequence[LabelledAlbum]
 
 
-def fewest_rows(albums: Sequence[LabelledAlbum]) -> list[Row]:
+def fewest_rows(albums: Sequence[LabelledAlbum]) -> list[LabelRow]:
     """Cover as many labelled albums as rows can, and no album without a label."""
     labels = [*dict.fromkeys(album.label for album in albums)]
     # A row for the whole band binds its future albums too, so it must save a row.
@@ -32,11 +32,11 @@ def fewest_rows(albums: Sequence[LabelledAlbum]) -> list[Row]:
     return min(tables, key=lambda rows: (-sum(len(r.covers) for r in rows), len(rows)))
 
 
-def _rows(albums: Sequence[LabelledAlbum], usual: Names | None) -> list[Row]:
+def _rows(albums: Sequence[LabelledAlbum], usual: Names | None) -> list[LabelRow]:
     """A row for the band's usual label, one for each run of years, then the rest."""
     rows = []
     if usual is not None:
-        rows.append(Row("", "", usual, [it for it in albums if it.label == usual]))
+        rows.append(LabelRow("", "", usual, [it for it in albums if it.label == usual]))
     labels_in = defaultdict(set)
     for album in albums:
         labels_in[album.year].add(album.label)
@@ -50,10 +50,10 @@ def _rows(albums: Sequence[LabelledAlbum], usual: Names | None) -> list[Row]:
             continue
         run = list(group)
         if is_era and (len(run) > 1 or not run[0].title):
-            rows.append(Row(f"{run[0].year}-{run[-1].year}", "", label, run))
+            rows.append(LabelRow(f"{run[0].year}-{run[-1].year}", "", label, run))
             continue
         for album in (each for each in run if each.title):
             is_ambiguous = titles[album.title.casefold()] > 1 and album.year
             year = str(album.year) if is_ambiguous else ""
-            rows.append(Row(year, album.title, label, [album]))
+            rows.append(LabelRow(year, album.title, label, [album]))
     return rows

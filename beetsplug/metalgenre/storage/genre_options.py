@@ -83,7 +83,9 @@ def _names(
         # The verdict came with the file, which does not keep its further names.
         return None
     else:
-        names = tuple(dict.fromkeys(_judged(row, own, shared)))[: settings.genre_count]
+        names = tuple(dict.fromkeys(_in_order(row, own, shared)))[
+            : settings.genre_count
+        ]
     if names and settings.genre_alternatives:
         names += own + tuple(map(taxonomy.normalise, row.tags.alternatives))
     if settings.genre_parents:
@@ -91,7 +93,7 @@ def _names(
     return tuple(dict.fromkeys(filter(None, names)))
 
 
-def _judged(row: Stored, own: Names, shared: Names | None) -> Names:
+def _in_order(row: Stored, own: Names, shared: Names | None) -> Names:
     """Put the album's `shared` subgenre first, then what is stated of the track."""
     if shared is None:
         return own + row.further if own else ()

@@ -90,7 +90,7 @@ class ImportTagger:
                 paths = [os.fsdecode(item.path) for item in _unjudged(task)]
                 judge.context.analyser.prefetch(paths, judge.sets)
 
-    def judge(self, task: ImportTask) -> None:
+    def store_verdicts(self, task: ImportTask) -> None:
         size = len(task.imported_items())
         with suppress(CancelledError), self._backlog.working_on(size):
             if not self._context:

@@ -20,8 +20,8 @@ from metalcore_model.verdicts import (
     TrackEvidence,
     Verdict,
     band_sample,
-    judge_error,
     judge_tracks,
+    verdict_on_error,
 )
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ Ids = Container[int | None]
 Supposed = Mapping[int, Stored] | None
 
 
-class Judgement(NamedTuple):
+class TrackVerdict(NamedTuple):
     track: Track
     verdict: Verdict
 
@@ -63,11 +63,11 @@ class Judge:
 
     def verdicts(
         self, tracks: Sequence[Track], supposing: Supposed = None
-    ) -> Iterator[Judgement]:
+    ) -> Iterator[TrackVerdict]:
         """Give the verdicts that tagging would, `supposing` other subgenres by id."""
         bands, selected = self.discographies.of(tracks), {track.id for track in tracks}
-        for _, judgements in self.judge(bands, selected, supposing=supposing):
-            yield from judgements
+        for _, track_verdicts in self.judge(bands, selected, supposing=supposing):
+            yield from track_verdicts
 
     def judge(
         self,
@@ -76,7 +76,7 @@ class Judge:
         *,
         refresh: bool = False,
         supposing: Supposed = None,
-    ) -> Iterator[tuple[Release, list[Judgement]]]:
+    ) -> Iterator[tuple[Release, list[TrackVerdict]]]:
         """Judge the selected tracks, release by release.
 
         The rest of their albums and a fixed sample of their bands are heard too, so
@@ -112,7 +112,7 @@ class Judge:
         selected: Ids,
         facts: Mapping[int, TrackEvidence],
         analyses: Iterator[Analysis],
-    ) -> Iterator[tuple[Release, list[Judgement]]]:
+    ) -> Iterator[tuple[Release, list[TrackVerdict]]]:
         """The band's `analyses` arrive in the order of `_to_hear`."""
         analysed: dict[int, Analysis] = {}
         found: dict[int, Verdict] = {}
@@ -122,7 +122,7 @@ class Judge:
             for track in (each for each in tracks if each.id not in analysed):
                 analysed[track.id] = next(analyses)
                 if error := analysed[track.id].error:
-                    found[track.id] = judge_error(error)
+                    found[track.id] = verdict_on_error(error)
             ids = [track.id for track in tracks if not analysed[track.id].error]
             features = np.array([analysed[id_].features for id_ in ids])
             return ids, self.model.predict(features)
@@ -143,7 +143,7 @@ class Judge:
                 said = judge_tracks(heard, scores, album, among, policy)
                 found.update(zip(ids, said, strict=True))
             if due := [track for track in release.tracks if track.id in selected]:
-                yield release, [Judgement(track, found[track.id]) for track in due]
+                yield release, [TrackVerdict(track, found[track.id]) for track in due]
 
     def _to_hear(self, band: Discography, selected: Ids) -> Iterable[Track]:
         groups = (g for each in band.releases for g in self._groups(each, selected))

@@ -14,9 +14,9 @@ from metalcore_model.verdicts import Status, Verdict
 if TYPE_CHECKING:
     from beetsplug.metalgenre.context import Context
     from beetsplug.metalgenre.tagging.discography import Release
-    from beetsplug.metalgenre.tagging.judging import Judgement
+    from beetsplug.metalgenre.tagging.judging import TrackVerdict
 
-    Judged = tuple[Release, list[Judgement]]
+    Judged = tuple[Release, list[TrackVerdict]]
 
 BATCH_SECONDS = 0.5
 
@@ -27,24 +27,24 @@ def save_verdicts(
     """Save each release's verdicts. Every track gets an update, if only an error."""
     for batch in _batches(judged, saver):
         changes = []
-        for each in (each for _, judgements in batch for each in judgements):
+        for each in (each for _, track_verdicts in batch for each in track_verdicts):
             if each.verdict.status is Status.FAILED:
                 context.fail(each.track, each.verdict.reason)
             else:
                 changes.append((each.track, Change.to_verdict(each.verdict, model)))
         saved = {update.track.id: update for update in saver.save(changes)}
-        for release, judgements in batch:
+        for release, track_verdicts in batch:
             updates = [
-                saved.get(each.track.id) or _failure(each) for each in judgements
+                saved.get(each.track.id) or _failure(each) for each in track_verdicts
             ]
-            yield release, [each.verdict for each in judgements], updates
+            yield release, [each.verdict for each in track_verdicts], updates
 
 
 def _batches(judged: Iterable[Judged], saver: Saver) -> Iterator[list[Judged]]:
     batch, tracks, started = [], 0, time.monotonic()
-    for release, judgements in judged:
-        batch.append((release, judgements))
-        tracks += len(judgements)
+    for release, track_verdicts in judged:
+        batch.append((release, track_verdicts))
+        tracks += len(track_verdicts)
         # Each save plans whole albums, so a huge compilation needs larger batches.
         scale = max(1, saver.largest_album / BATCH_TRACKS)
         seconds = time.monotonic() - started
@@ -55,7 +55,7 @@ def _batches(judged: Iterable[Judged], saver: Saver) -> Iterator[list[Judged]]:
         yield batch
 
 
-def _failure(judgement: Judgement) -> Update:
+def _failure(judgement: TrackVerdict) -> Update:
     track, verdict = judgement.track, judgement.verdict
     cause = verdict.reason if verdict.status is Status.FAILED else "left the library"
     return Update(track, Stored.of_track(track), Stored.of_track(track), error=cause)

@@ -16,7 +16,7 @@ const legend = [...document.querySelectorAll(".legend button")];
 const ARTISTS_LISTED = 20;
 const CELLS_PER_ARTIST = 6;
 const SUBGENRES_LISTED = 5;
-const CELL_SPACING = 100; // as in map.html
+const CELLS_AROUND = 6;
 const MARGIN = 8; // in pixels, around cells that are brought into view
 // Letters that Unicode does not take apart into a plain letter and an accent.
 const PLAIN = { ø: "o", ł: "l", æ: "ae", œ: "oe", ß: "ss", ð: "d", đ: "d", þ: "th" };
@@ -66,10 +66,12 @@ function list(title, rows, name) {
   );
 }
 
+// The nearest cells that hold any tracks.
 function cellsAround(cell) {
-  const [own, ...places] = [cells[cell], ...cells].map((node) => node.transform.baseVal[0].matrix);
-  const touches = ({ e, f }) => Math.hypot(e - own.e, f - own.f) < 1.5 * CELL_SPACING;
-  return [...places.keys()].filter((other) => other !== cell && touches(places[other]));
+  const place = (index) => cells[index].transform.baseVal[0].matrix;
+  const distance = (other) => Math.hypot(place(other).e - place(cell).e, place(other).f - place(cell).f);
+  const others = [...rowsByCell.keys()].filter((other) => other !== cell);
+  return others.sort((a, b) => distance(a) - distance(b)).slice(0, CELLS_AROUND);
 }
 
 function openCell(cell, isWidened = false) {

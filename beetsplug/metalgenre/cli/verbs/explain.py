@@ -28,7 +28,7 @@ from metalcore_model.errors import AudioError
 from metalcore_model.formats import clock, percent, time_marks
 from metalcore_model.model import SHIPPED_MODEL_NAME
 from metalcore_model.report import Explanation, colour, explain_page
-from metalcore_model.verdicts import Status, Timeline, hear_segments, judge_segments
+from metalcore_model.verdicts import Status, Timeline, hear_segments, label_segments
 
 if TYPE_CHECKING:
     from beetsplug.metalgenre.database import Track
@@ -122,7 +122,7 @@ def _timeline(context: Context, model: Model, track: Track) -> Timeline | None:
     except AudioError as error:
         context.fail(track, f"no timeline: {error}")
         return None
-    return judge_segments(segments, model)
+    return label_segments(segments, model)
 
 
 def _show(it: Explanation) -> None:
