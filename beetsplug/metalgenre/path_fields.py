@@ -49,11 +49,13 @@ FUNCTIONS = {"subgenre_title": title_of}
 
 def check_path_formats(*, is_ready: bool) -> None:
     """Raise a fault in our set-up now, or beets would put its text into paths."""
-    views = config["paths"], config["convert"]["paths"]
-    formats = "".join(str(view.flatten()) for view in views if view.exists())
-    if not (
-        used := [name for name in (*COMPUTED_FIELDS, *FUNCTIONS) if name in formats]
-    ):
+    # Read as plain values, since a fault in another plugin's options is not ours.
+    sections = [
+        source.get(key) for source in config.sources for key in ("paths", "convert")
+    ]
+    formats = str(sections)
+    used = [name for name in (*COMPUTED_FIELDS, *FUNCTIONS) if name in formats]
+    if not used:
         return
     if not is_ready:
         raise ui.UserError(f"your paths need {used[0]}, but metalgenre is switched off")
