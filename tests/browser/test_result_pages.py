@@ -108,11 +108,19 @@ def test_on_a_phone_no_answer_is_off_the_screen(visit, name):
     assert 300 < max(edges) <= PHONE["width"]
 
 
+def test_only_a_winner_that_listens_is_offered_for_training(visit, collection):
+    expect(visit("compare").locator(".lead")).to_contain_text("nothing to tag with")
+
+    methods = "--folds", "2", "-m", "knn:1", "-m", "knn:3"
+    collection("metalgenre", "compare", *methods, "--html", "listeners.html")
+
+    expect(visit("listeners").locator(".lead code").first).to_contain_text("train")
+
+
 def test_the_terms_are_explained(visit):
     ranking = visit("compare").locator(".ranking")
     for words in "similar labelled tracks vote", "ignores the sound", "p is how often":
         expect(ranking).to_contain_text(words)
-    expect(visit("compare").locator(".lead code").first).to_contain_text("train")
     page = visit("evaluate")
     for words in (
         "shipped: The model that comes with",
