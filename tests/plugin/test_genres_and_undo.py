@@ -558,6 +558,19 @@ def test_an_albums_own_genre_stays_though_we_wrote_the_same_on_a_track(beet, fir
     assert album_genres(beet) == "Death Metal"
 
 
+def test_an_albums_own_genre_stays_when_its_list_is_added_to(beet):
+    beet.add(DEATH, album="Demo", track=1, genres=["Death Metal"])
+    beet.add(DEATH, album="Demo", track=2)
+    beet.configure(genres="replace")
+    beet.tag()
+    beet("modify", "-yM", "-a", "genres+=Danish")
+    beet("modify", "-yM", "track:1", "genres=Dub")
+
+    beet("metalgenre", "undo")
+
+    assert album_genres(beet) == "Death Metal; Danish"
+
+
 @pytest.mark.parametrize("genre_from", ["album", "track"])
 @pytest.mark.parametrize(
     ("options", "after"),

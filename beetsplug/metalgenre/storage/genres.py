@@ -73,10 +73,6 @@ class GenreEdit(NamedTuple):
     def added(self) -> NameSet:
         return names_in(self.written) - names_in(self.replaced)
 
-    @property
-    def taken_out(self) -> Values:
-        return tuple(each for each in entries(self.replaced) if not self.has_kept(each))
-
     def has_kept(self, genre: str) -> bool:
         return caseless(genre) in map(caseless, self.written)
 
@@ -129,6 +125,13 @@ class Genres(NamedTuple):
         """Whether it has names, and none of them was there when we last left it."""
         return bool(self.names) and self.names.isdisjoint(names_in(self.edit.written))
 
+    @property
+    def not_removed(self) -> Values:
+        """The user's recorded genres, less those that we kept and the tag has lost."""
+        recorded = entries(self.edit.replaced)
+        rest = tuple(genre for genre in recorded if not self._has_lost(genre))
+        return self.edit.replaced if rest == recorded else rest
+
     def after_edit(self, *, is_deliberate: bool, ours: NameSet = NO_NAMES) -> Genres:
         """Bring the record up to date, given any further names that are `ours`.
 
@@ -136,9 +139,7 @@ class Genres(NamedTuple):
         """
         if not self.is_edited:
             return self
-        recorded = self.edit.replaced
-        if is_deliberate and any(map(self._has_lost, entries(recorded))):
-            recorded = tuple(g for g in entries(recorded) if not self._has_lost(g))
+        recorded = self.not_removed if is_deliberate else self.edit.replaced
         return self.with_own(
             users_genres(self.values, recorded, self.edit.added | ours)
         )

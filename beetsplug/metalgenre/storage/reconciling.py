@@ -136,7 +136,7 @@ def _fetched(genres: Genres, source: Genres) -> Genres:
     """What we took out is forgotten once both agree on a tag that is not ours."""
     if not source.is_ours:
         return genres.as_users()
-    own = users_genres(genres.edit.taken_out, entries(source.own), NO_NAMES)
+    own = users_genres(entries(source.own), entries(genres.not_removed), NO_NAMES)
     return genres.with_own(own)
 
 
