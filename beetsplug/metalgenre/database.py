@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from beets.dbcore.pathutils import normalize_path_for_db
@@ -347,6 +348,15 @@ def _chunks(values: Iterable[Any]) -> Iterator[list[Any]]:
     known = [value for value in values if value is not None]
     for start in range(0, len(known), VALUES_PER_QUERY):
         yield known[start : start + VALUES_PER_QUERY]
+
+
+def music_folder(lib: Library) -> Path:
+    """beets 2.14 gives it as bytes, and later releases as a `Path`."""
+    return Path(os.fsdecode(lib.directory))
+
+
+def is_in_music_folder(item: Item, lib: Library) -> bool:
+    return item.filepath.is_relative_to(music_folder(lib))
 
 
 def _slots(values: Sequence[Any]) -> str:

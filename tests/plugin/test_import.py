@@ -246,6 +246,16 @@ def test_a_killed_imports_source_is_not_written_until_it_is_imported(
     assert snapshot(source) == ({} if method == "move" else before)
 
 
+def test_a_killed_reimport_leaves_the_librarys_own_files_writable(beet, source):
+    beet("import", "-A", source)
+    reimport = ("import", "-A", beet.music)
+    assert beet(*reimport, prepare=[partial(die_at, 1)], check=False).returncode
+
+    beet("metalgenre", "set", "-y", "doom", "song0")
+
+    assert subgenres_in_files(beet) == [["doom metal"], ["death metal"]]
+
+
 def test_one_metal_track_does_not_name_a_sampler(beet, tmp_path):
     """As-is, beets takes "Various Artists" for one artist, and marks no compilation."""
     (tmp_path / "in").mkdir()

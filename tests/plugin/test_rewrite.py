@@ -172,7 +172,7 @@ def test_every_path_is_given_the_prefix_for_long_paths(tmp_path, monkeypatch):
     os.link(path, tmp_path / "seeded.flac")
 
     assert b"SUBGENRE=doom metal" in path.read_bytes()
-    assert tag_file.is_linked("/music/song.flac", b"/music")
+    assert tag_file.is_linked("/music/song.flac", Path("/music"))
 
 
 def test_a_name_that_is_not_utf8_is_written(tmp_path):
@@ -201,4 +201,4 @@ def test_a_junction_is_a_link(tmp_path, monkeypatch, reparse_tag, is_linked):
         Path, "lstat", lambda path: folder if path.name == "Album" else os.lstat(path)
     )
 
-    assert tag_file.is_linked(str(album / "song.flac"), bytes(tmp_path)) == is_linked
+    assert tag_file.is_linked(str(album / "song.flac"), tmp_path) == is_linked

@@ -160,5 +160,5 @@ def _out_of_place(context: Context, ids: Iterable[int]) -> list[Item]:
     return [
         item
         for item in database.fetch_items(lib, ids)
-        if lib.directory in util.ancestry(item.path) and item.path != item.destination()
+        if database.is_in_music_folder(item, lib) and item.path != item.destination()
     ]

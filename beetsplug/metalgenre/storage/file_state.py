@@ -7,6 +7,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from beetsplug.metalgenre.database import music_folder
 from beetsplug.metalgenre.storage.files.tag_file import (
     FileError,
     TagFile,
@@ -103,7 +104,7 @@ def why_skipped(track: Track, context: Context) -> Skip | None:
     if track.fields.get(IMPORT_SOURCE) == short_hash(track.path):
         return Skip.IMPORT_SOURCE
     may_be_seeding = not context.settings.write_linked
-    if may_be_seeding and is_linked(track.path, context.lib.directory):
+    if may_be_seeding and is_linked(track.path, music_folder(context.lib)):
         return Skip.LINKED
     return None
 

@@ -80,7 +80,7 @@ def _is_off_limits(item: Item, file: TagFile) -> bool:
     if file.tags.owner or file.tags.genre_edit.is_change:
         return False
     may_be_seeding = not settings.read_option("write_linked")
-    return may_be_seeding and is_linked(file.path, item.db.directory)
+    return may_be_seeding and is_linked(file.path, database.music_folder(item.db))
 
 
 def _joins_lists(*, is_copy: bool) -> bool:

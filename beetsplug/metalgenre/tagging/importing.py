@@ -13,8 +13,6 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from beets import util
-
 from beetsplug.metalgenre import database
 from beetsplug.metalgenre.context import Context
 from beetsplug.metalgenre.interrupts import on_interrupt
@@ -74,7 +72,7 @@ class ImportTagger:
         known = {t.path for t in database.tracks_at(lib, [item.path for item in items])}
         for item in items:
             path = os.fsdecode(item.path)
-            is_at_home = path in known and lib.directory in util.ancestry(item.path)
+            is_at_home = path in known and database.is_in_music_folder(item, lib)
             if transfers and not is_at_home:
                 # If the import is stopped, this row stays, and points at its source.
                 assign(item, {IMPORT_SOURCE: short_hash(path)})

@@ -92,7 +92,7 @@ def _joins_lists(media: MediaFile) -> bool:
     return media.type == "mp3" and config["id3v23"].get(bool)
 
 
-def is_linked(path: str, library: bytes) -> bool:
+def is_linked(path: str, library: Path) -> bool:
     """Whether the file has other names or is behind a link, as a torrent's may be.
 
     A link on the way to the `library` folder itself does not count.
