@@ -558,6 +558,18 @@ def test_an_albums_own_genre_stays_though_we_wrote_the_same_on_a_track(beet, fir
     assert album_genres(beet) == "Death Metal"
 
 
+def test_a_files_own_spelling_of_our_genre_comes_back(beet):
+    path = beet.add(DEATH, genres=["Rock"]).filepath
+    edit_elsewhere(path, GENRE="death metal")
+    beet.configure(genres="replace")
+    beet.tag()
+    assert all_tags(path)["GENRE"] == ["Death Metal"]
+
+    beet("metalgenre", "undo")
+
+    assert all_tags(path)["GENRE"] == ["death metal"]
+
+
 def test_an_albums_own_genre_stays_when_its_list_is_added_to(beet):
     beet.add(DEATH, album="Demo", track=1, genres=["Death Metal"])
     beet.add(DEATH, album="Demo", track=2)

@@ -82,8 +82,7 @@ def file_genres(file: TagFile, row: Stored) -> Genres:
                 row.genre_values if edit == NO_EDIT else edit.replaced
             )
         genres = genres.or_recorded_in(edit)
-    elif edit.is_change and genre_key(genres.edit.replaced) == row.record.genres:
-        # Another library found the file stripped, and took our genres for the user's.
+    elif edit.is_change and _has_replaced_ours(genres.edit, row):
         genres = genres.with_own(edit.replaced)
     if genres.is_replaced and genres.names == row.genres.names:
         return Genres(genres.values)
@@ -103,6 +102,12 @@ def album_genres(
     if source and _is_fetched(album, source):
         return _fetched(album, source)
     return album.after_edit(is_deliberate=True)
+
+
+def _has_replaced_ours(in_file: GenreEdit, row: Stored) -> bool:
+    """Whether another library found the file stripped, and took ours for the user's."""
+    ours = row.record.genres
+    return genre_key(in_file.replaced) == ours and genre_key(in_file.written) != ours
 
 
 def _row_genres(row: Stored, file: TagFile | None, album: AlbumTag) -> Genres:
